@@ -82,13 +82,21 @@ public final class Bellows {
     }
 
     static int run(Console console, String... args) {
+        int exit = commandLine(console).execute(args.length == 0 ? new String[] {"--help"} : args);
+        if (exit == FAILURE) {
+            remindOfStandIns(console);
+        }
+        return exit;
+    }
+
+    static CommandLine commandLine(Console console) {
         CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
         completion
                 .getCommandSpec()
                 .usageMessage()
                 .description("Print a completion script for bash or zsh.")
                 .footer("  source <(bellows completion)");
-        int exit = new CommandLine(new Bellows(console))
+        return new CommandLine(new Bellows(console))
                 .addSubcommand("completion", completion)
                 .setOut(console.out())
                 .setErr(console.err())
@@ -116,12 +124,7 @@ public final class Bellows {
                                     ? failure.getMessage()
                                     : failure));
                     return failure instanceof BadInput || failure instanceof InvalidPathException ? BAD_INPUT : FAILURE;
-                })
-                .execute(args.length == 0 ? new String[] {"--help"} : args);
-        if (exit == FAILURE) {
-            remindOfStandIns(console);
-        }
-        return exit;
+                });
     }
 
     /** A sandbox's settings outlive it in a shell, and then make a real cluster look gone. */

@@ -85,6 +85,23 @@ class LoopTest {
     }
 
     @Test
+    void aPassThatLosesTheRaceForTheStateSendsNothing() {
+        rig.cluster("j-A", 2, 99);
+        rig.sandbox.fail("dynamodb:PutItem", 400, "ConditionalCheckFailedException");
+        assertThat(rig.reason("j-A")).isEqualTo("concurrent-pass");
+        assertThat(rig.resizes()).isEmpty();
+    }
+
+    @Test
+    void aDeniedReadIsACloudErrorThatNamesThePermission() {
+        rig.cluster("j-A", 2, 99);
+        rig.sandbox.fail("elasticmapreduce:ListInstanceGroups", 400, "AccessDeniedException");
+        JsonNode decision = rig.alarm("j-A");
+        assertThat(decision.path("reason").asText()).isEqualTo("cloud-error");
+        assertThat(decision.path("error").asText()).contains("ListInstanceGroups was denied");
+    }
+
+    @Test
     void nodesOnOrderCount() {
         WorkerPool pool = rig.cluster("j-A", 4, 999).model().pool("ig-TASK");
         pool.supply(4);
