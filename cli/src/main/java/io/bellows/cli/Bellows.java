@@ -7,7 +7,7 @@ import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.Settings;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

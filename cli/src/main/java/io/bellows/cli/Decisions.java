@@ -1,9 +1,9 @@
 package io.bellows.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Decision;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.bellows.cli;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.History;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Decision;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package io.bellows.cli;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.Description;
-import io.bellows.core.Json;
-import io.bellows.policy.Text;
+import io.bellows.core.internal.json.Json;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import picocli.CommandLine.Command;

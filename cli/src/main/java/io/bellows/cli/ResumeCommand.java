@@ -1,7 +1,7 @@
 package io.bellows.cli;
 
 import io.bellows.core.Description;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import picocli.CommandLine.Command;
 
 @Command(name = "resume", description = "End a pause.", footer = "  bellows resume emr:j-1K48XXXXXXHCB")

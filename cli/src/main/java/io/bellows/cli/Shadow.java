@@ -4,7 +4,7 @@ import io.bellows.core.History;
 import io.bellows.core.Mode;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

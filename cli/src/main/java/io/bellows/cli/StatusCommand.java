@@ -1,11 +1,17 @@
 package io.bellows.cli;
 
 import io.bellows.core.ClusterRef;
+import io.bellows.core.ClusterStatus;
+import io.bellows.core.Deployment;
+import io.bellows.core.Operator;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.operator.StatusReader;
 import io.bellows.engine.Cloud;
+import io.bellows.engine.Decision;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -21,11 +27,14 @@ final class StatusCommand extends Subcommand {
     @Override
     int run(Console console) {
         if (cluster != null) {
-            StatusView one = new StatusView(console.operator(cluster.cloud()).status(cluster));
+            Deployment deployment = console.deployment(cluster.cloud());
+            ClusterStatus status = new Operator(deployment).status(cluster);
+            Optional<Decision> now = new StatusReader(deployment).decisionNow(status.cluster());
+            StatusView one = new StatusView(status);
             if (json) {
-                console.printJson(one.json());
+                console.printJson(one.json().putPOJO("decisionNow", now.orElse(null)));
             } else {
-                console.print(one.inFull());
+                console.print(one.inFull(now));
             }
             return 0;
         }

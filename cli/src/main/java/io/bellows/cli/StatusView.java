@@ -6,11 +6,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.ClusterStatus;
 import io.bellows.core.Description;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cluster;
+import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Role;
 import java.util.List;
+import java.util.Optional;
 
 /** A cluster's status, written for people or as JSON. */
 record StatusView(ClusterStatus status) {
@@ -38,7 +40,7 @@ record StatusView(ClusterStatus status) {
                 status.problem().map(problem -> "error: " + problem).orElse(decided));
     }
 
-    String inFull() {
+    String inFull(Optional<Decision> now) {
         Cluster condition = cluster().cluster();
         String state = requireNonNullElse(condition.detail(), condition.state().code());
         String decided = status.last()
@@ -62,6 +64,7 @@ record StatusView(ClusterStatus status) {
                                 + status.problem()
                                         .map(problem -> "; error: " + problem)
                                         .orElse(""))
+                .row("Would decide now", now.map(Decisions::headline).orElse("nothing"))
                 .row("In flight", inFlight)
                 .row("May act", next);
         return summary + "\n\n" + pools();

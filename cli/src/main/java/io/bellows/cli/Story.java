@@ -3,16 +3,16 @@ package io.bellows.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.Description;
-import io.bellows.core.Json;
 import io.bellows.core.Platform;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.WorkerPool;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import io.bellows.sandbox.Sandbox;
 import java.time.Duration;
 import java.time.Instant;

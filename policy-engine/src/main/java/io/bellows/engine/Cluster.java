@@ -1,7 +1,10 @@
 package io.bellows.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.engine.internal.Checks;
 import io.bellows.policy.Coded;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param nativeAutoscaler the cloud's own autoscaler, if one is attached
  * @param paused who paused the cluster, and until when
  * @param operation what became of the last call, on a cloud that tracks calls
+ * @param canOverrideResize whether a new target replaces an unfinished resize, taking back a drain or withdrawing an
+ *     order
+ * @param coreFloor the fewest nodes that a core pool may have, if the pool does not state its own floor
  */
 public record Cluster(
         @JsonProperty(required = true) Cloud cloud,
@@ -23,7 +29,9 @@ public record Cluster(
         @Nullable String doubt,
         @Nullable String nativeAutoscaler,
         @Nullable String paused,
-        @Nullable Operation operation) {
+        @Nullable Operation operation,
+        Boolean canOverrideResize,
+        Integer coreFloor) {
     /** Whether the cloud accepts a resize now. */
     public enum State implements Coded {
         RUNNING,
@@ -39,6 +47,24 @@ public record Cluster(
         Checks.present(cloud, "cloud");
         Checks.present(id, "id");
         Checks.present(state, "state");
+        // What a snapshot does not say is taken to be as usual on its cloud. Nothing else in the engine asks which.
+        canOverrideResize = requireNonNullElse(canOverrideResize, cloud == Cloud.EMR);
+        coreFloor = requireNonNullElse(coreFloor, cloud == Cloud.EMR ? 1 : 2);
+    }
+
+    /** A cluster that behaves as is usual on its cloud. */
+    @SuppressWarnings("NullAway") // The canonical constructor fills in what is null, as it does for JSON.
+    public Cluster(
+            Cloud cloud,
+            String id,
+            State state,
+            boolean canCancelDrain,
+            @Nullable String detail,
+            @Nullable String doubt,
+            @Nullable String nativeAutoscaler,
+            @Nullable String paused,
+            @Nullable Operation operation) {
+        this(cloud, id, state, canCancelDrain, detail, doubt, nativeAutoscaler, paused, operation, null, null);
     }
 
     public static Cluster of(Cloud cloud, String id, State state, @Nullable String detail) {
@@ -46,10 +72,22 @@ public record Cluster(
     }
 
     public Cluster withNativeAutoscaler(@Nullable String name) {
-        return new Cluster(cloud, id, state, canCancelDrain, detail, doubt, name, paused, operation);
+        return new Cluster(
+                cloud, id, state, canCancelDrain, detail, doubt, name, paused, operation, canOverrideResize, coreFloor);
     }
 
     public Cluster withPause(@Nullable String why) {
-        return new Cluster(cloud, id, state, canCancelDrain, detail, doubt, nativeAutoscaler, why, operation);
+        return new Cluster(
+                cloud,
+                id,
+                state,
+                canCancelDrain,
+                detail,
+                doubt,
+                nativeAutoscaler,
+                why,
+                operation,
+                canOverrideResize,
+                coreFloor);
     }
 }

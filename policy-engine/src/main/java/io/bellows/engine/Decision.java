@@ -3,6 +3,7 @@ package io.bellows.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.bellows.engine.internal.Checks;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.engine.internal.Checks;
 import io.bellows.policy.Coded;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
@@ -46,7 +47,9 @@ public record Pool(
         /** A shrink must have a timeout of zero. */
         IMMEDIATE_REMOVAL,
         /** The pool must not be resized. */
-        FIXED
+        FIXED,
+        /** Stands for a trait that a later release stored. It has no effect. */
+        UNKNOWN
     }
 
     private static final int LARGEST = 1_000_000;
@@ -116,7 +119,8 @@ public record Pool(
                 : Optional.empty();
     }
 
-    int largestInstance() {
+    /** The units that its heaviest instance counts for. */
+    public int largestInstance() {
         return requireNonNullElse(weight, 1);
     }
 }

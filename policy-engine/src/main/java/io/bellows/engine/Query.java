@@ -1,5 +1,6 @@
 package io.bellows.engine;
 
+import io.bellows.engine.internal.metrics.Load;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.engine.internal.Checks;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;

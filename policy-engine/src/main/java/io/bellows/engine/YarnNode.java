@@ -1,5 +1,6 @@
 package io.bellows.engine;
 
+import io.bellows.engine.internal.Checks;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

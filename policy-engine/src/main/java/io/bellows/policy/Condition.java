@@ -1,5 +1,6 @@
 package io.bellows.policy;
 
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 
 /** A metric beyond a threshold for a number of consecutive periods. */

@@ -1,12 +1,15 @@
 package io.bellows.engine;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaFieldAccess;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.bellows.engine.internal.WorkingMemory;
 import java.time.Clock;
 import java.util.Date;
 import java.util.Random;
@@ -47,6 +50,30 @@ class ArchitectureTest {
                         "the time or a random number is asked for",
                         call -> call.getTargetOwner().getPackageName().startsWith("java.")
                                 && call.getName().matches("now|random|systemDefault")))
+                .check(ENGINE);
+    }
+
+    @Test
+    void eachPartOfTheMemoryIsWrittenByOneClass() {
+        assertThat(ENGINE.get(WorkingMemory.class).getFields())
+                .isNotEmpty()
+                .allSatisfy(field -> assertThat(field.getAccessesToSelf().stream()
+                                .filter(access -> access.getAccessType() == JavaFieldAccess.AccessType.SET)
+                                .map(access -> access.getOriginOwner().getSimpleName())
+                                .filter(writer -> !writer.equals("WorkingMemory"))
+                                .distinct())
+                        .as("the classes that write %s", field.getName())
+                        .hasSize(1));
+    }
+
+    @Test
+    void noStageAsksWhichCloudItIsOn() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.bellows.engine.internal..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Cloud.class)
                 .check(ENGINE);
     }
 }

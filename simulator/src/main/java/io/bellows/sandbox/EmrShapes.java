@@ -2,7 +2,7 @@ package io.bellows.sandbox;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;

@@ -2,7 +2,7 @@ package io.bellows.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
 import io.bellows.model.WorkerPool;

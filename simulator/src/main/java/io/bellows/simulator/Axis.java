@@ -1,6 +1,6 @@
 package io.bellows.simulator;
 
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.util.List;
 import java.util.stream.DoubleStream;
 

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.bellows.core.BadInput;
 import io.bellows.model.Job;
 import io.bellows.model.Profile;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;

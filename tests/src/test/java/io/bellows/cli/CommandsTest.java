@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Json;
-import io.bellows.core.Property;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

@@ -2,6 +2,7 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Role;
 import java.time.Duration;
@@ -18,7 +19,7 @@ interface ClustersContract {
     ClusterRef fullCluster();
 
     private Description inspect(ClusterRef ref) {
-        return clusters().inspect(clusters().describe(ref).orElseThrow(), Clusters.Interest.POOLS);
+        return clusters().inspect(clusters().describe(ref).orElseThrow(), ClusterFacts.POOLS_ONLY);
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.bellows.core;
 
+import io.bellows.core.internal.settings.FolderPolicies;
+import io.bellows.core.internal.state.FolderStore;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;

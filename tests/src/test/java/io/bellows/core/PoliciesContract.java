@@ -14,19 +14,19 @@ interface PoliciesContract {
     @Test
     default void findsAPolicyByItsFilesNameAndSeesAnEdit() throws IOException {
         Catalogue policies = storing("etl.json", "{\"max\": 7}");
-        assertThat(policies.named("etl").limits().max()).isEqualTo(7);
+        assertThat(policies.reading("etl").orElseThrow().limits().max()).isEqualTo(7);
         storing("etl.json", "{\"max\": 8}");
         policies.refresh();
         assertThat(Stream.of("etl", "etl.json"))
-                .allMatch(name -> policies.named(name).limits().max() == 8);
+                .allMatch(name -> policies.reading(name).orElseThrow().limits().max() == 8);
     }
 
     @Test
     default void refusesAMissingOrOversizedPolicyAndANameThatIsAPath() throws IOException {
         Catalogue policies = storing("huge.yaml", "max: 1\n#" + "x".repeat(PolicyReader.LARGEST_BYTES));
-        assertThatThrownBy(() -> policies.named("huge")).hasMessageContaining("larger than 1 MB");
+        assertThatThrownBy(() -> policies.reading("huge").orElseThrow()).hasMessageContaining("larger than 1 MB");
         Stream.of("absent", "../policies/huge")
-                .forEach(
-                        name -> assertThatThrownBy(() -> policies.named(name)).hasMessageContaining("no policy named"));
+                .forEach(name -> assertThatThrownBy(() -> policies.reading(name).orElseThrow())
+                        .hasMessageContaining("no policy named"));
     }
 }

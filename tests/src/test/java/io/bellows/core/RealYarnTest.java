@@ -2,12 +2,15 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.observing.Evaluation;
+import io.bellows.core.internal.observing.Evaluator;
+import io.bellows.core.internal.observing.Measured;
+import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
-import io.bellows.engine.Engine;
-import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Query;
 import io.bellows.engine.Snapshot;
@@ -68,13 +71,10 @@ class RealYarnTest {
         Policy read = PolicyReader.read("p", policy).orElseThrow();
         Request request = Request.dryRun(cluster.ref(), read, Map.of());
         while (true) {
-            Observer.Measured none =
-                    new Observer.Measured(new MetricSource.Wish(cluster, Query.allFor(read)), Map.of(), null);
-            Snapshot snapshot = new Observer(deployment)
-                    .observe(none, read, State.BLANK, request, Instant.now())
-                    .snapshot();
-            if (snapshot.nodes() != null && ready.test(snapshot)) {
-                return Engine.decide(read, snapshot, Memory.empty()).decision();
+            Measured none = new Measured(new MetricSource.Wish(cluster, Query.allFor(read)), Map.of(), null);
+            Evaluation seen = new Evaluator(deployment).evaluate(none, read, State.BLANK, request, Instant.now());
+            if (seen.snapshot().nodes() != null && ready.test(seen.snapshot())) {
+                return seen.decision();
             }
             Thread.sleep(500);
         }

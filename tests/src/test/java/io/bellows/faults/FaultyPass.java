@@ -9,8 +9,8 @@ import io.bellows.core.MetricSource;
 import io.bellows.core.Mode;
 import io.bellows.core.Reconciler;
 import io.bellows.core.Request;
-import io.bellows.core.Round;
 import io.bellows.core.Store;
+import io.bellows.core.internal.ticks.BatchVisitor;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
@@ -64,7 +64,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
                 world.invariants);
         try {
             if (tick) {
-                new Round(deployment).visit(List.of(world.ref), 1 + world.random.nextInt(500), () -> false);
+                new BatchVisitor(deployment).visit(List.of(world.ref), 1 + world.random.nextInt(500), () -> false);
             } else {
                 new Reconciler(deployment)
                         .pass(

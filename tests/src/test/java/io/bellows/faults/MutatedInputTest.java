@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.Json;
 import io.bellows.core.Replay;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Memory;

@@ -10,7 +10,7 @@ import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Description;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Engine;

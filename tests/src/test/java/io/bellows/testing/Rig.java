@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.aws.ScalingHandler;
 import io.bellows.core.Description;
-import io.bellows.core.Json;
 import io.bellows.core.Platform;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.gcp.PubSubFunction;
 import io.bellows.model.ClusterModel;
@@ -115,8 +115,12 @@ public final class Rig implements AutoCloseable {
         return alarm(id).path("reason").asText();
     }
 
+    public String tickEvent() {
+        return cloud == Cloud.EMR ? "{\"detail-type\": \"Scheduled Event\"}" : "{\"tick\": {}}";
+    }
+
     public JsonNode tick() {
-        return handler().handle(cloud == Cloud.EMR ? "{\"detail-type\": \"Scheduled Event\"}" : "{\"tick\": {}}");
+        return handler().handle(tickEvent());
     }
 
     public Rig after(int minutes) {

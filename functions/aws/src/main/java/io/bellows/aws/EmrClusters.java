@@ -6,7 +6,7 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Clusters;
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.Property;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import java.util.HashMap;

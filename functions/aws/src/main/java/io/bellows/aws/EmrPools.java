@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.Description;
-import io.bellows.core.Property;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;

@@ -8,7 +8,7 @@ import io.bellows.core.Fault;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;

@@ -11,19 +11,19 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Deployment;
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.Json;
-import io.bellows.core.Payloads;
 import io.bellows.core.Platform;
 import io.bellows.core.Reconciler;
-import io.bellows.core.Reply;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
-import io.bellows.core.Roster;
-import io.bellows.core.Round;
 import io.bellows.core.Settings;
-import io.bellows.core.WarmUp;
+import io.bellows.core.internal.events.Payloads;
+import io.bellows.core.internal.events.Reply;
+import io.bellows.core.internal.events.WarmUp;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.ticks.BatchVisitor;
+import io.bellows.core.internal.ticks.Roster;
 import io.bellows.engine.Cloud;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -47,7 +47,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
     private final Deployment deployment;
     private final Reconciler reconciler;
     private final Roster roster;
-    private final Round round;
+    private final BatchVisitor visitor;
     private final Optional<VisitQueue> queue;
 
     /** For Lambda: settings from the environment, the log on standard output. */
@@ -69,7 +69,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
                 record -> log.accept(HealthMetrics.embed(record, name, clock.instant())));
         reconciler = new Reconciler(deployment);
         roster = new Roster(deployment);
-        round = new Round(deployment);
+        visitor = new BatchVisitor(deployment);
         queue = settings.get(Aws.QUEUE).map(url -> new VisitQueue(aws, url));
     }
 
@@ -161,7 +161,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
 
         @Override
         public void visit(VisitQueue.Visit visit) {
-            Round.Result result = round.visit(visit.clusters(), visit.fleet(), outOfTime);
+            BatchVisitor.Result result = visitor.visit(visit.clusters(), visit.fleet(), outOfTime);
             reply.swept(result.reports());
             queue.ifPresent(sqs -> sqs.retry(visit, result.starved()));
         }

@@ -3,7 +3,7 @@ package io.bellows.aws;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.Json;
+import io.bellows.core.internal.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -2,8 +2,7 @@ package io.bellows.core;
 
 import static java.util.stream.Collectors.joining;
 
-import io.bellows.policy.Policy;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.Reading;
 import java.nio.ByteBuffer;
@@ -32,12 +31,8 @@ public final class Catalogue {
         fetched.clear();
     }
 
-    Policy named(String name) {
-        return reading(name).orElseThrow();
-    }
-
     /** A valid policy with its warnings. Throws a {@link Fault} that says why, if the policy is missing or broken. */
-    Reading reading(String name) {
+    public Reading reading(String name) {
         String where = files.isEmpty() ? ": " + Settings.POLICIES + " is not set" : " in " + Settings.POLICIES;
         Reading reading = fetched.computeIfAbsent(name, this::fetch)
                 .orElseThrow(

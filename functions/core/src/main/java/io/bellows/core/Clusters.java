@@ -27,7 +27,7 @@ public interface Clusters {
 
     Receipt resize(Description cluster, Order order);
 
-    /** Whether reads are so rationed that a description is worth storing, for a {@link Round} to judge by. */
+    /** Whether reads are so rationed that a description is worth storing, for a tick to judge by. */
     default boolean rationed() {
         return false;
     }
@@ -37,9 +37,7 @@ public interface Clusters {
      *
      * @param operation the operation to follow, with the targets that it was given
      */
-    record Interest(boolean machines, @Nullable String operation, Map<String, Integer> targets) {
-        static final Interest POOLS = new Interest(false, null, Map.of());
-    }
+    record Interest(boolean machines, @Nullable String operation, Map<String, Integer> targets) {}
 
     /**
      * One call to the cloud.

@@ -1,6 +1,9 @@
 package io.bellows.core;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.core.internal.observing.WorkSource;
+import io.bellows.core.internal.passes.JsonLog;
+import io.bellows.core.internal.yarn.YarnSource;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,6 +16,7 @@ import java.util.function.Consumer;
  *
  * @param store absent when no state is configured, which allows dry runs and shadow passes only
  * @param yarnUrls addresses that override the cloud's, where {@code {cluster}} stands for the cluster's id or name
+ * @param workSources what reads the cluster's own services. Its type is internal, so this component is not public API
  */
 public record Deployment(
         Clusters clusters,
@@ -22,9 +26,19 @@ public record Deployment(
         Mode mode,
         List<String> yarnUrls,
         Clock clock,
-        Log log) {
-    public Deployment {
-        yarnUrls.forEach(url -> Settings.url(Settings.YARN, url.replace("{cluster}", "cluster")));
+        Log log,
+        List<WorkSource> workSources) {
+    /** A deployment that reaches each cluster's services at the stated addresses, or else at the cloud's. */
+    public Deployment(
+            Clusters clusters,
+            MetricSource metrics,
+            Optional<Store> store,
+            Catalogue policies,
+            Mode mode,
+            List<String> yarnUrls,
+            Clock clock,
+            Log log) {
+        this(clusters, metrics, store, policies, mode, yarnUrls, clock, log, List.of(new YarnSource(yarnUrls)));
     }
 
     /** Takes the mode and YARN's addresses from the settings. */
@@ -47,12 +61,8 @@ public record Deployment(
                 new JsonLog(log));
     }
 
-    /** The cluster's native autoscaler. The cloud is asked only if the description shows none. */
-    Optional<String> rivalOf(Description cluster) {
-        return Optional.ofNullable(cluster.cluster().nativeAutoscaler()).or(() -> clusters.rival(cluster));
-    }
-
-    Instant now() {
+    /** The time to the second, as decisions and stored documents give it. */
+    public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.SECONDS);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import java.util.List;
@@ -62,22 +63,12 @@ public record Description(
         return new Description(ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of());
     }
 
-    /** A cluster of which nothing is known but its address. */
-    static Description unknown(ClusterRef ref) {
-        return of(ref, "", Map.of(), Cluster.of(ref.cloud(), ref.name(), Cluster.State.UNAVAILABLE, null), List.of());
-    }
-
     public String id() {
         return cluster.id();
     }
 
     public Optional<String> policyName() {
         return Optional.ofNullable(tags.get(POLICY_TAG)).map(String::strip);
-    }
-
-    /** A tag can only restrain, so any value that is not understood counts as shadow. */
-    Mode mode(Mode deployment) {
-        return tags.getOrDefault(MODE_TAG, "live").strip().equalsIgnoreCase("live") ? deployment : Mode.SHADOW;
     }
 
     public boolean pausedByTag() {

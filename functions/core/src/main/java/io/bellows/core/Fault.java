@@ -1,12 +1,8 @@
 package io.bellows.core;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import io.bellows.engine.Reason;
 import io.bellows.policy.Coded;
-import java.util.Arrays;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A call to a cloud or a store that did not succeed. */
@@ -19,21 +15,7 @@ public final class Fault extends RuntimeException {
         REJECTED,
         POLICY,
         STATE,
-        INTERNAL;
-
-        /** Whether the same call may well succeed in a moment. */
-        boolean passing() {
-            return this == THROTTLED || this == UNAVAILABLE;
-        }
-
-        /** The reason for the hold of a pass that this ends. */
-        Reason reason() {
-            return switch (this) {
-                case POLICY -> Reason.POLICY_INVALID;
-                case STATE -> Reason.STATE_UNREADABLE;
-                case PERMISSION, THROTTLED, UNAVAILABLE, REJECTED, INTERNAL -> Reason.CLOUD_ERROR;
-            };
-        }
+        INTERNAL
     }
 
     private final Cause kind;
@@ -58,11 +40,6 @@ public final class Fault extends RuntimeException {
             case UNAVAILABLE, POLICY, STATE, INTERNAL -> " failed";
         };
         return new Fault(kind, permission + verb + " (" + String.valueOf(detail).replaceAll("\\s+", " ") + ")");
-    }
-
-    static Fault internal(RuntimeException bug) {
-        Stream<String> frames = Arrays.stream(bug.getStackTrace()).limit(3).map(frame -> " < " + frame);
-        return new Fault(Cause.INTERNAL, bug + frames.collect(joining()));
     }
 
     public Cause kind() {

@@ -3,6 +3,10 @@ package io.bellows.core;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.settings.Property;
+import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
@@ -10,7 +14,7 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Role;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -99,7 +103,7 @@ public final class ManualResize {
 
     private Optional<String> rival() {
         try {
-            return deployment.rivalOf(cluster);
+            return ClusterFacts.rival(cluster, deployment.clusters());
         } catch (Fault unanswered) {
             // A warning is no reason to ask an operator for one more permission.
             return Optional.empty();
@@ -145,7 +149,7 @@ public final class ManualResize {
                     + " It will hold scale-in for a while, but may grow the cluster.";
         }
         try {
-            Records records = new Records(deployment);
+            ClusterRecords records = new ClusterRecords(deployment);
             Instant until = deployment.now().plus(RESPITE);
             if (records.state(cluster.id()).pauseAt(until).isEmpty()) {
                 records.pause(

@@ -1,5 +1,9 @@
 package io.bellows.core;
 
+import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.operator.StatusReader;
+import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.State;
 import io.bellows.engine.Cloud;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,12 +16,12 @@ import java.util.Optional;
 public final class Operator {
     private final Deployment deployment;
     private final Clusters clusters;
-    private final Records records;
+    private final ClusterRecords records;
 
     public Operator(Deployment deployment) {
         this.deployment = deployment;
         this.clusters = deployment.clusters();
-        this.records = new Records(deployment);
+        this.records = new ClusterRecords(deployment);
     }
 
     public Description find(ClusterRef ref) {
@@ -26,46 +30,12 @@ public final class Operator {
     }
 
     public ClusterStatus status(ClusterRef ref) {
-        return status(withPools(find(ref)));
+        return new StatusReader(deployment).of(find(ref));
     }
 
     /** Every cluster that has opted in. */
     public List<ClusterStatus> overview() {
-        return clusters.list().stream().flatMap(ref -> brief(ref).stream()).toList();
-    }
-
-    /** Uses what the function last saw where it can, so that a long list does not use up a rationed quota. */
-    private Optional<ClusterStatus> brief(ClusterRef ref) {
-        try {
-            State stored = clusters.rationed() ? records.state(ref.name()) : State.BLANK;
-            if (stored.seen() != null) {
-                return Optional.of(stored.seen().description())
-                        .filter(Operator::optedIn)
-                        .map(seen -> status(seen, stored));
-            }
-            return clusters.describe(ref)
-                    .filter(Operator::optedIn)
-                    .map(this::withPools)
-                    .map(this::status);
-        } catch (Fault fault) {
-            return Optional.of(ClusterStatus.unreadable(ref, fault));
-        }
-    }
-
-    private static boolean optedIn(Description cluster) {
-        return cluster.policyName().isPresent();
-    }
-
-    private ClusterStatus status(Description cluster) {
-        return status(cluster, records.state(cluster.id()));
-    }
-
-    private ClusterStatus status(Description cluster, State state) {
-        return ClusterStatus.of(cluster, state, deployment.mode(), deployment.now());
-    }
-
-    private Description withPools(Description found) {
-        return clusters.inspect(found, Clusters.Interest.POOLS);
+        return new StatusReader(deployment).overview();
     }
 
     /**
@@ -100,7 +70,8 @@ public final class Operator {
 
     /** Checks a resize against the live cluster. Nothing is changed until it is sent. */
     public ManualResize prepare(ClusterRef ref, String poolId, int target, Duration drainTimeout) {
-        return new ManualResize(deployment, withPools(find(ref)), poolId, target, drainTimeout);
+        return new ManualResize(
+                deployment, clusters.inspect(find(ref), ClusterFacts.POOLS_ONLY), poolId, target, drainTimeout);
     }
 
     private void requireState() {

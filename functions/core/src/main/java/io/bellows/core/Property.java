@@ -2,51 +2,28 @@ package io.bellows.core;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** The cluster settings that bear on scaling. No others are kept, since a cluster's configuration may hold secrets. */
+/**
+ * The cluster settings that bear on scaling.
+ *
+ * @deprecated This was public only for Bellows' own adapters. It keeps working, and gains nothing new.
+ */
+@Deprecated
 public final class Property {
-    public static final String REPLICATION = "dfs.replication";
-    public static final String NODE_MEMORY = "yarn.nodemanager.resource.memory-mb";
-    public static final String NODE_VCORES = "yarn.nodemanager.resource.cpu-vcores";
-    public static final String WEB_ADDRESS = "yarn.resourcemanager.webapp.address";
-    public static final String INSTANCE_COLLECTION = "instanceCollectionType";
-    static final String DRAIN_TIMEOUT = "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs";
-    static final String NODE_LABELS = "yarn.node-labels.enabled";
-    static final String MASTER_LABEL = "yarn.node-labels.am.default-node-label-expression";
-    static final String MASTER_ATTEMPTS = "yarn.resourcemanager.am.max-attempts";
-    static final String DYNAMIC_ALLOCATION = "spark.dynamicAllocation.enabled";
-    static final String STAGE_ATTEMPTS = "spark.stage.maxConsecutiveAttempts";
-    public static final String RELEASE = "releaseLabel";
-
-    static final Set<String> ALL = Set.of(
-            REPLICATION,
-            NODE_MEMORY,
-            NODE_VCORES,
-            WEB_ADDRESS,
-            INSTANCE_COLLECTION,
-            DRAIN_TIMEOUT,
-            NODE_LABELS,
-            MASTER_LABEL,
-            MASTER_ATTEMPTS,
-            DYNAMIC_ALLOCATION,
-            STAGE_ATTEMPTS,
-            RELEASE);
+    public static final String REPLICATION = io.bellows.core.internal.settings.Property.REPLICATION;
+    public static final String NODE_MEMORY = io.bellows.core.internal.settings.Property.NODE_MEMORY;
+    public static final String NODE_VCORES = io.bellows.core.internal.settings.Property.NODE_VCORES;
+    public static final String WEB_ADDRESS = io.bellows.core.internal.settings.Property.WEB_ADDRESS;
+    public static final String INSTANCE_COLLECTION = io.bellows.core.internal.settings.Property.INSTANCE_COLLECTION;
+    public static final String RELEASE = io.bellows.core.internal.settings.Property.RELEASE;
 
     private Property() {}
 
     public static Optional<Integer> positive(Map<String, String> properties, String key) {
-        return Optional.ofNullable(properties.get(key))
-                .map(String::strip)
-                .filter(value -> value.matches("[1-9]\\d{0,8}"))
-                .map(Integer::valueOf);
+        return io.bellows.core.internal.settings.Property.positive(properties, key);
     }
 
-    /** The ResourceManager's REST API on one of the cluster's masters. */
     public static String resourceManager(Map<String, String> properties, String host) {
-        Matcher port = Pattern.compile(":(\\d{1,5})$").matcher(properties.getOrDefault(WEB_ADDRESS, ""));
-        return "http://" + host + ":" + (port.find() ? port.group(1) : "8088");
+        return io.bellows.core.internal.settings.Property.resourceManager(properties, host);
     }
 }

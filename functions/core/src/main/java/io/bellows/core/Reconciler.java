@@ -1,9 +1,18 @@
 package io.bellows.core;
 
+import static java.util.stream.Collectors.joining;
+
+import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.passes.Concurrently;
+import io.bellows.core.internal.passes.Pass;
+import io.bellows.core.internal.passes.Reports;
+import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at one cluster when asked, and logs what came of it. The work itself is a {@link Pass}. */
@@ -11,7 +20,7 @@ public final class Reconciler {
     private static final int ATTEMPTS_TO_KEEP_POINTS = 3;
 
     private final Deployment deployment;
-    private final Records records;
+    private final ClusterRecords records;
 
     /** Whether each pass will know of all those before it. */
     private final boolean remembers;
@@ -22,7 +31,7 @@ public final class Reconciler {
 
     private Reconciler(Deployment deployment, boolean remembers) {
         this.deployment = deployment;
-        this.records = new Records(deployment);
+        this.records = new ClusterRecords(deployment);
         this.remembers = remembers;
     }
 
@@ -57,7 +66,7 @@ public final class Reconciler {
             if (found.get().policyName().isEmpty() && request.policy() == null) {
                 return hold(request, Reason.NOT_OPTED_IN, "the cluster has no bellows-policy tag or label", null);
             }
-            Mode mode = request.dryRun() ? Mode.DRY_RUN : found.get().mode(deployment.mode());
+            Mode mode = request.dryRun() ? Mode.DRY_RUN : ClusterFacts.mode(found.get(), deployment.mode());
             if (mode == Mode.LIVE && !remembers) {
                 throw new Fault(
                         Fault.Cause.STATE, Settings.STATE + " must be set in live mode, for cooldowns and leases");
@@ -66,10 +75,15 @@ public final class Reconciler {
                     .run()
                     .orElseGet(() -> lostRace(request));
         } catch (Fault fault) {
-            return Report.failed(request, modeOf(request), null, fault, deployment.now());
+            return Reports.failed(request, modeOf(request), null, fault, deployment.now());
         } catch (RuntimeException bug) {
-            return hold(request, Reason.CLOUD_ERROR, "the pass failed unexpectedly", Fault.internal(bug));
+            return hold(request, Reason.CLOUD_ERROR, "the pass failed unexpectedly", internal(bug));
         }
+    }
+
+    private static Fault internal(RuntimeException bug) {
+        Stream<String> frames = Arrays.stream(bug.getStackTrace()).limit(3).map(frame -> " < " + frame);
+        return new Fault(Fault.Cause.INTERNAL, bug + frames.collect(joining()));
     }
 
     private Report lostRace(Request request) {
@@ -81,7 +95,7 @@ public final class Reconciler {
 
     private Report hold(Request request, Reason reason, String explanation, @Nullable Fault fault) {
         Decision hold = Decision.hold(deployment.now(), request.cluster().name(), reason, explanation);
-        return Report.undecided(request, modeOf(request), null, hold, fault);
+        return Reports.undecided(request, modeOf(request), null, hold, fault);
     }
 
     /** Before the cluster's tags are known. */

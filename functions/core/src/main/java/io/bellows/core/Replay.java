@@ -3,6 +3,8 @@ package io.bellows.core;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.passes.JsonLog;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Memory;
@@ -92,8 +94,8 @@ public final class Replay {
             withoutSnapshot += record.path("type").asText().equals("decision") ? 1 : 0;
             return Optional.empty();
         }
-        Snapshot snapshot = Json.bind(record.path("snapshot"), Snapshot.class);
-        Memory memory = record.has("memory") ? Json.bind(record.path("memory"), Memory.class) : Memory.empty();
+        Snapshot snapshot = Json.bindStored(record.path("snapshot"), Snapshot.class);
+        Memory memory = record.has("memory") ? Json.bindStored(record.path("memory"), Memory.class) : Memory.empty();
         return Optional.of(Engine.decide(policy, snapshot, memory).decision());
     }
 

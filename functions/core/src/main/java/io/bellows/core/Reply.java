@@ -1,70 +1,44 @@
 package io.bellows.core;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
-/** What a function makes of one event, on either cloud: an answer, or a fault that has the event delivered again. */
+/**
+ * What a function makes of one event.
+ *
+ * @deprecated This was public only for Bellows' own handlers. Pass the event to {@link Platform#handle}.
+ */
+@Deprecated
 public final class Reply {
-    private final Log log;
-    private final ObjectNode answer = Json.object();
-    private @Nullable Fault passing;
+    private final io.bellows.core.internal.events.Reply reply;
 
-    private Reply(Log log) {
-        this.log = log;
+    private Reply(io.bellows.core.internal.events.Reply reply) {
+        this.reply = reply;
     }
 
-    /** Returns for whatever a retry cannot mend, a malformed event included. Throws a {@link Fault} that may pass. */
     public static JsonNode to(String event, Log log, BiConsumer<JsonNode, Reply> handling) {
-        Reply reply = new Reply(log);
-        try {
-            handling.accept(Json.parse(event), reply);
-        } catch (BadInput malformed) {
-            log.ignored(malformed.getMessage(), true);
-            return Json.object().put("error", malformed.getMessage()).put("malformed", true);
-        } catch (Fault fault) {
-            log.failure(fault);
-            throw fault;
-        }
-        if (reply.passing != null) {
-            throw reply.passing;
-        }
-        return reply.answer;
+        return io.bellows.core.internal.events.Reply.to(
+                event, log, (parsed, reply) -> handling.accept(parsed, new Reply(reply)));
     }
 
-    /** A pass over a cluster that the event named. */
     public void looked(Report report) {
-        swept(List.of(report));
-        retryFor(report);
+        reply.looked(report);
     }
 
-    /** Passes over many clusters. One that fails is not retried: the next tick is a minute away. */
     public void swept(List<Report> reports) {
-        answer.withArrayProperty("decisions")
-                .addAll(reports.stream().map(Report::summary).toList());
+        reply.swept(reports);
     }
 
-    /** The pass of a manual invoke, whose decision is the whole answer. */
     public void decided(Report report) {
-        answer.setAll(report.summary());
-        retryFor(report);
+        reply.decided(report);
     }
 
     public void ignored(String why) {
-        log.ignored(why, false);
-        answer.put("ignored", why);
+        reply.ignored(why);
     }
 
-    /** Adds a field that only one kind of event has. */
     public void put(String field, Object value) {
-        answer.set(field, Json.MAPPER.valueToTree(value));
-    }
-
-    private void retryFor(Report report) {
-        if (report.worthRetrying()) {
-            passing = report.fault();
-        }
+        reply.put(field, value);
     }
 }

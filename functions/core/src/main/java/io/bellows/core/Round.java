@@ -1,76 +1,27 @@
 package io.bellows.core;
 
-import io.bellows.engine.Reason;
-import java.util.ArrayList;
+import io.bellows.core.internal.ticks.BatchVisitor;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * A tick's visit to a batch of clusters where reads are rationed. Only a cluster that may need a resize, or whose
- * description is due, gets a full pass; {@link Triage} settles the rest.
+ * A tick's visit to a batch of clusters.
+ *
+ * @deprecated This was public only for Bellows' own handler. Use {@link Reconciler#sweep}.
  */
+@Deprecated
 public final class Round {
-    /** After this many throttled passes in a row, reads that are merely due wait for the next tick. */
-    private static final int REFUSALS_TO_BACK_OFF = 3;
-
-    private final Deployment deployment;
-    private final Reconciler reconciler;
-    private final Records records;
+    private final BatchVisitor visitor;
 
     /** The decisions made, and the clusters that need a resize but were throttled or not reached. */
     public record Result(List<Report> reports, List<ClusterRef> starved) {}
 
     public Round(Deployment deployment) {
-        this.deployment = deployment;
-        this.reconciler = new Reconciler(deployment);
-        this.records = new Records(deployment);
+        visitor = new BatchVisitor(deployment);
     }
 
-    /** Visits a batch out of a fleet of clusters that share the account's quota. */
     public Result visit(List<ClusterRef> batch, int fleet, BooleanSupplier outOfTime) {
-        Result result = new Result(new ArrayList<>(), new ArrayList<>());
-        int refusalsRunning = 0;
-        for (Triage.Glance glance : Triage.of(batch, deployment, records, new Cadence(fleet))) {
-            boolean urgent = glance.need() == Triage.Need.URGENT;
-            if (outOfTime.getAsBoolean()) {
-                if (urgent) {
-                    result.starved().add(glance.ref());
-                }
-            } else if (urgent || (glance.need() == Triage.Need.DUE && refusalsRunning < REFUSALS_TO_BACK_OFF)) {
-                Report report = fullPass(glance.ref());
-                result.reports().add(report);
-                boolean throttled = report.fault() != null && report.fault().kind() == Fault.Cause.THROTTLED;
-                refusalsRunning = throttled ? refusalsRunning + 1 : 0;
-                if (urgent && throttled) {
-                    result.starved().add(glance.ref());
-                }
-            } else {
-                safely(() -> glance.settle().get().ifPresent(report -> {
-                    deployment.log().decision(report);
-                    result.reports().add(report);
-                }));
-            }
-        }
-        return result;
-    }
-
-    private Report fullPass(ClusterRef ref) {
-        Report report = reconciler.pass(Request.look(ref, Triage.TRIGGER));
-        Reason reason = report.decision().reason();
-        if (reason == Reason.NOT_OPTED_IN || reason == Reason.CLUSTER_GONE) {
-            // A pass stores nothing for these, and without a note they would be read on every tick.
-            State.Seen note =
-                    new State.Seen(Description.unknown(ref), report.decision().time(), false);
-            safely(() -> records.states.update(ref.name(), state -> state.having(state.kept(), note), note.at()));
-        }
-        return report;
-    }
-
-    private void safely(Runnable step) {
-        try {
-            step.run();
-        } catch (Fault fault) {
-            deployment.log().failure(fault);
-        }
+        BatchVisitor.Result result = visitor.visit(batch, fleet, outOfTime);
+        return new Result(result.reports(), result.starved());
     }
 }

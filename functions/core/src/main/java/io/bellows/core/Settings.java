@@ -1,8 +1,10 @@
 package io.bellows.core;
 
-import io.bellows.policy.Text;
+import io.bellows.core.internal.settings.FolderPolicies;
+import io.bellows.core.internal.settings.SettingValues;
+import io.bellows.core.internal.state.FolderStore;
+import io.bellows.policy.internal.Text;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -43,20 +45,7 @@ public final class Settings {
 
     /** A setting that holds the address of a service. */
     public Optional<URI> endpoint(String name) {
-        return get(name).map(value -> url(name, value));
-    }
-
-    static URI url(String setting, String value) {
-        try {
-            URI url = new URI(value.replaceFirst("/+$", ""));
-            if (url.getHost() == null || !value.matches("https?://.*")) {
-                throw new URISyntaxException(value, "no host");
-            }
-            return url;
-        } catch (URISyntaxException malformed) {
-            throw new BadInput(
-                    setting + " is " + Text.quote(value) + "; it must be a URL such as http://127.0.0.1:8080");
-        }
+        return get(name).map(value -> SettingValues.url(name, value));
     }
 
     public static boolean onLoopback(URI url) {

@@ -16,7 +16,7 @@ import io.bellows.core.Description;
 import io.bellows.core.Fault;
 import io.bellows.core.Settings;
 import io.bellows.engine.Cloud;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

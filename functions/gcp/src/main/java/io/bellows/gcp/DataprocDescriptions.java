@@ -9,7 +9,7 @@ import com.google.cloud.dataproc.v1.DiskConfig;
 import com.google.cloud.dataproc.v1.InstanceGroupConfig;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Description;
-import io.bellows.core.Property;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster.Operation;
 import io.bellows.engine.Cluster.State;

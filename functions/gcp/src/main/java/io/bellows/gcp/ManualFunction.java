@@ -8,13 +8,13 @@ import com.google.cloud.functions.HttpRequest;
 import com.google.cloud.functions.HttpResponse;
 import io.bellows.core.BadInput;
 import io.bellows.core.Deployment;
-import io.bellows.core.Json;
-import io.bellows.core.Payloads;
 import io.bellows.core.Reconciler;
 import io.bellows.core.Report;
+import io.bellows.core.internal.events.Payloads;
+import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Reason;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import io.bellows.policy.read.PolicyReader;
 import java.io.IOException;
 

@@ -2,8 +2,8 @@ package io.bellows.gcp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.BadInput;
-import io.bellows.core.Json;
-import io.bellows.policy.Text;
+import io.bellows.core.internal.json.Json;
+import io.bellows.policy.internal.Text;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.stream.Stream;

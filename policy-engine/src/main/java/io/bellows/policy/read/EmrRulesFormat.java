@@ -56,7 +56,7 @@ final class EmrRulesFormat implements Format {
 
     @Override
     public boolean recognises(Node node) {
-        // CloudFormation templates have other things called Rules and Constraints, so look one level in.
+        // CloudFormation templates have other things called RuleProposer and Constraints, so look one level in.
         return !node.has("AutoScalingPolicy")
                 && ((node.key().equals("AutoScalingPolicy") && node.kind() == Node.Kind.MAP && !node.has("Properties"))
                         || node.get("Constraints").has("MaxCapacity")

@@ -11,7 +11,7 @@ import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Rule;
 import io.bellows.policy.Schedule;
 import io.bellows.policy.Statistic;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

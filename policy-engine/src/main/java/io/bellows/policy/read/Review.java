@@ -9,7 +9,7 @@ import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
-import io.bellows.policy.Text;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 
 /** Warns about policies that are well formed but unlikely to do what their author meant. */

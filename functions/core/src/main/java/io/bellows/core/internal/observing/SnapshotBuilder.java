@@ -1,0 +1,105 @@
+package io.bellows.core.internal.observing;
+
+import io.bellows.core.Description;
+import io.bellows.core.Request;
+import io.bellows.core.internal.state.State;
+import io.bellows.engine.Point;
+import io.bellows.engine.Query;
+import io.bellows.engine.Snapshot;
+import io.bellows.policy.Metrics;
+import io.bellows.policy.Policy;
+import io.bellows.policy.internal.Text;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
+public record SnapshotBuilder(List<WorkSource> sources) {
+    /** The work sources are asked once a minute. */
+    private static final int WORK_PERIOD_SECONDS = 60;
+
+    /** A snapshot, and the points to keep for the next. */
+    record Observation(Snapshot snapshot, Map<String, List<Point>> kept) {}
+
+    Observation observe(Measured measured, Policy policy, State state, Request request, Instant now) {
+        Description cluster = measured.wish().cluster();
+        List<Query> queries = measured.wish().queries();
+        List<String> notes = new ArrayList<>();
+        if (measured.fault() != null) {
+            notes.add("Metrics could not be read: " + measured.fault().getMessage());
+        }
+        Work work = readWork(cluster, policy, notes);
+        Map<String, Point> arrived = new TreeMap<>(request.published());
+        work.figures().forEach((name, value) -> arrived.put(name, new Point(now, value, WORK_PERIOD_SECONDS)));
+
+        KeptPoints own = new KeptPoints(queries, state.kept(), arrived, now);
+        Map<String, List<Point>> metrics = own.mergedWith(measured.series(), cluster.figures());
+        request.whatIf().forEach((name, value) -> notes.add(assume(name, value, queries, metrics, now)));
+        if (policy.sizesByLoad()
+                && request.whatIf().containsKey(Metrics.CONTAINERS_PENDING)
+                && metrics.containsKey(Metrics.MEMORY_PENDING)) {
+            notes.add("Here the backlog is sized by " + Metrics.MEMORY_PENDING + ", not by the count of containers");
+        }
+        Snapshot snapshot = new Snapshot(
+                now,
+                cluster.cluster().withPause(pause(cluster, state, now)),
+                cluster.pools(),
+                metrics,
+                work.nodes(),
+                notes);
+        return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
+    }
+
+    /** Demand carries its own trend, so YARN's figures are worth storing only for what looks back over them. */
+    private static boolean looksBack(Policy policy, String seriesKey) {
+        return policy.algorithm() != null
+                || policy.conditions().stream()
+                        .anyMatch(when -> when.metric().seriesKey().equals(seriesKey));
+    }
+
+    private static @Nullable String pause(Description cluster, State state, Instant now) {
+        return cluster.pausedByTag()
+                ? "the cluster is tagged " + Description.MODE_TAG + "=paused"
+                : state.pauseAt(now)
+                        .map(hold -> hold.why() + "; may act again at " + hold.until())
+                        .orElse(null);
+    }
+
+    private Work readWork(Description cluster, Policy policy, List<String> notes) {
+        Work work = Work.UNKNOWN;
+        for (WorkSource source : sources) {
+            try {
+                work = source.wantedBy(policy) ? source.read(cluster, work) : work;
+            } catch (IOException unreachable) {
+                notes.add(source.name() + " could not be read, so the cloud's metrics are used: "
+                        + unreachable.getMessage());
+            }
+        }
+        return work;
+    }
+
+    /** Puts a what-if value in the place of each series of that name, and says so. */
+    private static String assume(
+            String name, double value, List<Query> queries, Map<String, List<Point>> metrics, Instant now) {
+        List<Query> read = queries.stream()
+                .filter(query -> name.equals(query.metric().name())
+                        || name.equals(query.metric().key()))
+                .toList();
+        for (Query query : read) {
+            int period = (int) query.period().toSeconds();
+            metrics.put(
+                    query.metric().key(),
+                    LongStream.rangeClosed(0, query.lookback().dividedBy(query.period()))
+                            .mapToObj(back -> new Point(now.minusSeconds(back * period), value, period))
+                            .toList());
+        }
+        return read.isEmpty()
+                ? "The policy does not read " + Text.quote(name) + ", so that what-if value changes nothing"
+                : "What if " + name + " had been " + Text.number(value) + " throughout";
+    }
+}

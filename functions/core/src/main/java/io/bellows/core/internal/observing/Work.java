@@ -1,0 +1,16 @@
+package io.bellows.core.internal.observing;
+
+import io.bellows.engine.YarnNode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the {@link WorkSource}s have read of a cluster.
+ *
+ * @param figures present values, by the names under which a policy reads them
+ * @param nodes absent until a source has listed them
+ */
+public record Work(Map<String, Double> figures, @Nullable List<YarnNode> nodes) {
+    public static final Work UNKNOWN = new Work(Map.of(), null);
+}

@@ -1,0 +1,95 @@
+package io.bellows.core.internal.operator;
+
+import io.bellows.core.ClusterRef;
+import io.bellows.core.ClusterStatus;
+import io.bellows.core.Clusters;
+import io.bellows.core.Deployment;
+import io.bellows.core.Description;
+import io.bellows.core.Fault;
+import io.bellows.core.History;
+import io.bellows.core.Mode;
+import io.bellows.core.Reconciler;
+import io.bellows.core.Report;
+import io.bellows.core.Request;
+import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.State;
+import io.bellows.engine.Decision;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds out what clusters are doing, for {@code bellows status}. */
+public final class StatusReader {
+    private final Deployment deployment;
+    private final Clusters clusters;
+    private final ClusterRecords records;
+
+    public StatusReader(Deployment deployment) {
+        this.deployment = deployment;
+        this.clusters = deployment.clusters();
+        this.records = new ClusterRecords(deployment);
+    }
+
+    public ClusterStatus of(Description found) {
+        return status(clusters.inspect(found, ClusterFacts.POOLS_ONLY), records.state(found.id()));
+    }
+
+    /** What a pass would decide now. Nothing for a cluster that has not opted in. */
+    public Optional<Decision> decisionNow(Description cluster) {
+        return cluster.policyName()
+                .map(name -> new Reconciler(deployment).pass(Request.dryRun(cluster.ref(), null, Map.of())))
+                .map(Report::decision);
+    }
+
+    /** Every cluster that has opted in. */
+    public List<ClusterStatus> overview() {
+        return clusters.list().stream().flatMap(ref -> brief(ref).stream()).toList();
+    }
+
+    /** Uses what the function last saw where it can, so that a long list does not use up a rationed quota. */
+    private Optional<ClusterStatus> brief(ClusterRef ref) {
+        try {
+            State stored = clusters.rationed() ? records.state(ref.name()) : State.BLANK;
+            if (stored.seen() != null) {
+                return Optional.of(stored.seen().description())
+                        .filter(StatusReader::optedIn)
+                        .map(seen -> status(seen, stored));
+            }
+            return clusters.describe(ref).filter(StatusReader::optedIn).map(this::of);
+        } catch (Fault fault) {
+            return Optional.of(new ClusterStatus(
+                    ClusterFacts.unknown(ref),
+                    "unknown",
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.of(fault.getMessage())));
+        }
+    }
+
+    private static boolean optedIn(Description cluster) {
+        return cluster.policyName().isPresent();
+    }
+
+    private ClusterStatus status(Description cluster, State state) {
+        Instant now = deployment.now();
+        Optional<History.Entry> last = Optional.ofNullable(state.last());
+        Optional<Decision> decision = last.map(History.Entry::decision);
+        Optional<Instant> pauseEnd = state.pauseAt(now).map(State.Pause::until);
+        // The function's own mode shows in its decisions; the asker's setting may differ from it.
+        Mode mode = ClusterFacts.mode(cluster, last.map(History.Entry::mode).orElse(deployment.mode()));
+        return new ClusterStatus(
+                cluster,
+                cluster.pausedByTag() || pauseEnd.isPresent() ? "paused" : mode.code(),
+                decision,
+                state.memory().inFlight(),
+                Stream.concat(pauseEnd.stream(), decision.map(Decision::nextActionAt).stream())
+                        .filter(now::isBefore)
+                        .max(Comparator.naturalOrder()),
+                last.map(History.Entry::error));
+    }
+}

@@ -1,0 +1,144 @@
+package io.bellows.core.internal.passes;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.bellows.core.Clusters;
+import io.bellows.core.Deployment;
+import io.bellows.core.Description;
+import io.bellows.core.Fault;
+import io.bellows.core.Mode;
+import io.bellows.core.Report;
+import io.bellows.core.Request;
+import io.bellows.core.internal.observing.Evaluation;
+import io.bellows.core.internal.observing.Evaluator;
+import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.Repository;
+import io.bellows.core.internal.state.State;
+import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Outcome;
+import io.bellows.engine.Reason;
+import io.bellows.policy.Policy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over one cluster: read state, read pools, read metrics, decide, save the intent, resize. */
+public final class Pass {
+    /** A call must have time to arrive before its lease runs out. */
+    private static final Duration LEASE_MARGIN = Duration.ofMinutes(2);
+
+    private final Deployment deployment;
+    private final ClusterRecords records;
+    private final Request request;
+    private final Mode mode;
+    private final Repository.Held<State> held;
+    private final State state;
+    private Description cluster;
+
+    public Pass(Deployment deployment, ClusterRecords records, Request request, Description found, Mode mode) {
+        this.deployment = deployment;
+        this.records = records;
+        this.request = request;
+        cluster = found;
+        this.mode = mode;
+        held = records.states.load(found.id());
+        state = held.value();
+    }
+
+    /** Nothing if another pass wrote the state first. */
+    public Optional<Report> run() {
+        Policy policy;
+        try {
+            policy = requireNonNullElseGet(
+                    request.policy(),
+                    () -> deployment.policies().reading(policyName()).orElseThrow());
+        } catch (Fault fault) {
+            return withoutPolicy(fault);
+        }
+        Instant now = deployment.now();
+        cluster = deployment.clusters().inspect(cluster, state.interest(policy));
+        Evaluator evaluator = new Evaluator(deployment);
+        Evaluation seen = evaluator.evaluate(cluster, policy, state, request, now);
+        // Asking about a rival costs a call, so it waits until the answer could matter.
+        boolean askForRival = seen.decision().acts() || request.dryRun() || state.knowsOfRival();
+        if (askForRival && findsRival()) {
+            seen = evaluator.underRival(requireNonNull(cluster.cluster().nativeAutoscaler()), seen, policy, state);
+        }
+        Outcome outcome = seen.outcome();
+        Report report = Reports.decided(request, mode, cluster, seen, state.memory());
+        // These sizes may be from just before another pass's call.
+        // A tick that trusted them would think that the call never came.
+        boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;
+        State observed = state.having(seen.kept(), inDoubt ? null : remembered(askForRival));
+        return mode == Mode.LIVE && outcome.decision().acts()
+                ? act(policy, observed, outcome, report)
+                : conclude(observed.remembering(outcome.memoryWithoutCall(), state.call()), report);
+    }
+
+    private Optional<Report> act(Policy policy, State observed, Outcome outcome, Report report) {
+        Decision decision = outcome.decision();
+        String id = UUID.randomUUID().toString();
+        // The description is from before the call. A tick that judged by it could take the resize for finished.
+        State calling = observed.having(observed.kept(), null);
+        State intending = calling.remembering(outcome.memory(), new State.Call(id, null));
+        return held.save(intending, decision.time()).map(saved -> {
+            Clusters.Receipt receipt = send(id, policy, outcome);
+            State after = switch (receipt.status()) {
+                case ACCEPTED ->
+                    calling.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()));
+                case BUSY, REJECTED -> observed.remembering(outcome.memoryWithoutCall(), observed.call());
+                case UNKNOWN -> intending;
+            };
+            Report answered = Reports.answered(report, receipt);
+            records.concludeCall(saved, after, answered);
+            return answered;
+        });
+    }
+
+    private Clusters.Receipt send(String id, Policy policy, Outcome outcome) {
+        Decision decision = outcome.decision();
+        Instant leaseEnd = outcome.memory().inFlight().orElseThrow().leaseEnd();
+        if (deployment.now().plus(LEASE_MARGIN).isAfter(leaseEnd)) {
+            return Clusters.Receipt.busy(
+                    new Fault(Fault.Cause.UNAVAILABLE, "the pass took too long to act on what it saw"));
+        }
+        boolean cancels = decision.action() == Action.CANCEL_DRAIN;
+        Clusters.Order order = new Clusters.Order(
+                id, cancels, decision.targets(), outcome.drainTimeout(), decision.nodes(), policy.orderTimeout());
+        return deployment.clusters().resize(cluster, order);
+    }
+
+    private boolean findsRival() {
+        Optional<String> rival = cluster.cluster().nativeAutoscaler() == null
+                ? deployment.clusters().rival(cluster)
+                : Optional.empty();
+        rival.ifPresent(name -> cluster = cluster.with(cluster.cluster().withNativeAutoscaler(name), cluster.pools()));
+        return rival.isPresent();
+    }
+
+    private Optional<Report> withoutPolicy(Fault fault) {
+        if (fault.kind() != Fault.Cause.POLICY) {
+            throw fault;
+        }
+        Decision hold = Decision.hold(deployment.now(), cluster.id(), Reason.POLICY_INVALID, fault.getMessage());
+        return conclude(
+                state.having(state.kept(), remembered(false)),
+                Reports.undecided(request, mode, policyName(), hold, fault));
+    }
+
+    private Optional<Report> conclude(State next, Report report) {
+        return request.dryRun() || records.conclude(held, next, report) ? Optional.of(report) : Optional.empty();
+    }
+
+    private String policyName() {
+        return cluster.policyName().orElseThrow();
+    }
+
+    private State.@Nullable Seen remembered(boolean rivalChecked) {
+        return deployment.clusters().rationed() ? new State.Seen(cluster, deployment.now(), rivalChecked) : null;
+    }
+}

@@ -1,0 +1,89 @@
+package io.bellows.core.internal.passes;
+
+import io.bellows.core.Clusters;
+import io.bellows.core.Description;
+import io.bellows.core.Fault;
+import io.bellows.core.Mode;
+import io.bellows.core.Report;
+import io.bellows.core.Request;
+import io.bellows.core.internal.observing.Evaluation;
+import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
+import io.bellows.engine.Reason;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the {@link Report} of each way in which a pass can end. */
+public final class Reports {
+    private Reports() {}
+
+    /** A pass that ended before the engine was asked. */
+    public static Report undecided(
+            Request request, Mode mode, @Nullable String policy, Decision hold, @Nullable Fault fault) {
+        return new Report(request.cluster(), request.trigger(), mode, policy, hold, null, fault, null, null);
+    }
+
+    public static Report failed(Request request, Mode mode, @Nullable String policy, Fault fault, Instant now) {
+        Reason reason = switch (fault.kind()) {
+            case POLICY -> Reason.POLICY_INVALID;
+            case STATE -> Reason.STATE_UNREADABLE;
+            case PERMISSION, THROTTLED, UNAVAILABLE, REJECTED, INTERNAL -> Reason.CLOUD_ERROR;
+        };
+        Decision hold = Decision.hold(now, request.cluster().name(), reason, fault.getMessage());
+        return undecided(request, mode, policy, hold, fault);
+    }
+
+    public static Report decided(Request request, Mode mode, Description cluster, Evaluation seen, Memory memory) {
+        Decision decision = seen.decision();
+        String policy = request.policy() != null ? null : cluster.policyName().orElse(null);
+        Fault fault = decision.reason() == Reason.RESIZE_FAILED
+                ? new Fault(Fault.Cause.REJECTED, decision.explanation())
+                : seen.fault();
+        return new Report(
+                cluster.ref(), request.trigger(), mode, policy, decision, null, fault, seen.snapshot(), memory);
+    }
+
+    static Report answered(Report report, Clusters.Receipt answer) {
+        // A cluster that is busy with another update is no error: the next pass asks again.
+        boolean harmless =
+                answer.fault() == null || (answer.status() == Clusters.Receipt.Status.BUSY && !mayPass(answer.fault()));
+        return new Report(
+                report.ref(),
+                report.trigger(),
+                report.mode(),
+                report.policy(),
+                report.decision(),
+                answer,
+                harmless ? report.fault() : answer.fault(),
+                report.snapshot(),
+                report.memory());
+    }
+
+    /** The hold that takes the place of a resize, which is not sent because the cloud refused the last one. */
+    public static Report refusedBefore(Report report, String error, Instant retryAt) {
+        Decision wish = report.decision();
+        Decision hold = new Decision(
+                wish.time(),
+                wish.cluster(),
+                Action.HOLD,
+                Reason.RESIZE_FAILED,
+                Map.of(),
+                null,
+                wish.explanation() + ", but the last call was refused; may act again at " + retryAt,
+                retryAt,
+                wish.sizes(),
+                Map.of(),
+                wish.steps(),
+                wish.notes());
+        Fault fault = new Fault(Fault.Cause.REJECTED, error);
+        return new Report(
+                report.ref(), report.trigger(), report.mode(), report.policy(), hold, null, fault, null, null);
+    }
+
+    /** Whether the same call may well succeed in a moment. */
+    public static boolean mayPass(Fault fault) {
+        return fault.kind() == Fault.Cause.THROTTLED || fault.kind() == Fault.Cause.UNAVAILABLE;
+    }
+}

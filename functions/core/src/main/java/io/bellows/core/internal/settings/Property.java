@@ -1,0 +1,52 @@
+package io.bellows.core.internal.settings;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The cluster settings that bear on scaling. No others are kept, since a cluster's configuration may hold secrets. */
+public final class Property {
+    public static final String REPLICATION = "dfs.replication";
+    public static final String NODE_MEMORY = "yarn.nodemanager.resource.memory-mb";
+    public static final String NODE_VCORES = "yarn.nodemanager.resource.cpu-vcores";
+    public static final String WEB_ADDRESS = "yarn.resourcemanager.webapp.address";
+    public static final String INSTANCE_COLLECTION = "instanceCollectionType";
+    public static final String DRAIN_TIMEOUT = "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs";
+    public static final String NODE_LABELS = "yarn.node-labels.enabled";
+    public static final String MASTER_LABEL = "yarn.node-labels.am.default-node-label-expression";
+    public static final String MASTER_ATTEMPTS = "yarn.resourcemanager.am.max-attempts";
+    public static final String DYNAMIC_ALLOCATION = "spark.dynamicAllocation.enabled";
+    public static final String STAGE_ATTEMPTS = "spark.stage.maxConsecutiveAttempts";
+    public static final String RELEASE = "releaseLabel";
+
+    public static final Set<String> ALL = Set.of(
+            REPLICATION,
+            NODE_MEMORY,
+            NODE_VCORES,
+            WEB_ADDRESS,
+            INSTANCE_COLLECTION,
+            DRAIN_TIMEOUT,
+            NODE_LABELS,
+            MASTER_LABEL,
+            MASTER_ATTEMPTS,
+            DYNAMIC_ALLOCATION,
+            STAGE_ATTEMPTS,
+            RELEASE);
+
+    private Property() {}
+
+    public static Optional<Integer> positive(Map<String, String> properties, String key) {
+        return Optional.ofNullable(properties.get(key))
+                .map(String::strip)
+                .filter(value -> value.matches("[1-9]\\d{0,8}"))
+                .map(Integer::valueOf);
+    }
+
+    /** The ResourceManager's REST API on one of the cluster's masters. */
+    public static String resourceManager(Map<String, String> properties, String host) {
+        Matcher port = Pattern.compile(":(\\d{1,5})$").matcher(properties.getOrDefault(WEB_ADDRESS, ""));
+        return "http://" + host + ":" + (port.find() ? port.group(1) : "8088");
+    }
+}

@@ -1,0 +1,95 @@
+package io.bellows.core.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.core.Clusters;
+import io.bellows.core.Description;
+import io.bellows.core.History;
+import io.bellows.engine.InFlight;
+import io.bellows.engine.Memory;
+import io.bellows.engine.Point;
+import io.bellows.policy.Policy;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is stored for one cluster.
+ *
+ * @param call the call made for the memory's intent
+ * @param kept points that no monitoring service holds: published to Bellows, or read from YARN
+ * @param seen the last description, which lets a tick pass over a quiet cluster without asking the cloud
+ * @param last the newest entry of the history
+ */
+public record State(
+        @JsonProperty(required = true) Memory memory,
+        @Nullable Call call,
+        @Nullable Pause pause,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<Point>> kept,
+        @Nullable Seen seen,
+        History.@Nullable Entry last) {
+    public static final State BLANK = new State(Memory.empty(), null, null, Map.of(), null, null);
+
+    /** An intent's id, and the cloud's operation for it. */
+    public record Call(String id, @Nullable String operation) {}
+
+    /** An operator's hold. */
+    public record Pause(Instant until, String why) {
+        public Pause {
+            requireNonNull(until);
+            requireNonNull(why);
+        }
+    }
+
+    /** A description, and when it was read. */
+    public record Seen(Description description, Instant at, boolean rivalChecked) {
+        public Seen {
+            requireNonNull(description);
+            requireNonNull(at);
+        }
+    }
+
+    public State {
+        requireNonNull(memory);
+    }
+
+    public State remembering(Memory newMemory, @Nullable Call newCall) {
+        return new State(newMemory, newMemory.inFlight().isPresent() ? newCall : null, pause, kept, seen, last);
+    }
+
+    public State having(Map<String, List<Point>> newKept, @Nullable Seen newSeen) {
+        return new State(memory, call, pause, newKept, newSeen, last);
+    }
+
+    State paused(@Nullable Pause newPause) {
+        return new State(memory, call, newPause, kept, seen, last);
+    }
+
+    State after(History.Entry entry) {
+        return new State(memory, call, pause, kept, seen, entry);
+    }
+
+    public Clusters.Interest interest(Policy policy) {
+        Map<String, Integer> targets = memory.inFlight().map(InFlight::targets).orElse(Map.of());
+        return new Clusters.Interest(policy.readYarn(), call == null ? null : call.operation(), targets);
+    }
+
+    /** The cloud's words, if the last thing that happened is that it refused a resize. */
+    public Optional<String> refusal() {
+        return Optional.ofNullable(last)
+                .filter(entry -> entry.outcome() == Clusters.Receipt.Status.REJECTED)
+                .map(History.Entry::error);
+    }
+
+    public boolean knowsOfRival() {
+        return seen != null && seen.description().cluster().nativeAutoscaler() != null;
+    }
+
+    public Optional<Pause> pauseAt(Instant now) {
+        return Optional.ofNullable(pause).filter(hold -> now.isBefore(hold.until()));
+    }
+}

@@ -1,0 +1,46 @@
+package io.bellows.core.internal.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.core.BadInput;
+import io.bellows.core.Fault;
+import io.bellows.core.History;
+import io.bellows.core.internal.json.Json;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** A history as it is stored. Its entries stay as they were written, whichever release wrote them. */
+record StoredHistory(List<JsonNode> entries) {
+    static final StoredHistory BLANK = new StoredHistory(List.of());
+    private static final int MOST_ENTRIES = 100;
+
+    /** Well under DynamoDB's 400 KB an item. */
+    private static final int MOST_CHARACTERS = 200_000;
+
+    StoredHistory {
+        entries = List.copyOf(entries);
+    }
+
+    History read() {
+        try {
+            return new History(entries.stream()
+                    .map(entry -> Json.bindStored(entry, History.Entry.class))
+                    .toList());
+        } catch (BadInput corrupt) {
+            throw new Fault(Fault.Cause.STATE, "the stored history cannot be read: " + corrupt.getMessage());
+        }
+    }
+
+    StoredHistory plus(History.Entry entry) {
+        Deque<JsonNode> newest = new ArrayDeque<>(List.of(Json.MAPPER.<JsonNode>valueToTree(entry)));
+        int characters = Json.write(entry).length();
+        for (int index = entries.size() - 1; index >= 0 && newest.size() < MOST_ENTRIES; index--) {
+            characters += Json.write(entries.get(index)).length();
+            if (characters > MOST_CHARACTERS) {
+                break;
+            }
+            newest.addFirst(entries.get(index));
+        }
+        return new StoredHistory(List.copyOf(newest));
+    }
+}

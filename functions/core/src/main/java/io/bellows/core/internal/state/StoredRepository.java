@@ -1,0 +1,105 @@
+package io.bellows.core.internal.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.core.BadInput;
+import io.bellows.core.Fault;
+import io.bellows.core.Store;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.json.Scalars;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Versioned JSON documents. One that is corrupt or of a newer version is refused, and so is never overwritten. */
+final class StoredRepository<T> implements Repository<T> {
+    private static final int VERSION = 1;
+    private static final Pattern UNSAFE = Pattern.compile("[^\\w-]");
+
+    /** An unchanged document is rewritten this often, so that it does not expire while its cluster lives. */
+    private static final Duration REFRESH = Duration.ofDays(1);
+
+    private final Store store;
+    private final String prefix;
+    private final Class<T> type;
+    private final T blank;
+
+    /** The next read often finds what the last write left, and then need not parse it. */
+    private volatile @Nullable Document lastWritten;
+
+    StoredRepository(Store store, String prefix, Class<T> type, T blank) {
+        this.store = store;
+        this.prefix = prefix;
+        this.type = type;
+        this.blank = blank;
+    }
+
+    @Override
+    public Held<T> load(String id) {
+        String key = prefix + UNSAFE.matcher(id).replaceAll("_");
+        return store.read(key)
+                .map(stored -> recall(key, stored).orElseGet(() -> parse(key, stored)))
+                .orElseGet(() -> new Document(key, blank, Optional.empty(), Instant.EPOCH, ""));
+    }
+
+    private Optional<Document> recall(String key, Store.Stored stored) {
+        return Optional.ofNullable(lastWritten)
+                .filter(known -> known.key.equals(key) && known.revision.equals(Optional.of(stored.revision())));
+    }
+
+    private Document parse(String key, Store.Stored stored) {
+        try {
+            JsonNode tree = Json.parse(stored.document());
+            JsonNode version = tree.path("version");
+            if (version.asLong() > VERSION) {
+                throw new BadInput("it has version " + version + ", newer than this release reads; upgrade Bellows");
+            }
+            if (!version.isInt() || version.intValue() != VERSION) {
+                throw new BadInput("it has no valid version");
+            }
+            JsonNode content = tree.path("content");
+            Instant savedAt = Scalars.time(tree.path("savedAt").asText()).orElse(Instant.EPOCH);
+            return new Document(
+                    key, Json.bindStored(content, type), Optional.of(stored.revision()), savedAt, Json.write(content));
+        } catch (BadInput unreadable) {
+            throw new Fault(
+                    Fault.Cause.STATE, "the stored document " + key + " is left untouched: " + unreadable.getMessage());
+        }
+    }
+
+    private final class Document implements Held<T> {
+        private final String key;
+        private final T value;
+        private final Optional<String> revision;
+        private final Instant savedAt;
+        private final String content;
+
+        Document(String key, T value, Optional<String> revision, Instant savedAt, String content) {
+            this.key = key;
+            this.value = value;
+            this.revision = revision;
+            this.savedAt = savedAt;
+            this.content = content;
+        }
+
+        @Override
+        public T value() {
+            return value;
+        }
+
+        @Override
+        public Optional<Held<T>> save(T next, Instant now) {
+            String json = Json.write(next);
+            if (now.isBefore(savedAt.plus(REFRESH)) && json.equals(content)) {
+                return Optional.of(this);
+            }
+            String text = "{\"version\":" + VERSION + ",\"savedAt\":\"" + now + "\",\"content\":" + json + "}";
+            Document saved = store.write(key, text, revision, now)
+                    .map(written -> new Document(key, next, Optional.of(written), now, json))
+                    .orElse(null);
+            lastWritten = saved;
+            return Optional.ofNullable(saved);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.bellows.engine.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Pool;
+import io.bellows.engine.Snapshot;
+import io.bellows.engine.internal.metrics.Series;
+import io.bellows.engine.internal.pools.FallbackState;
+import io.bellows.engine.internal.pools.ManagedPool;
+import io.bellows.engine.internal.pools.Timetable;
+import io.bellows.policy.Metric;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Role;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The inputs of one decision, the copy of the memory that its stages update, and the trail that they leave. */
+public final class DecisionContext {
+    public final Policy policy;
+    public final Snapshot snapshot;
+    public final Cluster cluster;
+    public final Instant now;
+    public final WorkingMemory memory;
+    public final List<ManagedPool> managedPools;
+    public final Timetable timetable;
+    final List<Decision.Step> steps = new ArrayList<>();
+    public final Set<String> notes;
+
+    private final List<Pool> pools;
+    private final List<Pool> unmanaged;
+    private final Map<String, Series> series = new HashMap<>();
+
+    public DecisionContext(Policy policy, Snapshot snapshot, WorkingMemory memory) {
+        this.policy = policy;
+        this.snapshot = snapshot;
+        this.cluster = snapshot.cluster();
+        this.now = snapshot.time();
+        this.memory = memory;
+        this.managedPools = ManagedPool.choose(policy, snapshot.pools());
+        this.pools = managedPools.stream().map(ManagedPool::pool).toList();
+        this.unmanaged = snapshot.pools().stream()
+                .filter(pool -> pool.role() != Role.MASTER && !pools.contains(pool))
+                .toList();
+        this.timetable = Timetable.at(now, policy);
+        this.notes = new LinkedHashSet<>(snapshot.notes());
+    }
+
+    public Series series(Metric metric) {
+        return series.computeIfAbsent(metric.key(), unused -> new Series(snapshot, metric));
+    }
+
+    public Series series(String name) {
+        return series.computeIfAbsent(name, unused -> new Series(snapshot, Metric.own(name)));
+    }
+
+    public void step(String stage, int before, int after, String detail) {
+        steps.add(new Decision.Step(stage, before, after, detail));
+    }
+
+    /** The time, if it is still to come. */
+    public Optional<Instant> pending(@Nullable Instant time) {
+        return Optional.ofNullable(time).filter(now::isBefore);
+    }
+
+    /** The pools that the policy resizes. */
+    public Stream<Pool> pools() {
+        return pools.stream();
+    }
+
+    /** The workers that the policy does not resize. */
+    public Stream<Pool> unmanaged() {
+        return unmanaged.stream();
+    }
+
+    public int returning(Pool pool) {
+        FallbackState fallback = memory.fallbacks.get(pool.id());
+        return fallback == null ? 0 : Math.min(fallback.returning(), pool.requested());
+    }
+
+    /** Whether the pool's order has had its time. */
+    public boolean overdue(Pool pool) {
+        WorkingMemory.Wait wait = memory.waits.get(pool.id());
+        // A pool goes on reading as suspended for a moment after the call that retries it.
+        boolean justRetried =
+                memory.intent != null && now.isBefore(memory.intent.at().plusSeconds(90));
+        return wait != null
+                && ((pool.has(Pool.Trait.SUSPENDED) && !justRetried)
+                        || !now.isBefore(wait.since().plus(policy.orderTimeout())));
+    }
+
+    /** Whether ordered nodes are on their way. A stuck order no longer blocks anything. */
+    public boolean booting() {
+        return pools().anyMatch(pool ->
+                pool.booting() && pool.running() < pool.requested() - returning(pool) && !overdue(pool));
+    }
+
+    public boolean draining() {
+        return pending(memory.drainDeadline).isPresent();
+    }
+
+    boolean stuck() {
+        return pools().anyMatch(this::overdue) || (memory.drainDeadline != null && !draining());
+    }
+
+    /** For example "ig-1 runs 4 of 10". */
+    public String progress() {
+        return pools().filter(pool -> pool.booting() || pool.draining())
+                .map(pool -> pool.id()
+                        + (pool.booting()
+                                ? " runs " + pool.running() + " of "
+                                : " is draining from " + pool.running() + " to ")
+                        + pool.requested())
+                .collect(joining(", "));
+    }
+}

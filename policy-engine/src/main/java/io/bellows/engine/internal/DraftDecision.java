@@ -1,0 +1,57 @@
+package io.bellows.engine.internal;
+
+import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
+import io.bellows.engine.internal.pools.FallbackState;
+import io.bellows.engine.internal.pools.Plan;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A stage's answer, before the cloud's constraints are applied and it is written out as a {@link Decision}. */
+public record DraftDecision(
+        Action action,
+        Reason reason,
+        String explanation,
+        @Nullable Plan plan,
+        @Nullable Instant nextActionAt,
+        Duration cooldown,
+        @Nullable Instant evidenceAt,
+        @Nullable Map<String, FallbackState> fallbacks) {
+    public static DraftDecision hold(Reason reason, String explanation) {
+        return new DraftDecision(Action.HOLD, reason, explanation, null, null, Duration.ZERO, null, null);
+    }
+
+    public static DraftDecision resize(Reason reason, String explanation, Plan plan) {
+        Action action = plan.total() > plan.startingTotal() ? Action.SCALE_OUT : Action.SCALE_IN;
+        return new DraftDecision(
+                action,
+                reason,
+                explanation + "; " + plan.startingTotal() + " → " + plan.total(),
+                plan,
+                null,
+                Duration.ZERO,
+                null,
+                null);
+    }
+
+    public DraftDecision until(@Nullable Instant time) {
+        return new DraftDecision(action, reason, explanation, plan, time, cooldown, evidenceAt, fallbacks);
+    }
+
+    public DraftDecision byRule(Duration rest, @Nullable Instant datapoint) {
+        return new DraftDecision(action, reason, explanation, plan, nextActionAt, rest, datapoint, fallbacks);
+    }
+
+    /** The same wish, answered with another action. */
+    public DraftDecision instead(Action other, Reason why, String because) {
+        return new DraftDecision(other, why, because, plan, nextActionAt, cooldown, evidenceAt, fallbacks);
+    }
+
+    public static DraftDecision fallback(
+            Action action, Reason reason, String explanation, Plan plan, Map<String, FallbackState> fallbacks) {
+        return new DraftDecision(action, reason, explanation, plan, null, Duration.ZERO, null, fallbacks);
+    }
+}

@@ -1,0 +1,124 @@
+package io.bellows.engine.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
+import io.bellows.engine.Outcome;
+import io.bellows.engine.Pool;
+import io.bellows.engine.internal.guards.Placement;
+import io.bellows.engine.internal.pools.Plan;
+import io.bellows.engine.internal.resizes.Intent;
+import io.bellows.engine.internal.resizes.ResizeTracker;
+import io.bellows.policy.Policy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Writes a draft out: the decision, the terms of its call, and the intent to save before making it. */
+public final class OutcomeBuilder {
+    private static final Duration USUAL_DRAIN = Duration.ofHours(1);
+
+    private final DecisionContext context;
+    private final DraftDecision draft;
+    private final Plan present;
+    private final Plan plan;
+    private final Map<String, Integer> targets;
+
+    public OutcomeBuilder(DecisionContext context, DraftDecision draft) {
+        this.context = context;
+        this.draft = draft;
+        present = new Plan(context);
+        plan = requireNonNullElse(draft.plan(), present);
+        targets = switch (draft.action()) {
+            case HOLD, UNKNOWN -> Map.of();
+            case CANCEL_DRAIN ->
+                context.pools()
+                        .filter(Pool::draining)
+                        .collect(Collectors.toMap(Pool::id, Pool::running, Math::max, LinkedHashMap::new));
+            case SCALE_OUT, SCALE_IN, REROUTE -> plan.targets();
+        };
+    }
+
+    /** {@code seal} makes the public, opaque form of a memory. */
+    public Outcome build(Function<WorkingMemory, Memory> seal) {
+        Duration drain = drainTimeout();
+        Decision decision = decision(drain);
+        Memory withoutCall = seal.apply(context.memory);
+        if (!decision.acts()) {
+            return new Outcome(decision, withoutCall, withoutCall, drain);
+        }
+        Intent intent = new Intent(
+                draft.action(),
+                targets,
+                context.now,
+                cooldown(),
+                draft.action() == Action.SCALE_IN ? drain : null,
+                draft.evidenceAt(),
+                draft.fallbacks());
+        return new Outcome(decision, seal.apply(ResizeTracker.beforeCall(context.memory, intent)), withoutCall, drain);
+    }
+
+    private Decision decision(Duration drain) {
+        List<Pool> draining = context.pools().filter(this::drains).toList();
+        draining.forEach(pool -> pool.drainCaveat().ifPresent(context.notes::add));
+        if (draft.action() == Action.SCALE_OUT
+                && context.pools().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.draining())) {
+            context.notes.add(
+                    "EMR runs a fleet's resizes in sequence, so growth of a draining fleet may wait for the drain");
+        }
+        Map<String, Decision.NodeChoice> nodes =
+                draft.action() == Action.REROUTE ? Map.of() : Placement.choose(context, draining, targets);
+        Instant next = draft.nextActionAt();
+        return new Decision(
+                context.now,
+                context.cluster.id(),
+                draft.action(),
+                draft.reason(),
+                targets,
+                draining.isEmpty() ? null : drain.toSeconds(),
+                next == null ? draft.explanation() : draft.explanation() + "; may act again at " + next,
+                next,
+                new Decision.Sizes(
+                        present.requested(),
+                        present.running(),
+                        plan.requested(),
+                        context.timetable.min(),
+                        context.timetable.max(),
+                        context.stuck() || draft.action() == Action.REROUTE),
+                nodes,
+                context.steps,
+                List.copyOf(context.notes));
+    }
+
+    /** A pool that grows but stays below its running size goes on draining, and its nodes must be chosen again. */
+    private boolean drains(Pool pool) {
+        Integer target = targets.get(pool.id());
+        return target != null && (target < pool.requested() || (pool.draining() && target < pool.running()));
+    }
+
+    private Duration drainTimeout() {
+        if (context.pools()
+                .anyMatch(pool -> targets.containsKey(pool.id()) && pool.has(Pool.Trait.IMMEDIATE_REMOVAL))) {
+            return Duration.ZERO;
+        }
+        boolean reversible = context.cluster.canCancelDrain() || context.cluster.canOverrideResize();
+        return requireNonNullElse(
+                context.policy.gracefulDecommissionTimeout(),
+                context.policy.demand() != null && reversible ? Policy.LONGEST_DRAIN : USUAL_DRAIN);
+    }
+
+    /** A resize that extends an unfinished one inherits its cooldown. */
+    private Duration cooldown() {
+        Intent unfinished = context.memory.intent;
+        return unfinished == null || unfinished.action() != draft.action()
+                ? draft.cooldown()
+                : Collections.max(List.of(unfinished.cooldown(), draft.cooldown()));
+    }
+}

@@ -1,0 +1,132 @@
+package io.bellows.engine.internal.guards;
+
+import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
+import io.bellows.engine.internal.DecisionContext;
+import io.bellows.engine.internal.DraftDecision;
+import io.bellows.engine.internal.metrics.Load;
+import io.bellows.engine.internal.metrics.Series;
+import io.bellows.engine.internal.pools.Plan;
+import io.bellows.engine.internal.sizing.UnhelpfulGrowthDetector;
+import io.bellows.policy.Condition;
+import io.bellows.policy.Metric;
+import io.bellows.policy.Metrics;
+import io.bellows.policy.Role;
+import io.bellows.policy.internal.Text;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** What stands between a wish to shrink and a shrink. */
+public final class Guards {
+    private static final Duration AFTER_OUTSIDE_CHANGE = Duration.ofMinutes(15);
+    private static final double FULLEST_HDFS_PERCENT = 80;
+
+    private Guards() {}
+
+    /** A hold, if the cluster must not shrink at all now. */
+    public static Optional<DraftDecision> againstScaleIn(DecisionContext context) {
+        return doubtfulSeries(context)
+                .map(doubt -> DraftDecision.hold(Reason.STALE_DATA, doubt))
+                .or(() -> waitingWork(context))
+                .or(() -> heldByCondition(context))
+                .or(() -> Optional.ofNullable(context.memory.outsideChangeAt)
+                        .flatMap(time -> context.pending(time.plus(AFTER_OUTSIDE_CHANGE)))
+                        .map(end -> DraftDecision.hold(
+                                        Reason.OUTSIDE_CHANGE,
+                                        "someone else resized the cluster at " + context.memory.outsideChangeAt)
+                                .until(end)));
+    }
+
+    /** The first series that the policy reads and that is missing or stale. */
+    public static Optional<String> doubtfulSeries(DecisionContext context) {
+        Stream<Metric> read = Stream.concat(
+                context.policy.conditions().stream().map(Condition::metric),
+                context.policy.sizesByLoad() ? Load.essentials(context) : Stream.empty());
+        return Optional.ofNullable(context.cluster.doubt())
+                .or(() -> read.flatMap(metric ->
+                                context.series(metric).doubt().map(doubt -> metric.key() + " " + doubt).stream())
+                        .findFirst());
+    }
+
+    private static Optional<DraftDecision> waitingWork(DecisionContext context) {
+        if (UnhelpfulGrowthDetector.provenIn(context.memory)) {
+            return Optional.empty();
+        }
+        return Stream.of(Metrics.CONTAINERS_PENDING, Metrics.MEMORY_PENDING, Metrics.PENDING_RATIO)
+                .flatMap(name -> context
+                        .series(name)
+                        .current()
+                        .filter(sample -> sample.value() > 0)
+                        .map(sample -> "containers are waiting (" + name + " is " + Text.number(sample.value()) + ")")
+                        .stream())
+                .findFirst()
+                .map(why -> DraftDecision.hold(Reason.WORK_WAITING, why));
+    }
+
+    private static Optional<DraftDecision> heldByCondition(DecisionContext context) {
+        for (Condition when : context.policy.holdScaleInWhile()) {
+            Series series = context.series(when.metric());
+            // A guard errs toward holding. One breaching period is enough,
+            // and so is the newest point, or any point where there are gaps.
+            DoubleStream values = series.window(when)
+                    .map(window -> window.values().stream().mapToDouble(value -> value))
+                    .orElseGet(() -> series.lastValues(when.span()));
+            if (!when.metric().statistic().accumulates()) {
+                values = DoubleStream.concat(series.lastValues(Duration.ofSeconds(1)), values);
+            }
+            OptionalDouble breach = values.filter(value -> when.comparison().holds(value, when.threshold()))
+                    .findFirst();
+            if (breach.isPresent()) {
+                return Optional.of(DraftDecision.hold(
+                        Reason.SCALE_IN_HELD,
+                        "the policy holds scale-in while " + when.metric().key() + " is " + when.test()
+                                + ", and it was " + Text.number(breach.getAsDouble())));
+            }
+            if (when.metric().statistic().accumulates() && series.window(when).isEmpty()) {
+                return Optional.of(
+                        DraftDecision.hold(Reason.STALE_DATA, when.metric().key() + " has gaps"));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The size that each pool must keep for its data and its running work. */
+    public static Map<String, Plan.Keep> keeps(DecisionContext context) {
+        Map<String, Plan.Keep> keeps = new HashMap<>();
+        context.pools()
+                .forEach(pool -> Stream.of(hdfs(context, pool), Placement.keep(context, pool))
+                        .flatMap(Optional::stream)
+                        .max(Comparator.comparingInt(Plan.Keep::units))
+                        .ifPresent(keep -> keeps.put(pool.id(), keep)));
+        return keeps;
+    }
+
+    private static Optional<Plan.Keep> hdfs(DecisionContext context, Pool pool) {
+        if (pool.role() != Role.CORE) {
+            return Optional.empty();
+        }
+        Series use = context.series(Metrics.HDFS_UTILIZATION);
+        if (use.doubt().isPresent()) {
+            return Optional.of(new Plan.Keep(
+                    pool.requested(),
+                    new Plan.Obstacle(
+                            Reason.HDFS_GUARD,
+                            pool.id() + " holds HDFS data and HDFSUtilization "
+                                    + use.doubt().get())));
+        }
+        double percent = use.current().orElseThrow().value();
+        int units = (int) Math.ceil(pool.running() * percent / FULLEST_HDFS_PERCENT);
+        return Optional.of(new Plan.Keep(
+                units,
+                new Plan.Obstacle(
+                        Reason.HDFS_GUARD,
+                        "HDFS is " + Text.number(percent) + "% full, and " + pool.id() + " needs " + units
+                                + " to stay under " + Text.number(FULLEST_HDFS_PERCENT) + "%")));
+    }
+}

@@ -1,0 +1,84 @@
+package io.bellows.engine.internal.pools;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.Reason;
+import io.bellows.engine.internal.DecisionContext;
+import io.bellows.engine.internal.DraftDecision;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Brings a cluster that is outside its bounds back inside. This needs no metrics. */
+public final class Bounds {
+    private Bounds() {}
+
+    public static Optional<DraftDecision> restore(DecisionContext context) {
+        Plan plan = Plan.ofRequested(context);
+        List<String> why = new ArrayList<>();
+        for (ManagedPool managed : context.managedPools) {
+            Predicate<ManagedPool> choice = other -> other.choice() == managed.choice();
+            bound(
+                            context,
+                            plan,
+                            choice,
+                            () -> plan.size(choice),
+                            managed.settings().min(),
+                            requireNonNullElse(managed.settings().max(), Integer.MAX_VALUE),
+                            managed.settings()::label)
+                    .ifPresent(why::add);
+        }
+        bound(
+                        context,
+                        plan,
+                        managed -> true,
+                        plan::total,
+                        context.timetable.min(),
+                        context.timetable.max(),
+                        () -> "the cluster")
+                .ifPresent(why::add);
+        Reason reason = plan.total() > plan.startingTotal() ? Reason.BELOW_MINIMUM : Reason.ABOVE_MAXIMUM;
+        return plan.targets().isEmpty()
+                ? Optional.empty()
+                : Optional.of(DraftDecision.resize(reason, String.join("; ", why), plan));
+    }
+
+    private static Optional<String> bound(
+            DecisionContext context,
+            Plan plan,
+            Predicate<ManagedPool> scope,
+            IntSupplier size,
+            int min,
+            int max,
+            Supplier<String> what) {
+        int before = size.getAsInt();
+        if (before >= min && before <= max) {
+            return Optional.empty();
+        }
+        Optional<Plan.Obstacle> obstacle;
+        if (before < min) {
+            plan.growWhile(scope, () -> size.getAsInt() < min);
+            plan.avoidNothing();
+            obstacle = plan.growWhile(scope, () -> size.getAsInt() < min);
+        } else {
+            obstacle = plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
+        }
+        boolean scheduled = before < min
+                ? min == context.timetable.min()
+                        && min != context.policy.limits().min()
+                : max == context.timetable.max()
+                        && max != context.policy.limits().max();
+        String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
+                + (scheduled ? "scheduled " : "") + (before < min ? "minimum of " + min : "maximum of " + max)
+                + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
+        if (size.getAsInt() == before) {
+            context.notes.add("Out of bounds: " + why);
+            return Optional.empty();
+        }
+        context.step("bounds", before, size.getAsInt(), why);
+        return Optional.of(why);
+    }
+}

@@ -1,0 +1,30 @@
+package io.bellows.engine.internal.pools;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.Pool;
+import io.bellows.engine.internal.DecisionContext;
+import io.bellows.engine.internal.WorkingMemory;
+import io.bellows.policy.Role;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The sizes below which HDFS or the cloud would not let a pool go. */
+public final class PoolFloors {
+    private PoolFloors() {}
+
+    /** EMR does not report the replication factor that it chose at creation, so the highest estimate stands. */
+    public static void observe(DecisionContext context) {
+        Map<String, Integer> floors = new HashMap<>(context.memory.floors);
+        context.pools()
+                .filter(pool -> pool.floor() != null)
+                .forEach(pool -> floors.merge(pool.id(), requireNonNull(pool.floor()), Math::max));
+        context.memory.floors = WorkingMemory.frozen(floors);
+    }
+
+    static int of(DecisionContext context, Pool pool) {
+        int least = pool.role() == Role.CORE ? context.cluster.coreFloor() : 0;
+        return context.memory.floors.getOrDefault(pool.id(), requireNonNullElse(pool.floor(), least));
+    }
+}

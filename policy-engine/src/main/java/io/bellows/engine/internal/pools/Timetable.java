@@ -1,0 +1,27 @@
+package io.bellows.engine.internal.pools;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.policy.Policy;
+import io.bellows.policy.Schedule;
+import java.time.Instant;
+import java.util.Optional;
+
+/** The bounds in force at one time, after the open schedule windows are applied. */
+public record Timetable(int min, int max, Optional<Instant> frozenUntil) {
+    public static Timetable at(Instant now, Policy policy) {
+        int min = policy.limits().min();
+        int max = policy.limits().max();
+        Optional<Instant> frozenUntil = Optional.empty();
+        for (Schedule schedule : policy.schedules()) {
+            Optional<Instant> end = schedule.openUntil(now);
+            if (end.isPresent()) {
+                min = Math.max(min, requireNonNullElse(schedule.effect().min(), min));
+                max = Math.min(max, requireNonNullElse(schedule.effect().max(), max));
+                frozenUntil = schedule.effect().freeze() ? end : frozenUntil;
+            }
+        }
+        // Where one window's floor meets another's ceiling, capacity wins.
+        return new Timetable(min, Math.max(min, max), frozenUntil);
+    }
+}

@@ -1,0 +1,130 @@
+package io.bellows.core.internal.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.core.ClusterRef;
+import io.bellows.core.History;
+import io.bellows.core.Mode;
+import io.bellows.core.Operator;
+import io.bellows.core.Replay;
+import io.bellows.core.Store;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.ticks.Roster;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
+import io.bellows.policy.read.PolicyReader;
+import io.bellows.testing.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Documents as version 1 wrote them. They are never regenerated: every later release must open them whole. */
+class StoredFormatsTest {
+    private static final Path FOLDER = Path.of("tests/src/test/resources/formats");
+
+    private static <T> void opensWhole(String name, Class<T> type) throws IOException {
+        T value = new StoredRepository<>(new FolderStore(FOLDER), "", type, null)
+                .load(name)
+                .value();
+        JsonNode stored = Json.parse(Files.readString(FOLDER.resolve(name + ".json")));
+        assertThat(leaves("", Json.parse(Json.write(value))))
+                .containsAll(leaves("", stored.path("content")).toList());
+    }
+
+    /** Every value with its path. A later release may add fields, and must lose none. */
+    private static Stream<String> leaves(String path, JsonNode node) {
+        if (node.isArray()) {
+            return IntStream.range(0, node.size())
+                    .boxed()
+                    .flatMap(index -> leaves(path + "/" + index, node.get(index)));
+        }
+        return node.isObject()
+                ? node.propertyStream().flatMap(field -> leaves(path + "/" + field.getKey(), field.getValue()))
+                : Stream.of(path + " = " + node);
+    }
+
+    @Test
+    void stateHistoryAndRoster() throws IOException {
+        opensWhole("state-1", State.class);
+        opensWhole("history-1", History.class);
+        opensWhole("roster-1", Roster.Listing.class);
+    }
+
+    @Test
+    void aLoggedDecisionReplaysToItselfInEachExportFormat() throws IOException {
+        Replay replay = new Replay(PolicyReader.read("p", Files.readString(FOLDER.resolve("policy-1.yaml")))
+                .orElseThrow());
+        for (String line : Files.readAllLines(FOLDER.resolve("log-1.jsonl"))) {
+            JsonNode logged = Json.parse(line);
+            Stream.of(
+                            line,
+                            "2026-03-02T09:06:00.000Z " + line,
+                            Json.write(Map.of("jsonPayload", logged)),
+                            Json.write(Map.of("message", line)))
+                    .forEach(exported -> assertThat(replay.next(exported)
+                                    .map(decision -> decision.action().code() + Json.write(decision.targets()))
+                                    .orElse(""))
+                            .isEqualTo(logged.path("action").asText() + logged.path("targets")));
+        }
+    }
+
+    @Test
+    void aRecordingReplaysAndNewerVersionsAreRefused() throws IOException {
+        Replay replay = new Replay(PolicyReader.read("p", Rig.RULES).orElseThrow());
+        assertThat(replay.next(Files.readString(FOLDER.resolve("recording-1.jsonl")))
+                        .orElseThrow()
+                        .targets())
+                .isEqualTo(Map.of("ig-TASK", 6));
+        Stream.of("{\"logVersion\": 2}", "{\"version\": 2}")
+                .forEach(line -> assertThatThrownBy(() -> replay.next(line)).hasMessageContaining("newer"));
+    }
+
+    @Test
+    void historyIsBounded() {
+        History.Entry entry =
+                new History.Entry(Decision.hold(Instant.EPOCH, "a", Reason.STEADY, "x"), Mode.LIVE, null, null, null);
+        assertThat(Stream.iterate(StoredHistory.BLANK, history -> history.plus(entry))
+                        .skip(150)
+                        .findFirst()
+                        .orElseThrow()
+                        .entries())
+                .hasSize(100);
+    }
+
+    @Test
+    void scalingGoesOnOverTheFieldsAndCodesOfALaterReleaseAndItsHistoryIsKeptAsItWas() {
+        try (Rig rig = new Rig(Cloud.EMR)) {
+            rig.cluster("j-A", 2, 999);
+            rig.ticks(2);
+            Store store = rig.handler().deployment().store().orElseThrow();
+            for (String key : List.of("j-A", "history/j-A")) {
+                Store.Stored old = store.read(key).orElseThrow();
+                String later = old.document()
+                        .replaceAll("\"(reason|action|mode|outcome)\":\"[a-z-]+\"", "\"$1\":\"novel\",\"extra\":[1]")
+                        .replace("chooses-nodes", "novel");
+                assertThat(later).contains("novel");
+                store.write(key, later, Optional.of(old.revision()), rig.clock.instant());
+            }
+            rig.ticks(15);
+            assertThat(rig.resizes()).hasSize(2);
+            assertThat(rig.log).noneMatch(record -> record.has("error"));
+            assertThat(store.read("history/j-A").orElseThrow().document()).contains("\"reason\":\"novel\",\"extra\"");
+            assertThat(new Operator(rig.handler().deployment())
+                            .history(ClusterRef.parse("emr:j-A"))
+                            .entries())
+                    .extracting(entry -> entry.decision().reason())
+                    .startsWith(Reason.UNKNOWN)
+                    .contains(Reason.RULE_FIRED);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.bellows.core.internal.yarn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
+import io.bellows.core.Description;
+import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.observing.Work;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.YarnNode;
+import io.bellows.model.ClusterModel;
+import io.bellows.model.Profile;
+import io.bellows.policy.Market;
+import io.bellows.policy.Metrics;
+import io.bellows.policy.Role;
+import io.bellows.testing.Rig;
+import io.bellows.testing.Samples;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ResourceManagerTest {
+    @AutoClose
+    final Rig rig = new Rig(Cloud.EMR);
+
+    private HttpServer other;
+
+    @AfterEach
+    void stop() {
+        Optional.ofNullable(other).ifPresent(server -> server.stop(0));
+    }
+
+    /** Points the settings at a server that answers every request alike. */
+    private JsonNode decideBehind(int status, String location) throws IOException {
+        other = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        other.createContext("/", exchange -> {
+            if (location != null) {
+                exchange.getResponseHeaders().add("Location", location + exchange.getRequestURI());
+            }
+            exchange.sendResponseHeaders(status, -1);
+            exchange.close();
+        });
+        other.start();
+        rig.settings.put(Settings.YARN, "http://127.0.0.1:" + other.getAddress().getPort());
+        rig.policy(Rig.RULES + "readYarn: true");
+        rig.cluster("j-A", 4, 0);
+        return rig.alarm("j-A");
+    }
+
+    @Test
+    void followsAStandbyToTheActiveOne() throws IOException {
+        assertThat(decideBehind(307, rig.sandbox.url() + "/yarn/j-A").at("/nodes/ig-TASK/remove"))
+                .hasSize(4);
+    }
+
+    @Test
+    void doesNotFollowAStandbyToAHostThatNoOneVouchesFor() throws IOException {
+        assertThat(decideBehind(307, rig.sandbox.url().replace("127.0.0.1", "localhost") + "/yarn/j-A")
+                        .path("notes")
+                        .toString())
+                .contains("not one of the cluster's masters");
+        assertThat(rig.calls("yarn")).isEmpty();
+    }
+
+    @Test
+    void fallsBackToTheCloudsMetricsAndSaysSoWhenKerberosIsDemanded() throws IOException {
+        JsonNode decision = decideBehind(401, null);
+        assertThat(decision.path("action").asText()).isEqualTo("scale-in");
+        assertThat(decision.path("notes").toString()).contains("cloud's metrics are used", "Kerberos");
+    }
+
+    @Test
+    void growsOnABacklogThatCloudWatchHasNotSeen() {
+        rig.policy("{max: 20, demand: balanced, readYarn: true}");
+        rig.cluster("j-A", 1, 0).model().load(99, Duration.ofHours(1));
+        assertThat(rig.alarm("j-A").path("action").asText()).isEqualTo("scale-out");
+    }
+
+    @Test
+    void sendsEmrTheNodesToRemoveAndToProtectWithTheDrainTimeout() {
+        rig.policy(Rig.RULES + "readYarn: true");
+        ClusterModel model = rig.host(
+                        new ClusterModel("j-A", Profile.EMR, rig.birth())
+                                .withPool("ig-TASK", Role.TASK, Market.SPOT, 8, 1),
+                        1)
+                .model();
+        rig.alarm("j-A");
+        JsonNode lists = rig.resizes().get(0).body().at("/InstanceGroups/0/ShrinkPolicy/InstanceResizePolicy");
+        assertThat(lists.path("InstancesToProtect"))
+                .extracting(JsonNode::asText)
+                .containsExactly(
+                        model.runningJobs().get(0).master().orElseThrow().id());
+        assertThat(lists.path("InstancesToTerminate")).hasSize(2);
+        assertThat(lists.path("InstanceTerminationTimeout").asInt()).isEqualTo(7200);
+    }
+
+    @Test
+    void readsTheAnswersOfARealResourceManager() throws IOException {
+        Path folder = Samples.folder("yarn");
+        List<JsonNode> answers = new ArrayList<>();
+        for (String name : List.of("metrics", "nodes", "apps")) {
+            answers.add(Json.parse(Files.readString(folder.resolve(name + "-decommissioning.json"))));
+        }
+        Work view = YarnReplies.read(
+                answers.get(0),
+                answers.get(1),
+                answers.get(2),
+                Map.of("localhost", new Description.Machine("i-1", "task", 1)));
+        assertThat(view.figures())
+                .containsEntry(Metrics.MEMORY_ALLOCATED, 6144.0)
+                .containsEntry(Metrics.ACTIVE_NODES, 0.0);
+        assertThat(view.nodes())
+                .hasSize(3)
+                .allMatch(YarnNode::draining)
+                .filteredOn(YarnNode::applicationMaster)
+                .hasSize(2);
+    }
+}
