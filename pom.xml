@@ -268,6 +268,8 @@
               <parameter>
                 <excludes>
                   <exclude>io.bellows.*.internal</exclude>
+                  <!-- Public in the class file only: the type that enclosed it was not. -->
+                  <exclude>io.bellows.core.Shelf$Held</exclude>
                 </excludes>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
