@@ -271,6 +271,9 @@
                   <!-- Public in the class file only: the type that enclosed it was not. -->
                   <exclude>io.bellows.core.Shelf$Held</exclude>
                 </excludes>
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>io.bellows.core.Shelf.Held</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

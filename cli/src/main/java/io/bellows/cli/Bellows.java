@@ -82,7 +82,13 @@ public final class Bellows {
     }
 
     static int run(Console console, String... args) {
-        int exit = commandLine(console).execute(args.length == 0 ? new String[] {"--help"} : args);
+        int exit;
+        try {
+            exit = commandLine(console).execute(args.length == 0 ? new String[] {"--help"} : args);
+        } catch (OutOfMemoryError tooLarge) {
+            console.warn("bellows: the input needs more memory than Java was given; raise -Xmx in JAVA_TOOL_OPTIONS");
+            return BAD_INPUT;
+        }
         if (exit == FAILURE) {
             remindOfStandIns(console);
         }

@@ -10,6 +10,7 @@ import io.bellows.core.Settings;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.gcp.PubSubFunction;
+import io.bellows.policy.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -26,7 +27,7 @@ import java.util.regex.Pattern;
  * {@code err}.
  */
 record Console(Settings settings, Clock clock, InputStream in, PrintWriter out, PrintWriter err) {
-    private static final Pattern CONTROL = Pattern.compile("[\\p{Cntrl}&&[^\n]]");
+    private static final Pattern CONTROL = Pattern.compile("(?!\n)" + Text.UNSAFE.pattern());
 
     Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.SECONDS);
@@ -42,7 +43,11 @@ record Console(Settings settings, Clock clock, InputStream in, PrintWriter out, 
     }
 
     void printJson(Object value) {
-        line(out, Json.write(value));
+        line(
+                out,
+                CONTROL.matcher(Json.write(value))
+                        .replaceAll(found ->
+                                "\\\\u%04x".formatted((int) found.group().charAt(0))));
     }
 
     private static void line(PrintWriter stream, String text) {

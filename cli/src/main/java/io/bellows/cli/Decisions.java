@@ -1,5 +1,7 @@
 package io.bellows.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Decision;
@@ -14,7 +16,8 @@ final class Decisions {
     private Decisions() {}
 
     static String headline(Decision decision) {
-        return decision.action().code() + " (" + decision.reason().code() + "): " + decision.explanation();
+        return decision.action().code() + " (" + decision.reason().code() + "): "
+                + Text.oneLine(decision.explanation());
     }
 
     static String inFull(Decision decision) {
@@ -25,14 +28,18 @@ final class Decisions {
                     + Text.duration(Duration.ofSeconds(decision.gracefulDecommissionTimeoutSeconds())));
         }
         decision.nodes()
-                .forEach((pool, nodes) ->
-                        lines.add("  nodes     remove " + nodes.remove() + ", protect " + nodes.protect()));
+                .forEach((pool, nodes) -> lines.add(
+                        "  nodes     remove " + names(nodes.remove()) + "; protect " + names(nodes.protect())));
         for (Decision.Step step : decision.steps()) {
             String change = step.before() + " → " + step.after();
             lines.add(String.format(Locale.ROOT, "  %-9s %s: %s", step.stage(), change, step.detail()));
         }
         decision.notes().forEach(note -> lines.add("  note      " + note));
-        return String.join("\n", lines);
+        return lines.stream().map(Text::oneLine).collect(joining("\n"));
+    }
+
+    private static String names(List<String> nodes) {
+        return nodes.isEmpty() ? "none" : String.join(", ", nodes);
     }
 
     /** A pass as a handler returns it. */

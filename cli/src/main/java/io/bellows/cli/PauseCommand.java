@@ -15,6 +15,7 @@ import picocli.CommandLine.Option;
         footer = "  bellows pause emr:j-1K48XXXXXXHCB --for 4h --reason 'backfill'")
 final class PauseCommand extends ClusterCommand {
     private static final Duration LONGEST = Duration.ofDays(7);
+    private static final int LONGEST_REASON = 2000;
 
     @Option(
             names = "--for",
@@ -31,12 +32,15 @@ final class PauseCommand extends ClusterCommand {
             throw new BadInput(
                     "--for must be from 1s to 7d; for longer, tag the cluster " + Description.MODE_TAG + "=paused");
         }
+        if (reason.length() > LONGEST_REASON) {
+            throw new BadInput("--reason may have at most " + LONGEST_REASON + " characters");
+        }
         Instant until = console.now().plus(length);
         operator(console)
                 .pause(
                         cluster(),
                         until,
-                        "an operator paused the cluster" + (reason.isBlank() ? "" : ": " + Text.quote(reason)))
+                        "an operator paused the cluster" + (reason.isBlank() ? "" : ": '" + Text.oneLine(reason) + "'"))
                 .ifPresent(console::warn);
         if (json) {
             console.printJson(Json.object()

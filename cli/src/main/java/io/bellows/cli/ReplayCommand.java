@@ -32,6 +32,8 @@ final class ReplayCommand extends Subcommand {
     @Mixin
     private PolicyOptions policies = new PolicyOptions();
 
+    private int decisions;
+
     @Override
     int run(Console console) throws IOException {
         Replay replay = new Replay(policies.policy(console, policy));
@@ -49,6 +51,13 @@ final class ReplayCommand extends Subcommand {
                 throw new BadInput(file + ":" + number + ": " + bad.getMessage());
             }
         }
+        if (replay.foreignLines() > 0 && decisions + replay.withoutSnapshot() == 0) {
+            throw new BadInput(file + ": no line is a snapshot or a logged decision; each must be one JSON object");
+        }
+        if (replay.foreignLines() > 0) {
+            console.warn("Lines passed over: " + replay.foreignLines()
+                    + ". They are not snapshots or Bellows' log records.");
+        }
         if (replay.withoutSnapshot() > 0) {
             console.warn("Logged decisions not replayed: " + replay.withoutSnapshot()
                     + ". Their passes ended before taking a snapshot, or it was too large to log.");
@@ -57,10 +66,12 @@ final class ReplayCommand extends Subcommand {
     }
 
     private void print(Console console, Decision decision) {
+        decisions++;
         if (json) {
             console.printJson(decision);
         } else {
-            console.print(decision.time() + " " + decision.cluster() + " " + Decisions.headline(decision));
+            console.print(
+                    decision.time() + " " + Text.oneLine(decision.cluster()) + " " + Decisions.headline(decision));
         }
     }
 

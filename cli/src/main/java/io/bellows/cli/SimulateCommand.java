@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.bellows.core.BadInput;
 import io.bellows.model.Profile;
 import io.bellows.policy.Demand;
+import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
+import io.bellows.policy.read.Reading;
 import io.bellows.simulator.Comparison;
 import io.bellows.simulator.Contender;
 import io.bellows.simulator.ReportPage;
@@ -96,7 +98,7 @@ final class SimulateCommand extends Subcommand {
         Profile profile = profile();
         List<Contender> contenders = new ArrayList<>();
         for (String file : files) {
-            contenders.add(Contender.of(String.valueOf(Path.of(file).getFileName()), policies.policy(console, file)));
+            contenders.add(contender(console, file));
         }
         if (files.isEmpty()) {
             Arrays.stream(Demand.values()).forEach(demand -> contenders.add(Contender.demand(demand, maxNodes)));
@@ -124,6 +126,18 @@ final class SimulateCommand extends Subcommand {
             console.warn("Wrote " + report + ".");
         }
         return 0;
+    }
+
+    private Contender contender(Console console, String file) throws IOException {
+        Reading reading = policies.read(console, file);
+        Policy policy = PolicyOptions.valid(reading);
+        String name = String.valueOf(Path.of(file).getFileName());
+        if (reading.format().contains("managed scaling")) {
+            console.warn(name + " is an EMR managed scaling policy. That algorithm is unpublished and cannot be"
+                    + " simulated, so its row shows Bellows' own sizing within the same limits.");
+            return Contender.of("Bellows within the limits of " + name + " (not EMR managed scaling)", policy);
+        }
+        return Contender.of(name, policy);
     }
 
     private Profile profile() {

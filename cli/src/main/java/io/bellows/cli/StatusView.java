@@ -11,6 +11,7 @@ import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Role;
+import io.bellows.policy.internal.Text;
 import java.util.List;
 import java.util.Optional;
 
@@ -47,7 +48,8 @@ record StatusView(ClusterStatus status) {
                 .map(last -> last.time() + " " + Decisions.headline(last))
                 .orElse("none stored");
         String inFlight = status.inFlight()
-                .map(resize -> resize.action().code() + " to " + resize.targets() + " since " + resize.since())
+                .map(resize ->
+                        resize.action().code() + " of " + Text.targets(resize.targets()) + " since " + resize.since())
                 .orElse("none");
         String unheld = status.inFlight().isPresent()
                 ? "when the resize ends, or sooner if the load calls for it"

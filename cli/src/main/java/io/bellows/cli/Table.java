@@ -2,6 +2,7 @@ package io.bellows.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.bellows.policy.internal.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,7 @@ final class Table {
     }
 
     Table row(Object... cells) {
-        rows.add(Arrays.stream(cells).map(String::valueOf).toList());
+        rows.add(Arrays.stream(cells).map(String::valueOf).map(Text::oneLine).toList());
         return this;
     }
 

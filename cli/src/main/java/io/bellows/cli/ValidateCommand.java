@@ -64,10 +64,7 @@ final class ValidateCommand extends Subcommand {
                                 .put("start", window.start().toInstant().toString())
                                 .put(
                                         "end",
-                                        window.start()
-                                                .toInstant()
-                                                .plus(window.schedule().length())
-                                                .toString())
+                                        window.schedule().endOf(window.start()).toString())
                                 .putPOJO("effect", window.schedule().effect()));
             });
             console.printJson(result);

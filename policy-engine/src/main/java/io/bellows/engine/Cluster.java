@@ -90,4 +90,20 @@ public record Cluster(
                 canOverrideResize,
                 coreFloor);
     }
+
+    /** Keeps any doubt that the cluster has already. */
+    public Cluster withDoubt(@Nullable String why) {
+        return new Cluster(
+                cloud,
+                id,
+                state,
+                canCancelDrain,
+                detail,
+                doubt == null ? why : doubt,
+                nativeAutoscaler,
+                paused,
+                operation,
+                canOverrideResize,
+                coreFloor);
+    }
 }

@@ -4,7 +4,7 @@ import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.OutcomeBuilder;
 import io.bellows.engine.internal.Stages;
 import io.bellows.engine.internal.WorkingMemory;
-import io.bellows.engine.internal.guards.Guards;
+import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.policy.Policy;
 import java.util.Optional;
 
@@ -20,6 +20,6 @@ public final class Engine {
 
     /** Why the snapshot's metrics are not good enough for the policy to shrink on, if they are not. */
     public static Optional<String> doubt(Policy policy, Snapshot snapshot) {
-        return Guards.doubtfulSeries(new DecisionContext(policy, snapshot, new WorkingMemory()));
+        return DataQuality.doubt(new DecisionContext(policy, snapshot, new WorkingMemory()));
     }
 }

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param floor the size below which the cloud or HDFS would not let it go
  * @param weight the units of the pool's largest instance
  * @param vcpus the virtual CPUs of one unit, where they differ from what YARN offers
+ * @param floorIsStated whether the floor follows from the cluster's configuration. Otherwise it is an estimate, and the
+ *     highest that was seen stands
  */
 public record Pool(
         @JsonProperty(required = true) String id,
@@ -33,7 +35,8 @@ public record Pool(
         @Nullable Integer weight,
         @Nullable Integer vcpus,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> instanceTypes,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Trait> traits) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Trait> traits,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean floorIsStated) {
     /** What the cloud says of a pool, or allows for it. */
     public enum Trait implements Coded {
         /** The cloud is still working on a resize. */
@@ -68,6 +71,38 @@ public record Pool(
         traits = Checks.list(traits);
     }
 
+    /** A pool whose floor, if it has one, is an estimate. */
+    public Pool(
+            String id,
+            Role role,
+            Market market,
+            int requested,
+            int running,
+            @Nullable Integer nodeMemoryMb,
+            @Nullable Integer nodeVcores,
+            @Nullable String name,
+            @Nullable Integer floor,
+            @Nullable Integer weight,
+            @Nullable Integer vcpus,
+            List<String> instanceTypes,
+            List<Trait> traits) {
+        this(
+                id,
+                role,
+                market,
+                requested,
+                running,
+                nodeMemoryMb,
+                nodeVcores,
+                name,
+                floor,
+                weight,
+                vcpus,
+                instanceTypes,
+                traits,
+                false);
+    }
+
     private static boolean positive(@Nullable Integer value) {
         return value == null || value > 0;
     }
@@ -90,7 +125,8 @@ public record Pool(
                 weight,
                 vcpus,
                 instanceTypes,
-                traits);
+                traits,
+                floorIsStated);
     }
 
     public boolean has(Trait trait) {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A series that a policy reads: how finely, and how far back. */
 public record Query(Metric metric, Duration period, Duration lookback) {
@@ -23,6 +24,11 @@ public record Query(Metric metric, Duration period, Duration lookback) {
         Consumer<Query> add = query -> queries.merge(query.metric().key(), query, Query::merge);
         policy.conditions().forEach(when -> add.accept(covering(when.metric(), when.period(), when.span())));
         add.accept(covering(Metric.own(Metrics.CONTAINERS_PENDING), USUAL_PERIOD, Duration.ZERO));
+        if (policy.sizesByLoad() || !policy.allRules().isEmpty()) {
+            // These show whether the other figures tell of the whole cluster, and whether all of it works.
+            Stream.of(Metrics.ACTIVE_NODES, Metrics.UNHEALTHY_NODES, Metrics.LOST_NODES)
+                    .forEach(name -> add.accept(covering(Metric.own(name), USUAL_PERIOD, Duration.ZERO)));
+        }
         if (policy.pools().stream()
                 .anyMatch(pool -> pool.role() == Role.CORE || (pool.role() == null && pool.name() != null))) {
             add.accept(covering(Metric.own(Metrics.HDFS_UTILIZATION), USUAL_PERIOD, Duration.ZERO));

@@ -3,8 +3,18 @@ package io.bellows.policy;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
 
-/** A metric beyond a threshold for a number of consecutive periods. */
-public record Condition(Metric metric, Comparison comparison, double threshold, Duration period, int periods) {
+/**
+ * A metric beyond a threshold for a number of consecutive periods.
+ *
+ * @param missingIsZero whether a period without a point counts as zero, for a metric that is published only under load
+ */
+public record Condition(
+        Metric metric, Comparison comparison, double threshold, Duration period, int periods, boolean missingIsZero) {
+    /** A condition for which a missing point is missing data. */
+    public Condition(Metric metric, Comparison comparison, double threshold, Duration period, int periods) {
+        this(metric, comparison, threshold, period, periods, false);
+    }
+
     public Duration span() {
         return period.multipliedBy(periods);
     }

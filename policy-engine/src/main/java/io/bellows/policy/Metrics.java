@@ -26,6 +26,8 @@ public final class Metrics {
     public static final String APPS_RUNNING = "AppsRunning";
     public static final String APPS_PENDING = "AppsPending";
     public static final String ACTIVE_NODES = "MRActiveNodes";
+    public static final String UNHEALTHY_NODES = "MRUnhealthyNodes";
+    public static final String LOST_NODES = "MRLostNodes";
     public static final String IS_IDLE = "IsIdle";
     public static final String HDFS_UTILIZATION = "HDFSUtilization";
 

@@ -2,15 +2,13 @@ package io.bellows.policy;
 
 import static java.util.stream.Collectors.joining;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.zone.ZoneRules;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +31,10 @@ public final class Schedule {
         }
     }
 
-    /** Throws {@link IllegalArgumentException} unless {@code cron} is a five-field cron expression. */
+    /** Throws {@link IllegalArgumentException} unless {@code cron} is a cron expression, Unix's or EventBridge's. */
     public Schedule(String cron, ZoneId zone, Duration length, Effect effect) {
         this.cron = cron;
-        this.starts = ExecutionTime.forCron(new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX))
-                .parse(cron)
-                .validate());
+        this.starts = ExecutionTime.forCron(Crons.parse(cron));
         this.zone = zone;
         this.length = length;
         this.effect = effect;
@@ -62,9 +58,24 @@ public final class Schedule {
 
     /** The end of the window that is open at this time, if one is. */
     public Optional<Instant> openUntil(Instant time) {
-        return nextStart(time.minus(length))
-                .filter(start -> !start.toInstant().isAfter(time))
-                .map(start -> start.toInstant().plus(length));
+        // A window during which the clocks went back is longer than its length.
+        ZoneRules rules = zone.getRules();
+        Instant earliest = time.minus(length);
+        int wentBack = rules.getOffset(earliest.minus(Duration.ofHours(2))).getTotalSeconds()
+                - rules.getOffset(time).getTotalSeconds();
+        return Stream.iterate(
+                        nextStart(earliest.minusSeconds(Math.max(0, wentBack))),
+                        start -> start.isPresent() && !start.get().toInstant().isAfter(time),
+                        start -> nextStart(start.orElseThrow().toInstant()))
+                .map(start -> endOf(start.orElseThrow()))
+                .filter(time::isBefore)
+                .findFirst();
+    }
+
+    /** The length is counted on the zone's wall clock, so windows that meet still do when the clocks change. */
+    public Instant endOf(ZonedDateTime start) {
+        Instant end = start.toLocalDateTime().plus(length).atZone(zone).toInstant();
+        return end.isAfter(start.toInstant()) ? end : start.toInstant().plus(length);
     }
 
     /** The first start after this time. */

@@ -19,6 +19,11 @@ final class Agenda {
         events.add(new Event(now + Math.max(0, millis), scheduled++, effect));
     }
 
+    /** At this time, before anything else that happens then. */
+    void first(long time, Runnable effect) {
+        events.add(new Event(Math.max(now, time), -1, effect));
+    }
+
     /** Runs everything up to a time, and {@code settle} once after each instant's events. */
     void runUntil(long time, Runnable settle) {
         while (!events.isEmpty() && events.element().time <= time) {

@@ -115,6 +115,30 @@ public final class ClusterModel {
         agenda.in(Math.round(job.submitSeconds() * 1000) - agenda.now(), () -> scheduler.arrive(job));
     }
 
+    /** Submits jobs that are in order of arrival, each this much later than it says. Only the next one is held. */
+    public void submitInOrder(List<Job> jobs, Duration later) {
+        submitted += jobs.size();
+        submitNext(jobs.iterator(), later);
+    }
+
+    private void submitNext(Iterator<Job> jobs, Duration later) {
+        if (jobs.hasNext()) {
+            Job next = jobs.next();
+            Job job = later.isZero()
+                    ? next
+                    : new Job(
+                            next.submitSeconds() + later.toSeconds(),
+                            next.tasks(),
+                            next.taskSeconds(),
+                            next.taskMemoryMb(),
+                            next.taskVcores());
+            agenda.first(Math.round(job.submitSeconds() * 1000), () -> {
+                scheduler.arrive(job);
+                submitNext(jobs, later);
+            });
+        }
+    }
+
     /** Submits tasks of an eighth of a node, now. */
     public void load(int tasks, Duration each) {
         submit(new Job(

@@ -1,7 +1,6 @@
 package io.bellows.model;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,8 @@ final class Scheduler {
         }
     }
 
-    private static final Comparator<Application> FAIRNESS =
-            (a, b) -> a.running != b.running ? a.running - b.running : a.number - b.number;
+    /** 16 TB, beyond any machine. */
+    private static final int LARGEST_TASK_MB = 1 << 24;
 
     final Set<Application> live = new LinkedHashSet<>();
     final List<ClusterModel.Completion> completions = new ArrayList<>();
@@ -45,8 +44,8 @@ final class Scheduler {
     private final Agenda agenda;
     private final Consumer<Worker> relieved;
 
-    /** Waiting jobs by the shape of their tasks, so that one look rules out all that cannot fit. */
-    private final Map<Long, TreeSet<Application>> queues = new TreeMap<>();
+    /** By the vcores of a task. */
+    private final Map<Integer, WaitingJobs> queues = new TreeMap<>();
 
     private final TreeSet<Worker> open = new TreeSet<>(
             (a, b) -> a.freeMemoryMb != b.freeMemoryMb ? b.freeMemoryMb - a.freeMemoryMb : a.number - b.number);
@@ -73,11 +72,12 @@ final class Scheduler {
         while (!open.isEmpty()) {
             Application next = null;
             Worker home = null;
-            for (TreeSet<Application> queue : queues.values()) {
-                Worker fit = next == null || FAIRNESS.compare(queue.first(), next) < 0 ? fit(queue.first().job) : null;
-                if (fit != null) {
-                    next = queue.first();
-                    home = fit;
+            for (Map.Entry<Integer, WaitingJobs> queue : queues.entrySet()) {
+                Worker roomiest = queue.getValue().isEmpty() ? null : roomiestWith(queue.getKey());
+                Application fits = roomiest == null ? null : queue.getValue().fairestWithin(roomiest.freeMemoryMb);
+                if (fits != null && fits.equals(WaitingJobs.fairer(next, fits))) {
+                    next = fits;
+                    home = roomiest;
                 }
             }
             if (next == null || home == null) {
@@ -87,12 +87,9 @@ final class Scheduler {
         }
     }
 
-    private @Nullable Worker fit(Job job) {
+    private @Nullable Worker roomiestWith(int vcores) {
         for (Worker worker : open) {
-            if (worker.freeMemoryMb < job.taskMemoryMb()) {
-                break;
-            }
-            if (worker.freeVcores >= job.taskVcores()) {
+            if (worker.freeVcores >= vcores) {
                 return worker;
             }
         }
@@ -135,16 +132,15 @@ final class Scheduler {
     }
 
     private void change(Application application, int waiting, int running) {
-        long shape = (long) application.job.taskMemoryMb() << 32 | application.job.taskVcores();
-        TreeSet<Application> queue = queues.computeIfAbsent(shape, unused -> new TreeSet<>(FAIRNESS));
-        queue.remove(application);
-        application.waiting += waiting;
-        application.running += running;
-        if (application.waiting > 0) {
-            queue.add(application);
-        } else if (queue.isEmpty()) {
-            queues.remove(shape);
+        if (application.waiting == 0 && waiting == 0) {
+            application.running += running;
+            return;
         }
+        queues.computeIfAbsent(application.job.taskVcores(), unused -> new WaitingJobs(0, LARGEST_TASK_MB))
+                .update(application, () -> {
+                    application.waiting += waiting;
+                    application.running += running;
+                });
     }
 
     private void use(Worker worker, int memoryMb, int vcores) {

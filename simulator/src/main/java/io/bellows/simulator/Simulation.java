@@ -13,7 +13,6 @@ import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.WorkerPool;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,8 +22,8 @@ import java.util.function.IntConsumer;
 
 /** One policy on one trace, with a pass of the real reconciler every simulated minute. */
 public final class Simulation {
-    /** A Monday at midnight, which is when schedules see a trace begin. */
-    private static final Instant START = Instant.parse("2026-01-05T00:00:00Z");
+    /** How long before a dated trace's first job a schedule may begin to warm the cluster. */
+    private static final Duration LEAD_IN = Duration.ofHours(1);
 
     private static final Duration TICK = Duration.ofMinutes(1);
     private static final int MOST_MINUTES = 500 * 24 * 60;
@@ -33,16 +32,23 @@ public final class Simulation {
 
     /** {@code progress} hears of the number of jobs that have ended. */
     public static Result run(Contender contender, Trace trace, Profile profile, IntConsumer progress) {
-        SteppedClock clock = new SteppedClock(START);
-        ClusterModel model =
-                ClusterModel.standard(profile.cloud() == Cloud.EMR ? "j-SIMULATED" : "simulated", profile, START, 0);
+        boolean leadsIn =
+                !contender.policy().schedules().isEmpty() && !trace.start().equals(Trace.UNDATED_START);
+        Duration lead = leadsIn ? LEAD_IN : Duration.ZERO;
+        SteppedClock clock = new SteppedClock(trace.start().minus(lead));
+        ClusterModel model = ClusterModel.standard(
+                profile.cloud() == Cloud.EMR ? "j-SIMULATED" : "simulated", profile, clock.instant(), 0);
         ModelCloud cloud = new ModelCloud(clock);
         cloud.lockOut(contender.lockout());
         Request tick = new Request(cloud.add(model), "tick", false, contender.policy(), Map.of(), Map.of());
         Tally tally = new Tally();
         Reconciler reconciler = Reconciler.alone(new Deployment(
                 cloud, cloud, Optional.empty(), new Catalogue(Optional.empty()), Mode.LIVE, List.of(), clock, tally));
-        trace.jobs().forEach(model::submit);
+        while (clock.instant().isBefore(trace.start())) {
+            reconciler.pass(tick);
+            clock.advance(TICK);
+        }
+        model.submitInOrder(trace.jobs(), lead);
 
         List<Result.Moment> timeline = new ArrayList<>();
         while (!model.finished()) {
@@ -59,14 +65,17 @@ public final class Simulation {
 
             progress.accept(model.completions().size());
         }
-        return result(contender, model, tally, timeline);
+        return result(contender, model, tally, timeline, lead);
     }
 
-    private static Result result(Contender contender, ClusterModel model, Tally tally, List<Result.Moment> timeline) {
+    private static Result result(
+            Contender contender, ClusterModel model, Tally tally, List<Result.Moment> timeline, Duration lead) {
         List<ClusterModel.Completion> jobs = model.completions();
-        double end = jobs.get(jobs.size() - 1).finishSeconds();
+        double end = jobs.get(jobs.size() - 1).finishSeconds() - lead.toSeconds();
         // The run ends with the last job, not with the minute in which that happened.
+        // Of the lead-in, only the nodes that a schedule added are charged.
         double billed = model.billedNodeSeconds()
+                - (double) lead.toSeconds() * model.pools().get(0).nodes()
                 - (timeline.size() * 60.0 - end)
                         * model.pools().stream().mapToInt(WorkerPool::nodes).sum();
         double work = Math.max(

@@ -2,6 +2,7 @@ package io.bellows.simulator;
 
 import io.bellows.model.Job;
 import io.bellows.model.Profile;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,8 +17,17 @@ import java.util.stream.LongStream;
  * Jobs in order of arrival.
  *
  * @param caveat what a reader of the results must know about where the jobs came from
+ * @param start the time from which the jobs' seconds count, which is what schedules see
  */
-public record Trace(String name, List<Job> jobs, Optional<String> caveat) {
+public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instant start) {
+    /** A Monday at midnight. */
+    static final Instant UNDATED_START = Instant.parse("2026-01-05T00:00:00Z");
+
+    /** A trace without dates. */
+    public Trace(String name, List<Job> jobs, Optional<String> caveat) {
+        this(name, jobs, caveat, UNDATED_START);
+    }
+
     public Trace {
         jobs = jobs.stream()
                 .sorted(Comparator.comparingDouble(Job::submitSeconds))

@@ -13,10 +13,11 @@ import io.bellows.model.Profile;
 import io.bellows.policy.internal.Text;
 import java.io.IOException;
 import java.io.Reader;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 
 /**
  * Turns YARN's record of applications into jobs. YARN keeps totals only, so each becomes like tasks that ran for its
@@ -25,18 +26,40 @@ import java.util.function.ToDoubleFunction;
 final class YarnApplications {
     private static final double LONGEST_RUN_SECONDS = 366 * 86_400.0;
 
-    private YarnApplications() {}
+    /** Where an application stands in a list of them, and in YARN's answer about one. */
+    private static final Pattern APPLICATION = Pattern.compile("(/\\d+)?(/apps/app/\\d+|/app)");
 
-    static List<Job> read(String file, Reader text, Profile profile) throws IOException {
-        List<Job> jobs = new ArrayList<>();
+    private final String file;
+    private final Profile profile;
+    private final JobList jobs;
+
+    /** Two exports overlap, and the later record of an application is the more complete. */
+    private final Map<String, Optional<Job>> byId = new LinkedHashMap<>();
+
+    YarnApplications(String file, Profile profile, JobList jobs) {
+        this.file = file;
+        this.profile = profile;
+        this.jobs = jobs;
+    }
+
+    void read(Reader text) throws IOException {
+        boolean listed = false;
         ObjectReader one = Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
         try (JsonParser parser = Json.MAPPER.createParser(text)) {
             // One application at a time: a week of them, with their resource requests, can be large.
             while (parser.nextToken() != null) {
+                listed |= "apps".equals(parser.currentName());
                 if (parser.currentToken() == JsonToken.START_OBJECT
-                        && parser.getParsingContext().pathAsPointer().toString().matches("/apps/app/\\d+")) {
+                        && APPLICATION
+                                .matcher(parser.getParsingContext()
+                                        .pathAsPointer()
+                                        .toString())
+                                .matches()) {
                     String where = file + ":" + parser.currentTokenLocation().getLineNr();
-                    job(one.readTree(parser), profile, where).ifPresent(jobs::add);
+                    JsonNode app = one.readTree(parser);
+                    if (byId.put(app.path("id").asText("#" + byId.size()), job(app, where)) != null) {
+                        jobs.leaveOut("repeating an application");
+                    }
                 }
             }
         } catch (JsonProcessingException broken) {
@@ -44,10 +67,15 @@ final class YarnApplications {
                     + (broken.getLocation() == null ? 1 : broken.getLocation().getLineNr()) + ": not valid JSON: "
                     + Text.complaint(broken.getOriginalMessage()));
         }
-        return jobs;
+        if (byId.isEmpty() && !listed) {
+            throw new BadInput(
+                    file + ": this JSON lists no applications; pass what YARN gives for /ws/v1/cluster/apps");
+        }
+        jobs.caveat("Task shapes are estimated from each application's memory-seconds, vcore-seconds and run time.");
+        byId.values().forEach(job -> job.ifPresentOrElse(jobs::add, () -> jobs.leaveOut("that never ran")));
     }
 
-    private static Optional<Job> job(JsonNode app, Profile profile, String where) {
+    private Optional<Job> job(JsonNode app, String where) {
         ToDoubleFunction<String> figure = name -> {
             double value = app.path(name).asDouble(-1);
             if (!(value >= 0 && value < 1e16)) {

@@ -35,7 +35,12 @@ public final class BareLambda implements RequestStreamHandler {
                 .getValue()
                 .getMetricData(request -> request.startTime(now.minusSeconds(1200))
                         .endTime(now)
-                        .metricDataQueries(query(id, "YARNMemoryAvailablePercentage"), query(id, "ContainerPending")));
+                        .metricDataQueries(
+                                query(id, "YARNMemoryAvailablePercentage"),
+                                query(id, "ContainerPending"),
+                                query(id, "MRActiveNodes"),
+                                query(id, "MRUnhealthyNodes"),
+                                query(id, "MRLostNodes")));
         emr.getManagedScalingPolicy(request -> request.clusterId(id));
         Optional<String> revision = store.write(id, "{}", Optional.empty(), now);
         emr.modifyInstanceGroups(request -> request.clusterId(id)

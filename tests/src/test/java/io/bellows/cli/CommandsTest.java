@@ -1,9 +1,8 @@
 package io.bellows.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.cli.Shell.Run;
 import io.bellows.core.Settings;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.settings.Property;
@@ -14,10 +13,7 @@ import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import io.bellows.sandbox.Hosted;
 import io.bellows.testing.Rig;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,22 +31,8 @@ class CommandsTest {
     @AutoClose
     Rig rig = new Rig(Cloud.EMR);
 
-    private record Run(int exit, String out, String err) {
-        JsonNode json() {
-            return Json.parse(out);
-        }
-    }
-
     private Run typing(String input, String line) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        Console console = new Console(
-                new Settings(rig.settings),
-                rig.clock,
-                new ByteArrayInputStream(input.getBytes(UTF_8)),
-                new PrintWriter(out),
-                new PrintWriter(err));
-        return new Run(Bellows.run(console, line.split(" ")), out.toString(), err.toString());
+        return new Shell(rig).typing(input, line);
     }
 
     private Run run(String line) {
@@ -188,7 +170,7 @@ class CommandsTest {
         run("resume emr:j-SANDBOXGROUPS");
         rig.tick();
         assertThat(run("status emr:j-SANDBOXGROUPS").out())
-                .contains("scale-out to {ig-TASK=4}", "0.25", "1 × 64 GB gp3");
+                .contains("scale-out of ig-TASK to 4", "0.25", "1 × 64 GB gp3");
         assertThat(run("status --json").json().at("/clusters/0/mode").asText()).isEqualTo("live");
         assertThat(run("history emr:j-SANDBOXGROUPS --json")
                         .json()

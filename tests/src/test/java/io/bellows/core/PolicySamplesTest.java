@@ -39,7 +39,7 @@ class PolicySamplesTest {
         "emr-02,2,10,2,",
         "emr-03,2,10,1,no-scale-in",
         "emr-04,0,1,1,no-scale-out unknown-metric",
-        "emr-06,2,8,2,",
+        "emr-06,2,8,2,hdfs-rule-on-task",
         "emr-07,2,8,4,always-true",
         "emr-08,2,8,2,",
         "emr-16,2,20,4,no-dead-band unknown-metric",

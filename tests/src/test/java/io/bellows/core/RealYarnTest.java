@@ -19,29 +19,36 @@ import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.testing.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bellows against Hadoop's own ResourceManager, with three NodeManagers on loopback. */
 @Tag("external")
 @Timeout(240)
 class RealYarnTest {
-    private static YarnConfiguration configuration() {
+    private static YarnConfiguration configuration(String label) throws IOException {
         YarnConfiguration configuration = new YarnConfiguration();
         Stream.of("resourcemanager", "nodemanager")
                 .forEach(daemon -> Stream.of("hostname", "bind-host")
@@ -50,6 +57,15 @@ class RealYarnTest {
                         Map.entry("scheduler.capacity.root.queues", "default"),
                         Map.entry("scheduler.capacity.root.default.capacity", "100"),
                         Map.entry("scheduler.capacity.maximum-am-resource-percent", "1"),
+                        Map.entry("node-labels.enabled", "true"),
+                        Map.entry(
+                                "node-labels.fs-store.root-dir",
+                                Files.createTempDirectory(Path.of("tests/target"), "labels")
+                                        .toUri()
+                                        .toString()),
+                        Map.entry("scheduler.capacity.root.accessible-node-labels.SPOT.capacity", "100"),
+                        Map.entry("scheduler.capacity.root.default.accessible-node-labels.SPOT.capacity", "100"),
+                        Map.entry("scheduler.capacity.root.default.default-node-label-expression", label),
                         Map.entry("nodemanager.disk-health-checker.enable", "false"),
                         Map.entry("nodemanager.vmem-check-enabled", "false"))
                 .forEach((key, value) -> configuration.set("yarn." + key, value));
@@ -80,17 +96,26 @@ class RealYarnTest {
         }
     }
 
-    @Test
-    void protectsTheNodesThatHostMastersAndGrowsOnTheBacklog() throws Exception {
+    /** With a label on every node, YARN's plain figures are all zero. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "SPOT"})
+    void protectsTheNodesThatHostMastersAndGrowsOnTheBacklog(String label) throws Exception {
         System.setProperty("test.build.data", "tests/target/yarn");
         try (MiniYARNCluster yarn = new MiniYARNCluster("bellows", 1, 3, 1, 1);
                 YarnClient client = YarnClient.createYarnClient();
                 Rig rig = new Rig(Cloud.EMR)) {
-            yarn.init(configuration());
+            yarn.init(configuration(label));
             yarn.start();
             yarn.waitForNodeManagersToConnect(60_000);
             client.init(yarn.getConfig());
             client.start();
+            if (!label.isEmpty()) {
+                RMNodeLabelsManager labels =
+                        yarn.getResourceManager().getRMContext().getNodeLabelManager();
+                labels.addToCluserNodeLabels(List.of(NodeLabel.newInstance(label)));
+                labels.replaceLabelsOnNode(client.getNodeReports(NodeState.RUNNING).stream()
+                        .collect(Collectors.toMap(NodeReport::getNodeId, node -> Set.of(label))));
+            }
             Map<String, Description.Machine> machines = client.getNodeReports(NodeState.RUNNING).stream()
                     .map(node -> node.getNodeId().toString())
                     .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1)));

@@ -33,7 +33,7 @@ public final class BareFunction implements CloudEventsFunction {
                 .asPolicies()
                 .read("test.yaml");
         google.dataproc().getCluster("sandbox", "local", name);
-        for (String type : List.of("memory_size", "containers")) {
+        for (String type : List.of("memory_size", "containers", "nodemanagers")) {
             String token = null;
             do {
                 token = google.monitoring()

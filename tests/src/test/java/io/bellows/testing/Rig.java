@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -42,6 +43,7 @@ public final class Rig implements AutoCloseable {
     private final Cloud cloud;
     private final List<Sandbox.Received> calls = new ArrayList<>();
     private Platform handler;
+    private UnreliableNetwork network;
 
     public Rig(Cloud cloud) {
         this(cloud, Instant.parse("2026-03-02T09:00:00Z"));
@@ -82,6 +84,20 @@ public final class Rig implements AutoCloseable {
         }
         model.withTag(Description.POLICY_TAG, "test").advanceTo(clock.instant());
         return sandbox.add(model);
+    }
+
+    /** Puts a proxy between the sandbox and the handlers that are made from now on. */
+    public UnreliableNetwork network() {
+        if (network == null) {
+            try {
+                network = new UnreliableNetwork(sandbox.url());
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+            settings.replaceAll((name, value) -> value.replace(sandbox.url(), network.url()));
+            handler = null;
+        }
+        return network;
     }
 
     public Platform handler() {
@@ -145,6 +161,7 @@ public final class Rig implements AutoCloseable {
 
     @Override
     public void close() {
+        Optional.ofNullable(network).ifPresent(UnreliableNetwork::close);
         sandbox.close();
     }
 }

@@ -5,6 +5,7 @@ import io.bellows.core.Fault;
 import io.bellows.core.MetricSource;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
+import io.bellows.engine.internal.metrics.Series;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import java.math.BigInteger;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -94,6 +96,8 @@ final class CloudWatchMetrics implements MetricSource {
                         .mapToObj(index -> query("m" + index, wanted.get(index)))
                         .toList())
                 .build();
+        // A series that goes on in the next page is marked partial until then, so only its last status counts.
+        Map<Integer, StatusCode> statuses = new HashMap<>();
         for (MetricDataResult result : Aws.all(
                 ACTION,
                 () -> aws.cloudWatch.getValue().getMetricDataPaginator(request).metricDataResults())) {
@@ -103,22 +107,30 @@ final class CloudWatchMetrics implements MetricSource {
                         ACTION,
                         result.statusCodeAsString() + " for " + result.label());
             }
-            collect(wanted.get(Integer.parseInt(result.id().substring(1))), result, now);
+            int index = Integer.parseInt(result.id().substring(1));
+            statuses.put(index, result.statusCode());
+            collect(wanted.get(index), result, now);
         }
+        statuses.forEach((index, status) -> {
+            if (status == StatusCode.PARTIAL_DATA) {
+                wanted.get(index)
+                        .answers()
+                        .put(wanted.get(index).query().metric().key(), List.of());
+            }
+        });
     }
 
     private static void collect(Wanted wanted, MetricDataResult result, Instant now) {
         int period = wanted.periodSeconds();
         for (int index = 0; index < result.timestamps().size(); index++) {
             Instant time = result.timestamps().get(index);
-            // The sum of a period that is still running is too low, and could pass for idleness.
-            boolean unfinished = wanted.query().metric().statistic().accumulates()
-                    && !wanted.standard()
-                    && time.plusSeconds(period).isAfter(now);
-            if (!unfinished
-                    && !time.isBefore(now.minus(wanted.query().lookback()).minusSeconds(period))) {
+            // A period that is still running could pass for a calm one. EMR's own series have one sample a period.
+            boolean unfinished = !wanted.standard() && time.plusSeconds(period).isAfter(now);
+            Metric metric = wanted.query().metric();
+            if (!time.isBefore(now.minus(wanted.query().lookback()).minusSeconds(period))) {
                 wanted.answers()
-                        .computeIfAbsent(wanted.query().metric().key(), unused -> new ArrayList<>())
+                        .computeIfAbsent(
+                                unfinished ? Series.unfinishedKey(metric) : metric.key(), unused -> new ArrayList<>())
                         .add(new Point(time, result.values().get(index), period == EMR_PERIOD_SECONDS ? null : period));
             }
         }

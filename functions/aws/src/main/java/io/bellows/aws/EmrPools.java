@@ -8,6 +8,7 @@ import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
+import io.bellows.engine.internal.metrics.InstanceTypes;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.util.ArrayList;
@@ -23,8 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,6 @@ import software.amazon.awssdk.services.emr.model.MarketType;
 
 /** Gathers a cluster's pools, with what groups and fleets have in common. */
 final class EmrPools {
-    private static final Pattern SIZE = Pattern.compile(".*\\.(?:metal-)?(\\d*)(x?)l(?:arge)?");
 
     final Description found;
     private final List<Pool> pools = new ArrayList<>();
@@ -76,9 +74,16 @@ final class EmrPools {
      * Unless the configuration states the replication factor, it is the one that EMR gives a new cluster of this many
      * core nodes.
      */
-    int replication(int coreNodes) {
-        return Property.positive(found.properties(), Property.REPLICATION)
-                .orElse(coreNodes < 4 ? 1 : coreNodes < 10 ? 2 : 3);
+    int replication(int coreNodes, List<Shape> shapes) {
+        return statedReplication(shapes).orElse(coreNodes < 4 ? 1 : coreNodes < 10 ? 2 : 3);
+    }
+
+    /** On a running cluster, a setting can be changed only for a group or a fleet. */
+    private Optional<Integer> statedReplication(List<Shape> shapes) {
+        List<Configuration> own = shapes.stream()
+                .flatMap(shape -> shape.configurations().stream())
+                .toList();
+        return Property.positive(properties(found.properties(), own), Property.REPLICATION);
     }
 
     void add(
@@ -112,9 +117,11 @@ final class EmrPools {
                 name,
                 sizes.role() == Role.CORE ? floor : null,
                 weight > 1 ? weight : null,
-                perUnit(shapes, shape -> vcpus(shape.type())).orElse(null),
+                perUnit(shapes, shape -> InstanceTypes.machine(shape.type()).map(machine -> (int) machine.vcores()))
+                        .orElse(null),
                 shapes.stream().map(Shape::type).toList(),
-                traits));
+                traits,
+                sizes.role() == Role.CORE && statedReplication(shapes).isPresent()));
         weights.put(sizes.id(), shapes.stream().collect(Collectors.toMap(Shape::type, Shape::weight, Math::max)));
         hardware.put(sizes.id(), hardware(sizes.market(), shapes));
     }
@@ -144,16 +151,6 @@ final class EmrPools {
                 .map(shape -> figure.apply(shape).orElse(0) / shape.weight())
                 .min(Comparator.naturalOrder())
                 .filter(least -> least > 0);
-    }
-
-    /** EC2's naming: large is 2 vCPUs, xlarge 4, and 8xlarge eight times that. */
-    private static Optional<Integer> vcpus(String type) {
-        Matcher size = SIZE.matcher(type);
-        if (!size.matches()) {
-            return Optional.empty();
-        }
-        int multiple = size.group(1).isEmpty() ? 1 : Integer.parseInt(size.group(1));
-        return Optional.of(size.group(2).isEmpty() ? 2 : 4 * multiple);
     }
 
     private static Stream<String> volumes(List<EbsBlockDevice> devices) {

@@ -60,7 +60,7 @@ final class InstanceFleets {
         int heaviest = shapes.stream().mapToInt(EmrPools.Shape::weight).max().orElse(1);
         int lightest = shapes.stream().mapToInt(EmrPools.Shape::weight).min().orElse(1);
         // HDFS needs this many units even if every node is the heaviest. On-demand units are counted first.
-        int floor = Math.min(units, pools.replication(units / lightest) * heaviest);
+        int floor = Math.min(units, pools.replication(units / lightest, shapes) * heaviest);
         int onDemandFloor = Math.min(floor, onDemand);
         Role role = EmrPools.role(String.valueOf(fleet.instanceFleetTypeAsString()));
         for (Market market : markets(fleet)) {

@@ -36,6 +36,12 @@ final class InstanceGroups {
     void read(EmrPools pools) {
         for (InstanceGroup group : list(pools.found.id())) {
             int requested = requireNonNullElse(group.requestedInstanceCount(), 0);
+            List<EmrPools.Shape> shape = List.of(new EmrPools.Shape(
+                    String.valueOf(group.instanceType()),
+                    1,
+                    group.bidPrice(),
+                    group.ebsBlockDevices(),
+                    group.configurations()));
             pools.add(
                     Pool.of(
                             group.id(),
@@ -45,13 +51,8 @@ final class InstanceGroups {
                             requireNonNullElse(group.runningInstanceCount(), 0)),
                     group.name(),
                     group.status() == null ? null : group.status().stateAsString(),
-                    pools.replication(requested),
-                    List.of(new EmrPools.Shape(
-                            String.valueOf(group.instanceType()),
-                            1,
-                            group.bidPrice(),
-                            group.ebsBlockDevices(),
-                            group.configurations())),
+                    pools.replication(requested, shape),
+                    shape,
                     Pool.Trait.CHOOSES_NODES);
             if (scalesItself(group)) {
                 pools.scaledBy("The automatic scaling policy of " + group.id());

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.internal.observing.ClusterFacts;
-import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
-import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
@@ -91,9 +89,7 @@ public final class ManualResize {
         List<String> caveats = new ArrayList<>();
         rival().ifPresent(name -> caveats.add(name + " scales this cluster, and may undo the resize"));
         pool.drainCaveat().filter(unused -> drains()).ifPresent(caveats::add);
-        boolean floorKnown =
-                cluster.ref().cloud() != Cloud.EMR || cluster.properties().containsKey(Property.REPLICATION);
-        if (drains() && pool.role() == Role.CORE && !floorKnown) {
+        if (drains() && pool.role() == Role.CORE && !pool.floorIsStated()) {
             caveats.add(
                     "EMR does not report HDFS's replication factor, so the floor of " + pool.floor()
                             + " is estimated from the present size. A cluster that began with 4 core nodes needs 2, and with 10, 3");

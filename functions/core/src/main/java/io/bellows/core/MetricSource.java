@@ -12,7 +12,8 @@ public interface MetricSource {
     record Wish(Description cluster, List<Query> queries) {}
 
     /**
-     * For each wish in turn, its dated points by snapshot key. A series without data is left out. Throws {@link Fault}.
+     * For each wish in turn, its dated points by snapshot key. Only periods that have ended are given. A series without data is left out, and one of
+     * which the cloud gave only a part is an empty list. Throws {@link Fault}.
      */
     List<Map<String, List<Point>>> read(List<Wish> wishes, Instant now);
 }

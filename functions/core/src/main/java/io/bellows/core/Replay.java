@@ -13,6 +13,7 @@ import io.bellows.engine.Point;
 import io.bellows.engine.Query;
 import io.bellows.engine.Snapshot;
 import io.bellows.policy.Policy;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,15 +31,16 @@ import java.util.stream.Stream;
 /** Turns a recording, or an exported decision log, into decisions, one line at a time and with no cloud. */
 public final class Replay {
     private static final Pattern EXPORT_PREFIX =
-            Pattern.compile("^\\d{4}-\\d\\d-\\d\\dT\\S+\\s+(?:[^\\s{]+\\s+)?(?=\\{|[A-Z_]+ )");
-    private static final Pattern RUNTIME_LINE = Pattern.compile(
-            "(START|END|REPORT|INIT_START|INIT_REPORT|RESTORE_START|RESTORE_REPORT|Picked up) .*", Pattern.DOTALL);
+            Pattern.compile("^\\d{4}-\\d\\d-\\d\\dT\\S+\\s+(?:[^\\s{]+\\s+)?(?=\\{)");
+    private static final Set<String> POINT_KEYS = Set.of("time", "value", "periodSeconds");
 
     private final Policy policy;
     private final Duration lookback;
     private final Map<String, Memory> memories = new HashMap<>();
     private final Map<String, Map<String, NavigableMap<Instant, Point>>> points = new HashMap<>();
     private int withoutSnapshot;
+    private int foreignLines;
+    private final Map<String, Instant> newest = new HashMap<>();
 
     public Replay(Policy policy) {
         this.policy = policy;
@@ -48,12 +51,13 @@ public final class Replay {
     }
 
     /**
-     * Nothing for a blank line, or a log line that holds no snapshot. Throws {@link BadInput} for any other that is not
-     * one.
+     * Nothing for a blank line, a line of some other program's, or a log record that holds no snapshot. Throws {@link
+     * BadInput} for a snapshot that is malformed or out of order.
      */
     public Optional<Decision> next(String line) {
         String text = EXPORT_PREFIX.matcher(line.strip()).replaceFirst("");
-        if (text.isEmpty() || RUNTIME_LINE.matcher(text).matches()) {
+        if (!text.startsWith("{")) {
+            foreignLines += text.isEmpty() ? 0 : 1;
             return Optional.empty();
         }
         JsonNode record = Json.parse(text);
@@ -71,7 +75,13 @@ public final class Replay {
                     "the snapshot has version " + record.path("version") + ", newer than this release reads");
         }
 
-        Snapshot snapshot = accumulate(Json.bind(record, Snapshot.class));
+        if (record.has("type") && !record.has("cluster") && !record.has("pools")) {
+            // Lambda's own records, where the log is in JSON.
+            foreignLines++;
+            return Optional.empty();
+        }
+        requireDates(record.path("metrics"));
+        Snapshot snapshot = accumulate(inOrder(Json.bind(record, Snapshot.class)));
         Outcome outcome = Engine.decide(
                 policy, snapshot, memories.getOrDefault(snapshot.cluster().id(), Memory.empty()));
         memories.put(
@@ -83,6 +93,34 @@ public final class Replay {
     /** How many logged decisions have been passed over so far, for want of a snapshot. */
     public int withoutSnapshot() {
         return withoutSnapshot;
+    }
+
+    /** How many lines have been passed over so far as neither snapshots nor Bellows' own log records. */
+    public int foreignLines() {
+        return foreignLines;
+    }
+
+    /** A point without a time counts as current, so a time under another name must not go unnoticed. */
+    private static void requireDates(JsonNode metrics) {
+        metrics.forEachEntry((name, series) -> series.valueStream()
+                .filter(point -> !point.has("time"))
+                .flatMap(JsonNode::propertyStream)
+                .filter(field -> !POINT_KEYS.contains(field.getKey()))
+                .findFirst()
+                .ifPresent(field -> {
+                    throw new BadInput("metrics: a point of " + Text.quote(name) + " has " + Text.quote(field.getKey())
+                            + " and no 'time'; a point's time must be under 'time'");
+                }));
+    }
+
+    private Snapshot inOrder(Snapshot snapshot) {
+        Instant before = newest.getOrDefault(snapshot.cluster().id(), snapshot.time());
+        if (snapshot.time().isBefore(before)) {
+            throw new BadInput("time: " + snapshot.time() + " is earlier than the cluster's last snapshot, of " + before
+                    + "; put the lines in order, oldest first");
+        }
+        newest.put(snapshot.cluster().id(), snapshot.time());
+        return snapshot;
     }
 
     /** A logged cluster did not follow this policy, so each decision starts from the memory that was logged with it. */

@@ -172,13 +172,21 @@ final class DataprocDescriptions {
         boolean primary = id.equals(PRIMARY);
         List<String> types = types(group).isEmpty() ? types(config.getWorkerConfig()) : types(group);
         // Where the workers are alike, the totals give the true size. The property can be far off on flexible VMs.
-        boolean measurable = raw.getOrDefault("yarn-nodes-active", 0L) > 0
+        // Where they are not, it describes the primary workers, and the engine estimates the others from their type.
+        List<String> primaryTypes = types(config.getWorkerConfig());
+        List<String> secondaryTypes = types(config.getSecondaryWorkerConfig());
+        boolean alike = primaryTypes.isEmpty()
+                || secondaryTypes.isEmpty()
+                || Set.copyOf(primaryTypes).equals(Set.copyOf(secondaryTypes));
+        boolean measurable = alike
+                && raw.getOrDefault("yarn-nodes-active", 0L) > 0
                 && raw.getOrDefault("yarn-nodes-decommissioning", 0L) == 0;
         BiFunction<String, String, Optional<Integer>> size = (total, property) -> Optional.ofNullable(raw.get(total))
                 .filter(unused -> measurable)
                 .map(sum -> (int) (sum / raw.getOrDefault("yarn-nodes-active", 1L)))
                 .filter(each -> each > 0)
-                .or(() -> Property.positive(properties, property));
+                .or(() ->
+                        Property.positive(properties, property).filter(unused -> alike || types.equals(primaryTypes)));
         return new Pool(
                 id,
                 primary ? Role.CORE : Role.TASK,
@@ -194,7 +202,8 @@ final class DataprocDescriptions {
                 null,
                 null,
                 types,
-                traits);
+                traits,
+                floor != null);
     }
 
     /** The listed machines; or, where none is listed, what YARN has beyond the primary workers. */

@@ -73,7 +73,13 @@ final class DataprocFigures {
             new Type(
                     "yarn/nodemanagers",
                     1,
-                    Map.of("active", Metrics.ACTIVE_NODES, "lost", "MRLostNodes", "unhealthy", "MRUnhealthyNodes"),
+                    Map.of(
+                            "active",
+                            Metrics.ACTIVE_NODES,
+                            "lost",
+                            Metrics.LOST_NODES,
+                            "unhealthy",
+                            Metrics.UNHEALTHY_NODES),
                     null,
                     List.of()),
             new Type(
@@ -108,8 +114,8 @@ final class DataprocFigures {
             Map.entry("yarn-apps-running", Metrics.APPS_RUNNING),
             Map.entry("yarn-apps-pending", Metrics.APPS_PENDING),
             Map.entry("yarn-nodes-active", Metrics.ACTIVE_NODES),
-            Map.entry("yarn-nodes-lost", "MRLostNodes"),
-            Map.entry("yarn-nodes-unhealthy", "MRUnhealthyNodes"),
+            Map.entry("yarn-nodes-lost", Metrics.LOST_NODES),
+            Map.entry("yarn-nodes-unhealthy", Metrics.UNHEALTHY_NODES),
             Map.entry("dfs-blocks-missing", "MissingBlocks"),
             Map.entry("dfs-blocks-corrupt", "CorruptBlocks"),
             Map.entry("dfs-blocks-under-replication", "UnderReplicatedBlocks"));

@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -54,15 +55,28 @@ final class MonitoringMetrics implements MetricSource {
                     .filter(query -> query.metric().isOwn()
                             && type.supplies(query.metric().name()))
                     .toList();
-            series.putAll(served.isEmpty() ? Map.of() : own(cluster, type, served, now));
+            if (!served.isEmpty()) {
+                collect(series, served, () -> own(cluster, type, served, now));
+            }
         }
         for (Query query : queries) {
             if (query.metric().name().contains("/")) {
-                series.put(query.metric().key(), custom(cluster, query, now));
+                collect(series, List.of(query), () -> Map.of(query.metric().key(), custom(cluster, query, now)));
             }
         }
-        series.values().removeIf(List::isEmpty);
         return series;
+    }
+
+    /** Monitoring could not reach all of the data that was asked for. */
+    private static final class Incomplete extends RuntimeException {}
+
+    private static void collect(
+            Map<String, List<Point>> series, List<Query> queries, Supplier<Map<String, List<Point>>> fetch) {
+        try {
+            fetch.get().forEach((key, points) -> series.compute(key, (unused, old) -> points.isEmpty() ? old : points));
+        } catch (Incomplete partly) {
+            queries.forEach(query -> series.put(query.metric().key(), List.of()));
+        }
     }
 
     /** One call answers every query that a type supplies. */
@@ -105,7 +119,7 @@ final class MonitoringMetrics implements MetricSource {
             });
         }
         List<List<Sample>> moments = fetch(cluster, metric.name(), labels, query.lookback(), now);
-        // The type does not say how often it is written, but its points do.
+        // The type does not say how often it is written, but its points do. A lone point covers one sample.
         long period = IntStream.range(1, moments.size())
                 .mapToLong(index -> Duration.between(
                                         moments.get(index - 1).get(0).time(),
@@ -114,7 +128,7 @@ final class MonitoringMetrics implements MetricSource {
                                 .toMinutes()
                         * 60)
                 .min()
-                .orElse(query.period().toSeconds());
+                .orElse(SAMPLE_SECONDS);
         return moments.stream()
                 .map(moment -> new Point(
                         moment.get(0).time(),
@@ -156,6 +170,10 @@ final class MonitoringMetrics implements MetricSource {
                                     .setPageToken(pageToken)
                                     .execute())
                     .orElseGet(ListTimeSeriesResponse::new);
+            if (Stream.of(page.getExecutionErrors(), page.getUnreachable())
+                    .anyMatch(list -> list != null && !list.isEmpty())) {
+                throw new Incomplete();
+            }
             requireNonNullElse(page.getTimeSeries(), List.<TimeSeries>of()).stream()
                     .flatMap(MonitoringMetrics::samples)
                     .forEach(sample -> byMinute.computeIfAbsent(

@@ -6,10 +6,13 @@ import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
+import io.bellows.engine.internal.metrics.NodeHealth;
 import io.bellows.engine.internal.metrics.Series;
 import io.bellows.engine.internal.pools.FallbackState;
+import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Timetable;
+import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
@@ -33,6 +36,7 @@ public final class DecisionContext {
     public final WorkingMemory memory;
     public final List<ManagedPool> managedPools;
     public final Timetable timetable;
+    public final NodeHealth health;
     final List<Decision.Step> steps = new ArrayList<>();
     public final Set<String> notes;
 
@@ -46,13 +50,20 @@ public final class DecisionContext {
         this.cluster = snapshot.cluster();
         this.now = snapshot.time();
         this.memory = memory;
-        this.managedPools = ManagedPool.choose(policy, snapshot.pools());
+        this.managedPools = ManagedPool.choose(policy, FleetMarkets.spotFirst(snapshot.pools(), memory));
         this.pools = managedPools.stream().map(ManagedPool::pool).toList();
         this.unmanaged = snapshot.pools().stream()
                 .filter(pool -> pool.role() != Role.MASTER && !pools.contains(pool))
                 .toList();
         this.timetable = Timetable.at(now, policy);
         this.notes = new LinkedHashSet<>(snapshot.notes());
+        this.health = NodeHealth.of(snapshot);
+        health.finding().ifPresent(notes::add);
+        for (Condition when : policy.conditions()) {
+            if (when.missingIsZero()) {
+                series(when.metric()).fillGapsWithZero(when);
+            }
+        }
     }
 
     public Series series(Metric metric) {

@@ -11,6 +11,7 @@ import io.bellows.engine.internal.guards.Placement;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.resizes.ResizeTracker;
+import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,7 +84,7 @@ public final class OutcomeBuilder {
                 draft.reason(),
                 targets,
                 draining.isEmpty() ? null : drain.toSeconds(),
-                next == null ? draft.explanation() : draft.explanation() + "; may act again at " + next,
+                draft.explanation() + onDemandBought() + (next == null ? "" : "; may act again at " + next),
                 next,
                 new Decision.Sizes(
                         present.requested(),
@@ -95,6 +96,16 @@ public final class OutcomeBuilder {
                 nodes,
                 context.steps,
                 List.copyOf(context.notes));
+    }
+
+    /** The dearer market is never bought in silence. */
+    private String onDemandBought() {
+        int units = context.pools()
+                .filter(pool -> pool.market() == Market.ON_DEMAND)
+                .mapToInt(pool -> targets.getOrDefault(pool.id(), 0) - Math.max(pool.requested(), pool.running()))
+                .filter(added -> added > 0)
+                .sum();
+        return units == 0 ? "" : ", which buys " + units + " at the on-demand price";
     }
 
     /** A pool that grows but stays below its running size goes on draining, and its nodes must be chosen again. */

@@ -9,6 +9,7 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.guards.Placement;
 import io.bellows.engine.internal.pools.Bounds;
+import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.PoolFallback;
 import io.bellows.engine.internal.pools.PoolFloors;
 import io.bellows.engine.internal.resizes.ResizeTracker;
@@ -40,6 +41,7 @@ public final class Stages {
         Optional<DraftDecision> unsettled = resizes.settle();
         Placement.observe(context);
         PoolFloors.observe(context);
+        FleetMarkets.observe(context);
         DemandProposer.forgetIfUnused(context);
         return unsettled
                 .or(this::restraint)

@@ -67,14 +67,23 @@ public final class WorkingMemory implements Cloneable {
 
     public Map<String, Integer> floors = Map.of();
 
+    // Owned by FleetMarkets.
+
+    /** The spot markets of fleets that have been seen with capacity. */
+    @JsonSetter(nulls = Nulls.AS_EMPTY)
+    public List<String> spotMarkets = List.of();
+
     // Owned by PoolFallback.
 
     @JsonProperty("detours")
     public Map<String, FallbackState> fallbacks = Map.of();
 
-    // Owned by Capacity.
+    // Owned by NodeSizes.
 
     public @Nullable Resources learntNode;
+
+    /** What the sizes that are estimated from instance types must be multiplied by. */
+    public @Nullable Double estimateCorrection;
 
     // Owned by DemandProposer.
 

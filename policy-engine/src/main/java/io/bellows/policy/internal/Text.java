@@ -1,6 +1,7 @@
 package io.bellows.policy.internal;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -10,12 +11,11 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
@@ -23,24 +23,38 @@ import org.apache.commons.io.input.BOMInputStream;
 
 /** How Bellows reads and writes durations, numbers and text. */
 public final class Text {
-    private static final Pattern DURATION =
-            Pattern.compile("(?:(\\d{1,5})d)?(?:(\\d{1,6})h)?(?:(\\d{1,7})m)?(?:(\\d{1,9})(?:\\.\\d+)?s)?");
-    private static final List<ChronoUnit> UNITS =
-            List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS);
+    /** An amount and a unit. The unit's first letter names it. */
+    private static final String TERM =
+            "(\\d{1,9}(?:\\.\\d{1,9})?) *(w(?:ee)?ks?|w|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)";
+
+    private static final Pattern DURATION_TERM = Pattern.compile(TERM);
+    private static final Pattern DURATION = Pattern.compile("(?:" + TERM + "(?:,? *| and )){1,5}");
+    private static final Map<Character, Integer> UNIT_SECONDS =
+            Map.of('w', 604_800, 'd', 86_400, 'h', 3600, 'm', 60, 's', 1);
+
+    /** What can break a line, drive a terminal or reorder the text around it. */
+    public static final Pattern UNSAFE =
+            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u061c\\u200e\\u200f\\u202a-\\u202e\\u2066-\\u2069]");
 
     private Text() {}
 
-    /** Reads {@code 90s}, {@code 5m}, {@code 1h30m} or {@code 1d}. */
-    public static Optional<Duration> parseDuration(String text) {
-        Matcher parts = DURATION.matcher(text.replace(" ", "").toLowerCase(Locale.ROOT));
-        if (text.isBlank() || !parts.matches()) {
+    /** The one reader of durations: {@code 90s}, {@code 1h30m}, {@code 1.5h}, {@code 10 minutes} or {@code PT5M}. */
+    public static Optional<Duration> parseDuration(String written) {
+        String text = written.strip().toLowerCase(Locale.ROOT);
+        if (DURATION.matcher(text).matches()) {
+            double seconds = DURATION_TERM
+                    .matcher(text)
+                    .results()
+                    .mapToDouble(term -> Double.parseDouble(term.group(1))
+                            * UNIT_SECONDS.getOrDefault(term.group(2).charAt(0), 1))
+                    .sum();
+            return Optional.of(Duration.ofSeconds((long) (seconds + 1e-6)));
+        }
+        try {
+            return Optional.of(Duration.parse(text).withNanos(0)).filter(duration -> !duration.isNegative());
+        } catch (DateTimeException notIso) {
             return Optional.empty();
         }
-        Duration total = Duration.ZERO;
-        for (int unit = 0; unit < UNITS.size(); unit++) {
-            total = total.plus(Long.parseLong(requireNonNullElse(parts.group(unit + 1), "0")), UNITS.get(unit));
-        }
-        return Optional.of(total);
     }
 
     public static String duration(Duration duration) {
@@ -67,7 +81,19 @@ public final class Text {
     /** A user's text, short and on one line, for use inside a message. */
     public static String quote(String text) {
         String line = text.length() > 80 ? text.substring(0, 80) + "…" : text;
-        return "'" + line.replaceAll("\\p{Cntrl}", " ") + "'";
+        return "'" + oneLine(line) + "'";
+    }
+
+    /** A user's text in full, with a space for each character that is {@link #UNSAFE}. */
+    public static String oneLine(String text) {
+        return UNSAFE.matcher(text).replaceAll(" ");
+    }
+
+    /** For example "ig-A to 6 and ig-B to 0". */
+    public static String targets(Map<String, Integer> sizes) {
+        return sizes.entrySet().stream()
+                .map(pool -> pool.getKey() + " to " + pool.getValue())
+                .collect(joining(" and "));
     }
 
     /** A JSON or YAML parser's complaint on one line, without its advice to programmers. */

@@ -9,11 +9,13 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Role;
 import io.bellows.policy.Schedule;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -181,21 +183,30 @@ final class BellowsFormat implements Format {
                 findings.error(
                         node.get("min"), "missing-key", "the schedule has no effect", "Add min, max or 'freeze: true'");
             }
-            ZoneId zone = values.parse(
-                            node.get("zone"),
-                            "a time zone such as Europe/Berlin or UTC",
-                            text -> ZoneId.getAvailableZoneIds().stream()
-                                    .filter(text::equalsIgnoreCase)
-                                    .findFirst()
-                                    .map(ZoneId::of))
+            ZoneId zone = values.parse(node.get("zone"), "a time zone such as Europe/Berlin or UTC+1", Parts::zone)
                     .orElse(ZoneOffset.UTC);
             Duration length = values.duration(values.required(node.get("for")), MINUTE, Duration.ofDays(31))
                     .orElse(MINUTE);
             return values.parse(
-                    values.required(node.get("cron")),
-                    "five cron fields that name a real time, such as \"0 8 * * MON-FRI\"",
-                    cron -> recurring(
-                            cron, zone, length, new Schedule.Effect(min.orElse(null), max.orElse(null), freeze)));
+                            values.required(node.get("cron")),
+                            "a cron expression that names a real time, such as \"0 8 * * MON-FRI\"",
+                            cron -> recurring(
+                                    cron,
+                                    zone,
+                                    length,
+                                    new Schedule.Effect(min.orElse(null), max.orElse(null), freeze)))
+                    .map(schedule -> findings.from(node, schedule));
+        }
+
+        private static Optional<ZoneId> zone(String text) {
+            try {
+                return Optional.of(ZoneId.of(ZoneId.getAvailableZoneIds().stream()
+                        .filter(text::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(text.toUpperCase(Locale.ROOT).replace(" ", ""))));
+            } catch (DateTimeException unknown) {
+                return Optional.empty();
+            }
         }
 
         private static Optional<Schedule> recurring(String cron, ZoneId zone, Duration length, Schedule.Effect effect) {

@@ -19,7 +19,7 @@ record BellowsRules(Findings findings, Values values) {
     static final Duration USUAL_PERIOD = Duration.ofMinutes(5);
     static final String RULE_KEYS = ": name description add remove size cooldown";
     static final String CONDITION_KEYS =
-            ": metric namespace dimensions.* statistic below atMost above atLeast for period";
+            ": metric namespace dimensions.* statistic below atMost above atLeast for period missing";
 
     private static final Duration MINUTE = Duration.ofMinutes(1);
     private static final Duration DAY = Duration.ofDays(1);
@@ -42,16 +42,17 @@ record BellowsRules(Findings findings, Values values) {
         if (node.key().equals("size")) {
             return new Adjustment(Adjustment.Kind.EXACT, values.size(node).orElse(0));
         }
-        int amount = values.parse(
+        int hundredths = values.parse(
                         node,
                         "a count such as 2, or a percentage such as 20%",
                         text -> Optional.of(text)
-                                .filter(value -> value.matches("\\+?\\d{1,6} ?%?"))
-                                .map(value -> Integer.parseInt(value.replaceAll("\\D", ""))))
-                .orElse(1);
+                                .filter(value -> value.matches("\\+?(\\d{1,6} ?%?|[1-9]\\d{0,5}\\.\\d\\d? ?%)"))
+                                .map(value -> (int) Math.round(100 * Double.parseDouble(value.replace("%", "")))))
+                .orElse(100);
         return new Adjustment(
                 node.text().contains("%") ? Adjustment.Kind.PERCENT : Adjustment.Kind.COUNT,
-                node.key().equals("add") ? amount : -amount);
+                (node.key().equals("add") ? 1 : -1) * (hundredths / 100),
+                hundredths % 100);
     }
 
     Condition condition(Node node) {
@@ -76,9 +77,11 @@ record BellowsRules(Findings findings, Values values) {
                     "'for' is not a whole number of periods of " + Text.duration(Duration.ofSeconds(period)),
                     "Round it, or set 'period'");
         }
-        double value = values.number(threshold).orElse(0.0);
+        double value = values.threshold(threshold, metric).orElse(0.0);
         int periods = (int) Math.max(1, span / period);
-        return findings.from(node, new Condition(metric, comparison, value, Duration.ofSeconds(period), periods));
+        boolean zero = values.choice(node.get("missing"), Map.of("zero", true, "0", true, "unknown", false))
+                .orElse(false);
+        return findings.from(node, new Condition(metric, comparison, value, Duration.ofSeconds(period), periods, zero));
     }
 
     private static long impliedPeriod(long spanSeconds) {

@@ -41,6 +41,9 @@ final class Documents {
                     JsonReadFeature.ALLOW_TRAILING_COMMA)
             .build();
 
+    /** YAML's parser takes a tab for indentation even in the middle of a line. */
+    private static final Pattern TAB_AS_SPACE = Pattern.compile("(?m)(?<=[:,-]) *+\t[ \t]*+|(?<!\t)\t++ *+(?=#|\r?$)");
+
     private int values;
 
     private Documents() {}
@@ -53,17 +56,20 @@ final class Documents {
         try {
             return LOOKS_LIKE_JSON.matcher(text).lookingAt()
                     ? documents.json(Placeholders.maskJson(text))
-                    : documents.yaml(Placeholders.mask(text));
+                    : documents.yaml(
+                            Placeholders.mask(TAB_AS_SPACE.matcher(text).replaceAll(" ")));
         } catch (TooMuch limit) {
             findings.error(limit.line, "too-complex", requireNonNull(limit.getMessage()), SIMPLIFY);
         } catch (JsonProcessingException broken) {
             syntax(
+                    text,
                     findings,
                     broken.getLocation() == null ? 1 : broken.getLocation().getLineNr(),
                     "JSON",
                     broken.getOriginalMessage());
         } catch (MarkedYAMLException broken) {
             syntax(
+                    text,
                     findings,
                     broken.getProblemMark() == null
                             ? 1
@@ -71,17 +77,20 @@ final class Documents {
                     "YAML",
                     broken.getProblem());
         } catch (ReaderException notText) {
-            syntax(findings, 1, "YAML", "it holds characters that are not text; is it saved as UTF-8?");
+            syntax(text, findings, 1, "YAML", "it holds characters that are not text; is it saved as UTF-8?");
         } catch (YAMLException limit) {
             findings.error(1, "too-complex", String.valueOf(limit.getMessage()), SIMPLIFY);
         } catch (IOException | IllegalArgumentException broken) {
-            syntax(findings, 1, "YAML", String.valueOf(broken.getMessage()));
+            syntax(text, findings, 1, "YAML", String.valueOf(broken.getMessage()));
         }
         return List.of();
     }
 
-    private static void syntax(Findings findings, int line, String language, String problem) {
-        findings.error(line, "syntax", "not valid " + language + ": " + Text.complaint(problem), "Correct the syntax");
+    private static void syntax(String text, Findings findings, int line, String language, String problem) {
+        if (!OtherLanguages.explain(text, findings)) {
+            findings.error(
+                    line, "syntax", "not valid " + language + ": " + Text.complaint(problem), "Correct the syntax");
+        }
     }
 
     private List<Node> json(String text) throws IOException {

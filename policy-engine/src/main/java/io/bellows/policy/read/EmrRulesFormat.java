@@ -91,6 +91,7 @@ final class EmrRulesFormat implements Format {
         int max = values.size(values.required(constraints.get("MaxCapacity"))).orElse(min);
         values.ordered(constraints.get("MinCapacity"), min, constraints.get("MaxCapacity"), max);
         Optional<Node> group = policy.parent();
+        group.ifPresent(node -> values.checkEncoding(node.get("Name")));
         Role role = group.map(node -> roleOf(node, placeholders)).orElse(Role.TASK);
         List<Rule> rules = values.required(policy.get("Rules")).items().stream()
                 .map(rule -> findings.from(rule, rule(rule, values, findings)))
@@ -183,7 +184,8 @@ final class EmrRulesFormat implements Format {
                         metric,
                         values.choice(values.required(alarm.get("ComparisonOperator")), OPERATORS)
                                 .orElse(Comparison.BELOW),
-                        values.number(values.required(alarm.get("Threshold"))).orElse(0.0),
+                        values.threshold(values.required(alarm.get("Threshold")), metric)
+                                .orElse(0.0),
                         Duration.ofSeconds(period),
                         values.integer(alarm.get("EvaluationPeriods"), 1, DAY_SECONDS / period)
                                 .orElse(1)));

@@ -1,6 +1,7 @@
 package io.bellows.policy.read;
 
 import io.bellows.policy.Coded;
+import io.bellows.policy.internal.Text;
 
 /** One thing that is wrong with a policy, where it is, and how to put it right. */
 public record Finding(Severity severity, String code, String file, int line, String field, String message, String fix) {
@@ -12,7 +13,7 @@ public record Finding(Severity severity, String code, String file, int line, Str
 
     @Override
     public String toString() {
-        return file + ":" + line + ": " + severity.code() + " [" + code + "] " + (field.isEmpty() ? "" : field + ": ")
-                + message + ". " + fix + ".";
+        return Text.oneLine(file + ":" + line + ": " + severity.code() + " [" + code + "] "
+                + (field.isEmpty() ? "" : field + ": ") + message + ". " + fix + ".");
     }
 }

@@ -41,6 +41,14 @@ final class KnownMetrics {
         return metric.isOwn() && Metrics.STANDARD.contains(metric.name());
     }
 
+    static boolean isPercentage(Metric metric) {
+        return knows(metric) && ceiling(metric) == 100;
+    }
+
+    static boolean isAboutHdfs(Metric metric) {
+        return knows(metric) && metric.name().matches("HDFSUtilization|CapacityRemainingGB");
+    }
+
     /** The largest value that a known metric can take. The smallest is always zero. */
     static double ceiling(Metric metric) {
         if (metric.statistic().accumulates()) {

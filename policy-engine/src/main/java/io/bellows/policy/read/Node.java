@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,21 @@ final class Node {
         kind = Kind.SCALAR;
         text = value;
         children.clear();
+    }
+
+    /** A copy of this node without its children. */
+    Node copyUnder(@Nullable Node newParent, String newKey) {
+        Node copy = new Node(newParent, newKey, line, kind);
+        copy.text = text;
+        copy.attach();
+        return copy;
+    }
+
+    /** A copy of this node and all below it, with their keys spelt anew. */
+    Node respelled(@Nullable Node newParent, String newKey, UnaryOperator<String> spelling) {
+        Node copy = copyUnder(newParent, newKey);
+        children.forEach((name, child) -> child.respelled(copy, spelling.apply(name), spelling));
+        return copy;
     }
 
     Node get(String name) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bellows.policy.internal.Text;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -51,6 +53,13 @@ final class Outline {
 
     Set<String> paths() {
         return kinds.keySet();
+    }
+
+    /** Turns a key in snake case, as Terraform and Google's Python client write it, into the format's own. */
+    UnaryOperator<String> fromSnakeCase() {
+        Map<String, String> spellings = new HashMap<>();
+        kinds.keySet().forEach(path -> spellings.put(Values.fold(leaf(path)), leaf(path)));
+        return key -> key.matches("[a-z_]+") ? spellings.getOrDefault(Values.fold(key), key) : key;
     }
 
     void check(Node policy, Findings findings) {

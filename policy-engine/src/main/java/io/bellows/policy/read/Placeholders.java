@@ -86,8 +86,20 @@ final class Placeholders {
 
     private String valueOf(String name, Node at) {
         String written = "${" + name + "}";
-        if (FILLED_PER_CLUSTER.contains(written)) {
-            return written;
+        Optional<String> perCluster =
+                FILLED_PER_CLUSTER.stream().filter(written::equalsIgnoreCase).findFirst();
+        if (perCluster.isPresent()) {
+            return perCluster.get();
+        }
+        // A reference to the template's own cluster is the id of whichever cluster the policy scales.
+        if (!variables.containsKey(name)
+                && at.lineage()
+                        .anyMatch(node -> node.get("Resources")
+                                .get(name)
+                                .get("Type")
+                                .text()
+                                .equals("AWS::EMR::Cluster"))) {
+            return Metric.CLUSTER_ID;
         }
         Optional<String> value = Optional.ofNullable(
                         variables.getOrDefault(name, variables.get(name.replaceFirst("^var\\.", ""))))

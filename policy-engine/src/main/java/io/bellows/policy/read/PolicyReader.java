@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads a policy in any supported format from any document that holds one. */
 public final class PolicyReader {
@@ -18,6 +19,7 @@ public final class PolicyReader {
     public static final int LARGEST_BYTES = 1024 * 1024;
 
     private static final Format EMR_RULES = new EmrRulesFormat();
+
     private static final List<Format> FORMATS =
             List.of(EMR_RULES, new EmrManagedFormat(), new DataprocFormat(), new BellowsFormat());
     private static final Set<String> WRAPPERS_OWN_KEYS = Set.of(
@@ -42,9 +44,14 @@ public final class PolicyReader {
             return findings.reading("unknown", Optional.empty());
         }
         Map<Format, List<Node>> found = new LinkedHashMap<>();
-        Documents.parse(Text.decode(content), findings).forEach(document -> search(document, found));
+        String text = Text.decode(content);
+        Documents.parse(text, findings).stream()
+                .flatMap(document -> TerraformJson.recognises(document)
+                        ? TerraformJson.policies(document, findings).stream()
+                        : Stream.of(document))
+                .forEach(document -> searchInAnySpelling(document, found));
         if (found.isEmpty()) {
-            if (findings.errorCount() == 0) {
+            if (findings.errorCount() == 0 && !OtherLanguages.explain(text, findings)) {
                 findings.error(
                         1,
                         "no-policy",
@@ -73,15 +80,30 @@ public final class PolicyReader {
                 format.name(), Optional.of(read(format, nodes, new Placeholders(variables, findings), findings)));
     }
 
-    /** Walks the whole document, so that no wrapper needs a reader of its own. */
-    private static void search(Node node, Map<Format, List<Node>> found) {
-        FORMATS.stream()
-                .filter(format -> format.recognises(node))
-                .findFirst()
-                .ifPresentOrElse(
-                        format -> found.computeIfAbsent(format, unused -> new ArrayList<>())
-                                .add(node),
-                        () -> node.children().forEach(child -> search(child, found)));
+    private static void searchInAnySpelling(Node document, Map<Format, List<Node>> found) {
+        // In snake case, EMR's policy has 'rules' as Bellows' own has.
+        boolean any = !document.has("constraints") && search(document, FORMATS, found);
+        for (Format format : FORMATS) {
+            any = any || search(document.respelled(null, "", format.outline().fromSnakeCase()), List.of(format), found);
+        }
+    }
+
+    /** Walks the whole document, so that no wrapper needs a reader of its own. False if it holds no policy. */
+    private static boolean search(Node node, List<Format> formats, Map<Format, List<Node>> found) {
+        Optional<Format> format =
+                formats.stream().filter(each -> each.recognises(node)).findFirst();
+        format.ifPresent(
+                its -> found.computeIfAbsent(its, unused -> new ArrayList<>()).add(node));
+        if (format.isPresent()) {
+            return true;
+        }
+        // The other sections of a CloudFormation template may have the same names as a policy's keys.
+        boolean template = node.get("Resources").children().stream().anyMatch(resource -> resource.has("Type"));
+        boolean any = false;
+        for (Node child : template ? List.of(node.get("Resources")) : node.children()) {
+            any |= search(child, formats, found);
+        }
+        return any;
     }
 
     private static Policy read(Format format, List<Node> nodes, Placeholders placeholders, Findings findings) {

@@ -72,6 +72,9 @@ public final class PolicyWriter {
         layout.setIndicatorIndent(2);
         layout.setIndentWithIndicator(true);
         layout.setWidth(120);
+        layout.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+        // YAML takes some characters for printable that would reorder a terminal's text.
+        layout.setAllowUnicode(!Text.UNSAFE.matcher(root.map.toString()).find());
         // Block style throughout would give a condition six lines; AUTO alone would put a flat policy on one.
         layout.setDefaultFlowStyle(
                 root.map.values().stream().anyMatch(List.class::isInstance)
@@ -101,7 +104,10 @@ public final class PolicyWriter {
                 .put("when", condition(rule.when()).map)
                 .put(
                         kind == Adjustment.Kind.EXACT ? "size" : amount < 0 ? "remove" : "add",
-                        kind == Adjustment.Kind.PERCENT ? Math.abs(amount) + "%" : Math.abs(amount))
+                        kind == Adjustment.Kind.PERCENT
+                                ? Text.number(Math.abs(amount)
+                                                + rule.adjustment().hundredths() / 100.0) + "%"
+                                : Math.abs(amount))
                 .put("cooldown", rule.cooldown());
     }
 
@@ -115,7 +121,8 @@ public final class PolicyWriter {
                 .unless(Statistic.AVERAGE, "statistic", metric.statistic())
                 .put(when.comparison().key(), whole ? (Object) (long) when.threshold() : (Object) when.threshold())
                 .put("for", when.span())
-                .unless(BellowsRules.USUAL_PERIOD, "period", when.period());
+                .unless(BellowsRules.USUAL_PERIOD, "period", when.period())
+                .put("missing", when.missingIsZero() ? "zero" : null);
     }
 
     private static Keys schedule(Schedule schedule) {

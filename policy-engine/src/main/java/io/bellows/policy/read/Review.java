@@ -5,16 +5,23 @@ import static java.util.Objects.requireNonNullElse;
 import io.bellows.policy.Condition;
 import io.bellows.policy.DataprocAlgorithm;
 import io.bellows.policy.Limits;
+import io.bellows.policy.Market;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
+import io.bellows.policy.Role;
+import io.bellows.policy.Rule;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Warns about policies that are well formed but unlikely to do what their author meant. */
 final class Review {
     private static final Duration SHORT_DRAIN = Duration.ofHours(3);
+    private static final int MOST_PERIODS = 500;
 
     private final Findings findings;
     private final Node root;
@@ -30,6 +37,7 @@ final class Review {
         for (Condition when :
                 policy.conditions().stream().filter(findings::partIsSound).toList()) {
             source(when);
+            window(when);
             if (KnownMetrics.knows(when.metric())) {
                 range(when);
             }
@@ -42,6 +50,9 @@ final class Review {
                     .run(pool.rules());
         }
         drain();
+        hdfsRules();
+        onDemandPools();
+        ScheduleReview.run(findings, policy.schedules());
         if (policy.algorithm() != null && findings.partIsSound(policy.algorithm())) {
             algorithm(policy.algorithm());
         }
@@ -106,6 +117,48 @@ final class Review {
     private boolean periodWasChosen(Condition when) {
         Node source = findings.sourceOf(when);
         return when.periods() == 1 || source.has("period") || source.has("Period");
+    }
+
+    private void window(Condition when) {
+        if (when.periods() > MOST_PERIODS && !KnownMetrics.knows(when.metric())) {
+            findings.warnOfPart(
+                    when,
+                    "long-window",
+                    "the condition has " + when.periods()
+                            + " periods. If its points are sent to Bellows, they are kept in coarser form than that",
+                    "Use a longer 'period'");
+        }
+    }
+
+    private void hdfsRules() {
+        for (PoolChoice pool : policy.pools()) {
+            boolean together = pool.rules().isEmpty();
+            boolean reachesCore = (together ? policy.pools().stream() : Stream.of(pool))
+                    .anyMatch(one -> one.role() == Role.CORE || (one.role() == null && one.name() != null));
+            Optional<Rule> aboutHdfs = (together ? policy.rules() : pool.rules())
+                    .stream()
+                            .filter(rule -> KnownMetrics.isAboutHdfs(rule.when().metric()))
+                            .findFirst();
+            if (!reachesCore && aboutHdfs.isPresent()) {
+                findings.warnOfPart(
+                        aboutHdfs.get(),
+                        "hdfs-rule-on-task",
+                        "the rule watches HDFS, but resizes task nodes, which store no HDFS data",
+                        "Attach the policy to the core group, or add 'pools: [{role: core}]'");
+                return;
+            }
+        }
+    }
+
+    private void onDemandPools() {
+        policy.pools().stream()
+                .filter(pool -> pool.market() == Market.ON_DEMAND
+                        && Objects.equals(policy.limits().maxOnDemand(), 0))
+                .forEach(pool -> findings.warnOfPart(
+                        pool,
+                        "unusable-pool",
+                        "this on-demand pool can never grow, because maxOnDemand is 0",
+                        "Raise maxOnDemand, or remove the pool"));
     }
 
     private void drain() {

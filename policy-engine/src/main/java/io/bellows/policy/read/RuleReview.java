@@ -128,7 +128,23 @@ record RuleReview(Findings findings, int min, int max, boolean byDemand) {
                     Text.quote(out.name()) + " (" + up.test() + ") and " + Text.quote(in.name()) + " (" + down.test()
                             + ") leave no range in which the cluster rests, so it will flap",
                     "Move the thresholds apart");
+        } else if (up.metric().name().equals(Metrics.MEMORY_AVAILABLE_PERCENTAGE) && stepsJumpTheBand(out, in)) {
+            findings.warnOfPart(
+                    out,
+                    "step-jumps-band",
+                    "each step of " + Text.quote(out.name()) + " and " + Text.quote(in.name())
+                            + " takes the free memory past the other's threshold, so a steady load will make the cluster flap",
+                    "Use smaller steps, or move the thresholds apart");
         }
+    }
+
+    /** Any step is large for a tiny cluster, so this is judged a third of the way up, with two nodes that are fixed. */
+    private boolean stepsJumpTheBand(Rule out, Rule in) {
+        int size = min + (max - min) / 3;
+        int grown = Math.min(max, out.adjustment().applyTo(size));
+        int shrunk = Math.max(min, in.adjustment().applyTo(grown));
+        double band = (100 - out.when().threshold()) / (100 - in.when().threshold());
+        return !out.when().comparison().wantsHigh() && band > 1 && (grown + 2.0) / (Math.max(size, shrunk) + 2) > band;
     }
 
     /** A flag has only two values, so there is no range to leave between them. */

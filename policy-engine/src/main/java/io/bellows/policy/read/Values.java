@@ -1,6 +1,7 @@
 package io.bellows.policy.read;
 
 import io.bellows.policy.Coded;
+import io.bellows.policy.Metric;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.util.Arrays;
@@ -9,11 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Turns nodes into typed values. A bad value becomes a finding and reads as absent, so that reading goes on. */
 final class Values {
     static final int LARGEST_SIZE = 100_000;
+
+    private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
 
     private final Findings findings;
 
@@ -34,7 +38,19 @@ final class Values {
     }
 
     Optional<String> text(Node node) {
+        checkEncoding(node);
         return parse(node, "some text", text -> Optional.of(text).filter(value -> !value.isEmpty()));
+    }
+
+    /** Bytes that are not UTF-8 are decoded as the replacement character, and such a name matches nothing. */
+    void checkEncoding(Node node) {
+        if (node.text().contains("\ufffd")) {
+            findings.warn(
+                    node,
+                    "not-unicode",
+                    Text.quote(node.text()) + " has characters in another encoding than UTF-8",
+                    "Save the file as UTF-8");
+        }
     }
 
     Optional<Integer> size(Node node) {
@@ -42,6 +58,14 @@ final class Values {
     }
 
     Optional<Integer> integer(Node node, int least, int most) {
+        if (GROUPED.matcher(node.text().strip()).matches()) {
+            findings.error(
+                    node,
+                    "bad-value",
+                    Text.quote(node.text()) + " may be a decimal, or a number with a thousands separator",
+                    "Write the digits alone");
+            return Optional.empty();
+        }
         return parse(
                 node,
                 "a whole number from " + least + " to " + most,
@@ -50,8 +74,30 @@ final class Values {
                         .map(Double::intValue));
     }
 
-    Optional<Double> number(Node node) {
-        return parse(node, "a number, such as 15 or 0.75", Values::decimal);
+    /** A threshold on this metric. A percent sign may follow, unless the metric is known to be something else. */
+    Optional<Double> threshold(Node node, Metric metric) {
+        boolean percentage = KnownMetrics.isPercentage(metric);
+        boolean maySayPercent = percentage || !KnownMetrics.knows(metric);
+        Optional<Double> value = parse(
+                node,
+                "a number, such as 15 or 0.75" + (maySayPercent ? "" : "; " + metric.name() + " is no percentage"),
+                text -> decimal(maySayPercent ? text.replaceFirst(" ?%$", "") : text));
+        if (percentage
+                && !node.text().contains("%")
+                && value.filter(share -> share > 0 && share < 1).isPresent()) {
+            findings.warn(
+                    node,
+                    "ambiguous-number",
+                    metric.name() + " is a percentage from 0 to 100, so " + node.text() + " is less than one percent",
+                    "Write " + Text.number(100 * value.get()) + ", or " + node.text() + "% if that is what you mean");
+        } else if (GROUPED.matcher(node.text().strip()).matches() && value.isPresent()) {
+            findings.warn(
+                    node,
+                    "ambiguous-number",
+                    Text.quote(node.text()) + " is read as a decimal, " + value.get(),
+                    "Write a thousands number with the digits alone");
+        }
+        return value;
     }
 
     Optional<Double> fraction(Node node) {
@@ -59,7 +105,7 @@ final class Values {
     }
 
     boolean flag(Node node) {
-        return choice(node, Map.of("true", true, "false", false, "yes", true, "no", false))
+        return choice(node, Map.of("true", true, "false", false, "yes", true, "no", false, "on", true, "off", false))
                 .orElse(false);
     }
 

@@ -4,12 +4,10 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
-import io.bellows.engine.internal.metrics.Load;
 import io.bellows.engine.internal.metrics.Series;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.sizing.UnhelpfulGrowthDetector;
 import io.bellows.policy.Condition;
-import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
 import io.bellows.policy.internal.Text;
@@ -31,7 +29,7 @@ public final class Guards {
 
     /** A hold, if the cluster must not shrink at all now. */
     public static Optional<DraftDecision> againstScaleIn(DecisionContext context) {
-        return doubtfulSeries(context)
+        return DataQuality.doubt(context)
                 .map(doubt -> DraftDecision.hold(Reason.STALE_DATA, doubt))
                 .or(() -> waitingWork(context))
                 .or(() -> heldByCondition(context))
@@ -43,22 +41,11 @@ public final class Guards {
                                 .until(end)));
     }
 
-    /** The first series that the policy reads and that is missing or stale. */
-    public static Optional<String> doubtfulSeries(DecisionContext context) {
-        Stream<Metric> read = Stream.concat(
-                context.policy.conditions().stream().map(Condition::metric),
-                context.policy.sizesByLoad() ? Load.essentials(context) : Stream.empty());
-        return Optional.ofNullable(context.cluster.doubt())
-                .or(() -> read.flatMap(metric ->
-                                context.series(metric).doubt().map(doubt -> metric.key() + " " + doubt).stream())
-                        .findFirst());
-    }
-
     private static Optional<DraftDecision> waitingWork(DecisionContext context) {
         if (UnhelpfulGrowthDetector.provenIn(context.memory)) {
             return Optional.empty();
         }
-        return Stream.of(Metrics.CONTAINERS_PENDING, Metrics.MEMORY_PENDING, Metrics.PENDING_RATIO)
+        return DataQuality.BACKLOG.stream()
                 .flatMap(name -> context
                         .series(name)
                         .current()
@@ -78,7 +65,10 @@ public final class Guards {
                     .map(window -> window.values().stream().mapToDouble(value -> value))
                     .orElseGet(() -> series.lastValues(when.span()));
             if (!when.metric().statistic().accumulates()) {
-                values = DoubleStream.concat(series.lastValues(Duration.ofSeconds(1)), values);
+                Duration newest = Duration.ofSeconds(1);
+                DoubleStream unfinished =
+                        context.series(Series.unfinishedKey(when.metric())).lastValues(newest);
+                values = DoubleStream.concat(DoubleStream.concat(unfinished, series.lastValues(newest)), values);
             }
             OptionalDouble breach = values.filter(value -> when.comparison().holds(value, when.threshold()))
                     .findFirst();

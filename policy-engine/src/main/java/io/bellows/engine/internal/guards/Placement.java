@@ -8,6 +8,7 @@ import io.bellows.engine.Reason;
 import io.bellows.engine.YarnNode;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.WorkingMemory;
+import io.bellows.engine.internal.metrics.NodeHealth;
 import io.bellows.engine.internal.pools.Plan;
 import java.time.Instant;
 import java.util.Comparator;
@@ -54,6 +55,7 @@ public final class Placement {
                 .filter(node -> node.pool().equals(pool.id()))
                 .sorted(Comparator.<YarnNode, Boolean>comparing(node -> !node.draining())
                         .thenComparing(YarnNode::applicationMaster)
+                        .thenComparing(node -> !node.sick())
                         .thenComparing(node -> mayHoldShuffle(context, node))
                         .thenComparingInt(YarnNode::containers)
                         .thenComparing(YarnNode::id))
@@ -67,8 +69,15 @@ public final class Placement {
         List<YarnNode> nodes = inOrderOfRemoval(context, pool);
         long shuffleBudget = (long) Math.ceil(nodes.size() * SHUFFLE_STEP)
                 - nodes.stream().filter(YarnNode::draining).count();
-        int kept = 0;
-        Set<String> why = new TreeSet<>();
+        // A machine that is not among YARN's nodes may be there under another name, and busy.
+        int kept = Math.max(
+                0,
+                NodeHealth.unitsInService(pool)
+                        - nodes.stream()
+                                .filter(node -> !node.draining())
+                                .mapToInt(YarnNode::units)
+                                .sum());
+        Set<String> why = new TreeSet<>(kept > 0 ? Set.of("cannot be matched to a node of YARN's") : Set.of());
         for (YarnNode node : nodes.stream().filter(node -> !node.draining()).toList()) {
             if (node.applicationMaster()) {
                 why.add("host application masters");
@@ -98,8 +107,7 @@ public final class Placement {
                 .filter(pool -> pool.has(Pool.Trait.CHOOSES_NODES))
                 .toList()) {
             List<YarnNode> nodes = inOrderOfRemoval(context, pool);
-            int leaving = Math.max(
-                    0, Math.min(nodes.size(), pool.running()) - targets.getOrDefault(pool.id(), pool.requested()));
+            int leaving = Math.max(0, pool.running() - targets.getOrDefault(pool.id(), pool.requested()));
             choices.put(
                     pool.id(),
                     new Decision.NodeChoice(

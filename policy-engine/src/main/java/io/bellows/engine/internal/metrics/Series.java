@@ -10,18 +10,24 @@ import io.bellows.policy.Statistic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.DoubleStream;
 
 /** One metric's points, oldest first, as they stand at the time of the snapshot. */
 public final class Series {
     private static final Duration DELIVERY = Duration.ofMinutes(5);
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(2);
+
+    /** How long a point may take to arrive before its absence is read as a zero. */
+    private static final Duration LATE_POINT = Duration.ofMinutes(3);
 
     public record Sample(Instant time, double value, Duration period, boolean dated) {
         long seconds() {
@@ -37,7 +43,7 @@ public final class Series {
     }
 
     private final List<Sample> samples = new ArrayList<>();
-    private final Statistic statistic;
+    private Statistic statistic;
     private final Instant now;
 
     public Series(Snapshot snapshot, Metric metric) {
@@ -61,6 +67,37 @@ public final class Series {
                 samples.remove(index);
             }
         }
+    }
+
+    /** Where a snapshot keeps the value so far of a period that is still running. It can hold a shrink, and no more. */
+    public static String unfinishedKey(Metric metric) {
+        return metric.key() + ":unfinished";
+    }
+
+    /** For {@code missing: zero}: adds a zero for each period of the condition's span in which nothing was published. */
+    public void fillGapsWithZero(Condition when) {
+        if (statistic == Statistic.SAMPLE_COUNT) {
+            // The added zeros must not be counted as samples.
+            samples.replaceAll(sample -> new Sample(sample.time, 1, sample.period, sample.dated));
+            statistic = Statistic.SUM;
+        }
+        long step = samples.stream()
+                .mapToLong(Sample::seconds)
+                .min()
+                .orElse(when.period().toSeconds());
+        NavigableSet<Long> taken = new TreeSet<>();
+        samples.forEach(sample -> taken.add(sample.time.getEpochSecond()));
+        long newest = (now.minus(LATE_POINT).getEpochSecond() / step - 1) * step;
+        for (long time = newest; time >= newest - when.span().toSeconds(); time -= step) {
+            if (taken.subSet(time - step, false, time + step, false).isEmpty()) {
+                samples.add(new Sample(Instant.ofEpochSecond(time), 0, Duration.ofSeconds(step), true));
+            }
+        }
+        samples.sort(Comparator.comparing(Sample::time));
+    }
+
+    public double currentOrZero() {
+        return current().map(Sample::value).orElse(0.0);
     }
 
     public List<Sample> samples() {

@@ -3,6 +3,7 @@ package io.bellows.engine.internal.pools;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Pool;
+import io.bellows.engine.internal.metrics.InstanceTypes;
 import io.bellows.policy.Limits;
 import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
@@ -61,15 +62,11 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
             List<Pool> ofRole =
                     inMarket.filter(pool -> pool.role() == choice.role()).toList();
             return ofRole.stream()
-                    .filter(pool -> owner(pool).equals(owner(ofRole.get(0))))
+                    .filter(pool -> FleetMarkets.fleetOf(pool).equals(FleetMarkets.fleetOf(ofRole.get(0))))
                     .toList();
         }
         return inMarket.filter(pool -> pool.role() == requireNonNullElse(choice.role(), Role.TASK))
                 .toList();
-    }
-
-    private static String owner(Pool pool) {
-        return pool.id().replaceFirst("/.*", "");
     }
 
     /** Zero when the bounds count vCPUs and the pool's are not known. */
@@ -79,6 +76,7 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
                 : Stream.of(pool.vcpus(), statedVcores, pool.nodeVcores())
                         .filter(Objects::nonNull)
                         .findFirst()
+                        .or(() -> InstanceTypes.unitOf(pool).map(unit -> (int) unit.vcores()))
                         .orElse(0);
     }
 }

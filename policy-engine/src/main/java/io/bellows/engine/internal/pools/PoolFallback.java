@@ -6,6 +6,7 @@ import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.WorkingMemory;
+import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.engine.internal.guards.Guards;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
@@ -55,7 +56,7 @@ public final class PoolFallback {
         Pool pool = managed.pool();
         Plan plan = new Plan(context);
         FallbackState old = context.memory.fallbacks.get(managed.id());
-        boolean inDoubt = Guards.doubtfulSeries(context).isPresent();
+        boolean inDoubt = DataQuality.doubt(context).isPresent();
         int missing = Math.max(0, pool.requested() - pool.running());
         int missingReturn = Math.min(missing, context.returning(pool));
         // An unmet attempt to move back was never capacity, so nothing replaces it.
@@ -90,7 +91,8 @@ public final class PoolFallback {
             return Optional.empty();
         }
         String why = unmet(context, pool, unmet + lapsed)
-                + obstacle.map(stop -> ", and " + stop.detail()).orElse("") + "; now " + plan.targets();
+                + obstacle.map(stop -> ", and " + stop.detail()).orElse("") + "; this resizes "
+                + Text.targets(plan.targets());
         context.step("reroute", plan.startingTotal(), plan.total(), why);
         return Optional.of(DraftDecision.fallback(Action.REROUTE, Reason.ORDER_WITHDRAWN, why, plan, fallbacks));
     }
@@ -165,8 +167,8 @@ public final class PoolFallback {
         return Optional.of(DraftDecision.fallback(
                 Action.SCALE_IN,
                 Reason.RETURNING_TO_PREFERRED,
-                managed.id() + " has delivered " + arrived + ", so the pools that stood in drain; now "
-                        + plan.targets(),
+                managed.id() + " has delivered " + arrived + ", so the pools that stood in drain; this resizes "
+                        + Text.targets(plan.targets()),
                 plan,
                 with(context, managed, rest)));
     }

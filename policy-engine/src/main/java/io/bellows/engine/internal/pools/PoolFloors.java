@@ -14,12 +14,15 @@ import java.util.Map;
 public final class PoolFloors {
     private PoolFloors() {}
 
-    /** EMR does not report the replication factor that it chose at creation, so the highest estimate stands. */
+    /** EMR does not report the replication factor that it chose, so the highest estimate stands until one is stated. */
     public static void observe(DecisionContext context) {
         Map<String, Integer> floors = new HashMap<>(context.memory.floors);
         context.pools()
                 .filter(pool -> pool.floor() != null)
-                .forEach(pool -> floors.merge(pool.id(), requireNonNull(pool.floor()), Math::max));
+                .forEach(pool -> floors.merge(
+                        pool.id(),
+                        requireNonNull(pool.floor()),
+                        (old, now) -> pool.floorIsStated() ? now : Math.max(old, now)));
         context.memory.floors = WorkingMemory.frozen(floors);
     }
 

@@ -18,7 +18,10 @@ public record Timetable(int min, int max, Optional<Instant> frozenUntil) {
             if (end.isPresent()) {
                 min = Math.max(min, requireNonNullElse(schedule.effect().min(), min));
                 max = Math.min(max, requireNonNullElse(schedule.effect().max(), max));
-                frozenUntil = schedule.effect().freeze() ? end : frozenUntil;
+                if (schedule.effect().freeze()
+                        && frozenUntil.filter(end.get()::isBefore).isEmpty()) {
+                    frozenUntil = end;
+                }
             }
         }
         // Where one window's floor meets another's ceiling, capacity wins.

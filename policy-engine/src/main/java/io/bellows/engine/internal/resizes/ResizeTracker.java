@@ -11,6 +11,7 @@ import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.pools.PoolFallback;
 import io.bellows.policy.Policy;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -80,7 +81,8 @@ public final class ResizeTracker {
         if (operation != null && operation.failure() != null) {
             forget();
             return Optional.of(DraftDecision.hold(
-                    Reason.RESIZE_FAILED, "the resize to " + intent.targets() + " failed: " + operation.failure()));
+                    Reason.RESIZE_FAILED,
+                    "the resize of " + Text.targets(intent.targets()) + " failed: " + operation.failure()));
         }
         if (shown(intent)) {
             if (!memory.requested.entrySet().containsAll(intent.targets().entrySet())) {
@@ -89,10 +91,12 @@ public final class ResizeTracker {
         } else if (changedPools().isEmpty()) {
             if (context.now.isBefore(intent.leaseEnd())) {
                 return Optional.of(DraftDecision.hold(
-                                Reason.RESIZE_UNCONFIRMED, "the resize to " + intent.targets() + " does not show yet")
+                                Reason.RESIZE_UNCONFIRMED,
+                                "the resize of " + Text.targets(intent.targets()) + " does not show yet")
                         .until(intent.leaseEnd()));
             }
-            context.notes.add("The resize to " + intent.targets() + " never showed, so this decision is made afresh");
+            context.notes.add("The resize of " + Text.targets(intent.targets())
+                    + " never showed, so this decision is made afresh");
             if (intent.action() == Action.SCALE_IN) {
                 spendEvidence(memory);
             }

@@ -8,6 +8,7 @@ import io.bellows.engine.internal.metrics.Resources;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.policy.Demand;
+import io.bellows.policy.Limits;
 import io.bellows.policy.internal.Text;
 import java.time.Instant;
 import java.util.Optional;
@@ -85,7 +86,8 @@ final class DemandEstimate {
         Resources base = present.max(trend.recurring(node));
         double nodes = base.in(node);
         double spare = temper.spare() * Math.sqrt(nodes);
-        int wanted = capacity.sizeFor(base.times(nodes > 0 ? (nodes + spare) / nodes : 0));
+        Capacity.Fit fit = capacity.fit(base.times(nodes > 0 ? (nodes + spare) / nodes : 0));
+        int wanted = fit.size();
 
         String arithmetic = "demand: " + Text.number(inUse.in(node))
                 + (inUse.equals(load.running()) ? " nodes in use" : " nodes in use or too fragmented for what waits")
@@ -95,10 +97,28 @@ final class DemandEstimate {
                         : "")
                 + (nodes > present.in(node) ? ", raised to the recurring " + Text.number(nodes) + "," : "") + " + "
                 + Text.number(spare) + " spare = " + Text.number(nodes + spare)
-                + ", of which " + Text.number(capacity.fixed().in(node)) + " are fixed";
+                + fromNodesToSize(fit, nodes > 0);
+        Reason atRest = fit.floor().map(Plan.Obstacle::reason).orElse(Reason.STEADY);
         return stalled
                 ? answer(wanted, trend, load, Reason.GROWTH_NOT_HELPING, STALLED + arithmetic)
-                : answer(wanted, trend, load, wanted < size ? Reason.DEMAND : Reason.STEADY, arithmetic);
+                : answer(wanted, trend, load, wanted < size ? Reason.DEMAND : atRest, arithmetic);
+    }
+
+    /** The steps from the nodes that the work needs to the size of the managed pools. */
+    private String fromNodesToSize(Capacity.Fit fit, boolean anyWork) {
+        Resources node = capacity.node();
+        double sick = anyWork ? capacity.sick().in(node) : 0;
+        String units = context.policy.limits().unit() == Limits.Unit.VCPUS ? " vCPUs" : " units of the fleet";
+        return (sick > 0 ? ", and " + Text.number(sick) + " more in place of sick nodes" : "")
+                + ", of which " + Text.number(capacity.fixed().in(node)) + " are fixed"
+                + (perNode() > 1 ? "; a node counts as " + perNode() + units : "")
+                + fit.floor().map(floor -> ", but " + floor.detail()).orElse("");
+    }
+
+    /** What one node counts for in the policy's sizes. */
+    private int perNode() {
+        ManagedPool first = context.managedPools.get(0);
+        return first.cost() * first.pool().largestInstance();
     }
 
     /** {@code reason} is for a size that does not grow. */
@@ -123,8 +143,7 @@ final class DemandEstimate {
                     context.booting() ? Reason.RESIZE_IN_PROGRESS : Reason.WORK_WAITING,
                     arithmetic + "; nothing is removed while containers wait");
         }
-        ManagedPool first = context.managedPools.get(0);
-        int perNode = first.cost() * first.pool().largestInstance();
+        int perNode = perNode();
         boolean updating = context.cluster.state() == Cluster.State.UPDATING;
         // To shrink further during an update, its drain must be cancelled.
         // The next step then starts from all that still runs.

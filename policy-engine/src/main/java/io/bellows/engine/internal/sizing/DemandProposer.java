@@ -31,7 +31,7 @@ public record DemandProposer(Demand demand) implements SizeProposer {
         // An undated figure may be old, so it shapes the trend only where nothing dated does.
         boolean anyDated = context.series(Metrics.MEMORY_ALLOCATED).doubt().isEmpty();
         for (Load load : Load.since(context, trend.newest(), node)) {
-            if (load.time().isAfter(trend.newest()) && (load.dated() || !anyDated)) {
+            if (trend.isNews(load) && (load.dated() || !anyDated)) {
                 trend = trend.after(load, node);
                 context.memory.stall = UnhelpfulGrowthDetector.next(context.memory.stall, load, node);
             }

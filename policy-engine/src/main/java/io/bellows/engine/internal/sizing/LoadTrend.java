@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import io.bellows.engine.internal.Checks;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.engine.internal.metrics.Resources;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,13 +19,21 @@ import org.jspecify.annotations.Nullable;
  * What sizing by demand remembers of the load.
  *
  * @param recent what was running at each sample of the last half hour, oldest first
- * @param lastDemand the nodes' worth of work that was running or waiting at the newest sample
+ * @param lastDemand the nodes' worth of work that was running or waiting at {@code comparedAt}
  * @param busy node-minutes of work done, fading with age
  * @param cleared nodes' worth of tasks that were seen to end, fading alike
  */
 public record LoadTrend(
-        List<Use> recent, @Nullable Instant backlogSince, double lastDemand, double busy, double cleared) {
-    static final LoadTrend NONE = new LoadTrend(List.of(), null, 0, 0, 0);
+        List<Use> recent,
+        @Nullable Instant backlogSince,
+        double lastDemand,
+        double busy,
+        double cleared,
+        @Nullable Instant comparedAt) {
+    static final LoadTrend NONE = new LoadTrend(List.of(), null, 0, 0, 0, null);
+
+    /** A look that comes sooner than this after the last is a repeat of it, and teaches nothing. */
+    private static final Duration SHORTEST_GAP = Duration.ofSeconds(45);
 
     private static final double FADE_MINUTES = 120;
     private static final int BLOCK_MINUTES = 5;
@@ -48,6 +57,10 @@ public record LoadTrend(
         return recent.isEmpty() ? Instant.EPOCH : recent.get(recent.size() - 1).at();
     }
 
+    boolean isNews(Load load) {
+        return !load.time().isBefore(newest().plus(SHORTEST_GAP));
+    }
+
     LoadTrend after(Load load, Resources node) {
         Instant now = load.time();
         double gapMinutes = minutes(newest(), now);
@@ -62,12 +75,16 @@ public record LoadTrend(
                 Math.round(load.running().vcores())));
         // After a gap in the data, no one can say that the backlog stood all along.
         Instant since = backlogSince == null || gapMinutes > 3 * BLOCK_MINUTES ? now : backlogSince;
+        // The more often the demand is compared, the more of its jitter would pass for tasks that ended.
+        // So it is compared every five minutes, however often it is seen.
+        boolean compares = comparedAt == null || minutes(comparedAt, now) > BLOCK_MINUTES - 0.5;
         return new LoadTrend(
                 uses,
                 load.backlogged() ? since : null,
-                demand,
-                busy * fade + running * Math.min(gapMinutes, load.period().toSeconds() / 60.0),
-                cleared * fade + Math.max(0, lastDemand - demand));
+                compares ? demand : lastDemand,
+                busy * fade + running * Math.min(gapMinutes, BLOCK_MINUTES),
+                cleared * fade + (compares ? Math.max(0, lastDemand - demand) : 0),
+                compares ? now : comparedAt);
     }
 
     double backlogMinutes() {

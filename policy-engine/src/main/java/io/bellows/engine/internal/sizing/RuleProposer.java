@@ -28,12 +28,12 @@ record RuleProposer(Rule rule) implements SizeProposer {
 
     private Proposal breached(DecisionContext context, int size, Series.Window window) {
         Condition when = rule.when();
-        String breach = rule.name() + ": " + when.metric().key() + " was "
+        String breach = Text.oneLine(rule.name()) + ": " + when.metric().key() + " was "
                 + Text.number(window.values().get(0)) + ", " + when.test() + ", for " + Text.duration(when.span());
         int wanted = rule.adjustment().applyTo(size);
+        boolean exact = rule.adjustment().kind() == Adjustment.Kind.EXACT;
         if (wanted == size) {
             // An exact-size rule that is already met keeps smaller proposals from undoing it.
-            boolean exact = rule.adjustment().kind() == Adjustment.Kind.EXACT;
             Reason reason = size == 0 && !exact ? Reason.AT_MINIMUM : Reason.STEADY;
             return Proposal.waiting(size, reason, breach + ", and the size is already " + size, exact, null);
         }
@@ -41,8 +41,8 @@ record RuleProposer(Rule rule) implements SizeProposer {
         return delay(context, when, window, grows)
                 .map(delay -> Proposal.waiting(
                         size, delay.reason(), breach + ", but " + delay.detail(), grows, delay.until()))
-                .orElseGet(() ->
-                        new Proposal(wanted, Reason.RULE_FIRED, breach, true, null, rule.cooldown(), window.newest()));
+                .orElseGet(() -> new Proposal(
+                        wanted, Reason.RULE_FIRED, breach, true, null, rule.cooldown(), window.newest(), !exact));
     }
 
     private static Optional<Delay> delay(DecisionContext context, Condition when, Series.Window window, boolean grows) {

@@ -6,10 +6,14 @@ import io.bellows.engine.Action;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
+import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.engine.internal.guards.Guards;
+import io.bellows.engine.internal.metrics.Series;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.resizes.ResizeTracker;
+import io.bellows.policy.Condition;
+import io.bellows.policy.Rule;
 import io.bellows.policy.internal.Text;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,6 +40,7 @@ public final class Sizing {
     private final Plan plan;
     private final List<Move> moves = new ArrayList<>();
     private final List<Proposal> waiting = new ArrayList<>();
+    private String stepCap = "";
 
     private Sizing(DecisionContext context) {
         this.context = context;
@@ -124,7 +129,8 @@ public final class Sizing {
             // A rule's step is at least one node, also where the bounds count vCPUs.
             obstacle = plan.shrinkWhile(
                     move.scope(),
-                    managed -> plan.total() - managed.cost() >= goal || (plan.total() == before && goal < before));
+                    managed -> plan.total() - managed.cost() >= goal
+                            || (move.proposal().step() && plan.total() == before && goal < before));
             obstacle.ifPresent(stop -> context.step("limit", goal, plan.total(), stop.detail()));
         }
         return conclude(shrinkage, obstacle);
@@ -140,6 +146,7 @@ public final class Sizing {
                     move.proposal().size(),
                     move.size() + Integer.signum(move.change()) * left,
                     key + " is " + cap);
+            stepCap = ", but " + key + " is " + cap;
         }
         return Math.min(step, left);
     }
@@ -147,12 +154,11 @@ public final class Sizing {
     private DraftDecision conclude(List<Move> made, Optional<Plan.Obstacle> obstacle) {
         List<Proposal> winners = made.stream().map(Move::proposal).toList();
         String why = winners.stream().map(Proposal::explanation).collect(joining("; "))
-                + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
+                + obstacle.map(stop -> ", but " + stop.detail()).orElse(stepCap);
         if (plan.targets().isEmpty()) {
             return DraftDecision.hold(obstacle.map(Plan.Obstacle::reason).orElse(Reason.STEADY), why);
         }
-        context.step(
-                "allocate", plan.startingTotal(), plan.total(), plan.targets().toString());
+        context.step("allocate", plan.startingTotal(), plan.total(), Text.targets(plan.targets()));
         return DraftDecision.resize(winners.get(0).reason(), why, plan)
                 .byRule(
                         winners.stream()
@@ -176,7 +182,7 @@ public final class Sizing {
         if (telling.isPresent()) {
             return telling.get().asHold();
         }
-        Optional<String> doubt = Guards.doubtfulSeries(context);
+        Optional<String> doubt = DataQuality.doubt(context);
         if (doubt.isPresent()) {
             return DraftDecision.hold(Reason.STALE_DATA, doubt.get());
         }
@@ -188,16 +194,23 @@ public final class Sizing {
                 : all.get(0).asHold();
     }
 
+    /** The values that the rules were held against. */
     private String readings() {
         return context.policy.allRules().stream()
-                .map(rule -> rule.when().metric())
+                .map(Rule::when)
+                .flatMap(when -> reading(when).stream())
                 .distinct()
                 .limit(3)
-                .flatMap(metric -> context
-                        .series(metric)
-                        .current()
-                        .map(sample -> "; " + metric.key() + " is " + Text.number(sample.value()))
-                        .stream())
                 .collect(joining());
+    }
+
+    private Optional<String> reading(Condition when) {
+        Series series = context.series(when.metric());
+        String is = "; " + when.metric().key() + " is ";
+        return series.window(when)
+                .map(window -> is + Text.number(window.values().get(0)))
+                .or(() -> series.current()
+                        .map(newest -> is + Text.number(newest.value()) + ", but does not yet cover "
+                                + Text.duration(when.span())));
     }
 }

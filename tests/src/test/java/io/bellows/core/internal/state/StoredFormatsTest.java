@@ -118,7 +118,8 @@ class StoredFormatsTest {
             rig.ticks(15);
             assertThat(rig.resizes()).hasSize(2);
             assertThat(rig.log).noneMatch(record -> record.has("error"));
-            assertThat(store.read("history/j-A").orElseThrow().document()).contains("\"reason\":\"novel\",\"extra\"");
+            assertThat(store.read("history/j-A").orElseThrow().document())
+                    .contains("\"extra\":[1],\"reason\":\"novel\"");
             assertThat(new Operator(rig.handler().deployment())
                             .history(ClusterRef.parse("emr:j-A"))
                             .entries())

@@ -24,8 +24,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -116,7 +116,9 @@ class ResourceManagerTest {
                 answers.get(0),
                 answers.get(1),
                 answers.get(2),
-                Map.of("localhost", new Description.Machine("i-1", "task", 1)));
+                Optional.empty(),
+                answers.get(1).findValuesAsText("id").stream()
+                        .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1))));
         assertThat(view.figures())
                 .containsEntry(Metrics.MEMORY_ALLOCATED, 6144.0)
                 .containsEntry(Metrics.ACTIVE_NODES, 0.0);

@@ -33,6 +33,7 @@ public final class Json {
                             .build())
                     .build())
             .addModule(Scalars.module())
+            .addHandler(new CodeSpellings())
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)

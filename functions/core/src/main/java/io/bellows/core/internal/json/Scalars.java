@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Times, durations and whole numbers in JSON, as other programs write them. */
@@ -30,7 +31,15 @@ public final class Scalars {
             .appendOffset("+HH", "Z")
             .toFormatter(Locale.ROOT);
 
+    /** From 2001 on, so that a count of seconds from some other start is not taken for a date. */
+    private static final Pattern EPOCH = Pattern.compile("[1-9]\\d{9}(\\.\\d{1,9})?|[1-9]\\d{12}|[1-9]\\.\\d{1,17}E9");
+
     private Scalars() {}
+
+    /** A number too large for seconds is milliseconds. */
+    public static Instant sinceEpoch(double number) {
+        return Instant.ofEpochMilli(Math.round(number < 1e11 ? number * 1000 : number));
+    }
 
     static SimpleModule module() {
         // 4.0 is a whole number, and 4.5 is not.
@@ -46,8 +55,11 @@ public final class Scalars {
                 .addDeserializer(int.class, new FromText<>(int.class, whole));
     }
 
-    /** Reads an ISO time with any spelling of its offset, and a space for its T. */
+    /** Reads an ISO time with any spelling of its offset, and a space for its T; or seconds or milliseconds since 1970. */
     public static Optional<Instant> time(String text) {
+        if (EPOCH.matcher(text).matches()) {
+            return Optional.of(sinceEpoch(Double.parseDouble(text)));
+        }
         try {
             return Optional.of(OffsetDateTime.parse(text.strip().replace(' ', 'T'), TIME))
                     .filter(time -> Math.abs(time.getYear()) < 10_000)

@@ -6,6 +6,8 @@ import io.bellows.core.internal.state.State;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
 import io.bellows.engine.Snapshot;
+import io.bellows.policy.Condition;
+import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
@@ -14,14 +16,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
 public record SnapshotBuilder(List<WorkSource> sources) {
-    /** The work sources are asked once a minute. */
-    private static final int WORK_PERIOD_SECONDS = 60;
 
     /** A snapshot, and the points to keep for the next. */
     record Observation(Snapshot snapshot, Map<String, List<Point>> kept) {}
@@ -34,10 +34,10 @@ public record SnapshotBuilder(List<WorkSource> sources) {
             notes.add("Metrics could not be read: " + measured.fault().getMessage());
         }
         Work work = readWork(cluster, policy, notes);
-        Map<String, Point> arrived = new TreeMap<>(request.published());
-        work.figures().forEach((name, value) -> arrived.put(name, new Point(now, value, WORK_PERIOD_SECONDS)));
-
-        KeptPoints own = new KeptPoints(queries, state.kept(), arrived, now);
+        notes.addAll(work.notes());
+        KeptPoints own = new KeptPoints(policy, queries, state.kept(), now);
+        request.published().forEach(own::add);
+        work.figures().forEach(own::addReading);
         Map<String, List<Point>> metrics = own.mergedWith(measured.series(), cluster.figures());
         request.whatIf().forEach((name, value) -> notes.add(assume(name, value, queries, metrics, now)));
         if (policy.sizesByLoad()
@@ -47,12 +47,39 @@ public record SnapshotBuilder(List<WorkSource> sources) {
         }
         Snapshot snapshot = new Snapshot(
                 now,
-                cluster.cluster().withPause(pause(cluster, state, now)),
+                cluster.cluster()
+                        .withPause(pause(cluster, state, now))
+                        .withDoubt(
+                                doubt(measured, policy, metrics).or(own::doubt).orElse(null)),
                 cluster.pools(),
                 metrics,
                 work.nodes(),
                 notes);
         return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
+    }
+
+    /** What the engine could not tell from the snapshot alone: that a series is absent because its read went wrong. */
+    private static Optional<String> doubt(Measured measured, Policy policy, Map<String, List<Point>> metrics) {
+        for (Query query : measured.wish().queries()) {
+            if (List.of().equals(metrics.get(query.metric().key()))) {
+                return Optional.of(
+                        "the cloud gave only a part of " + query.metric().key());
+            }
+        }
+        List<Metric> zeroIfMissing = policy.conditions().stream()
+                .filter(Condition::missingIsZero)
+                .map(Condition::metric)
+                .toList();
+        if (measured.fault() != null && !zeroIfMissing.isEmpty()) {
+            return Optional.of(zeroIfMissing.get(0).key() + " could not be read, which is not the same as zero");
+        }
+        // Both clouds publish this for every cluster that runs YARN. Sizing by load checks for it itself.
+        boolean backlogKnown = zeroIfMissing.contains(Metric.own(Metrics.CONTAINERS_PENDING))
+                || metrics.getOrDefault(Metrics.CONTAINERS_PENDING, List.of()).stream()
+                        .anyMatch(point -> point.time() != null);
+        return backlogKnown || policy.sizesByLoad() || policy.allRules().isEmpty()
+                ? Optional.empty()
+                : Optional.of(Metrics.CONTAINERS_PENDING + " has no datapoint, so work may be waiting unseen");
     }
 
     /** Demand carries its own trend, so YARN's figures are worth storing only for what looks back over them. */

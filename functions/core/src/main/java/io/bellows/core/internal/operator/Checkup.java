@@ -20,6 +20,7 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
+import io.bellows.engine.internal.metrics.NodeHealth;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
 import io.bellows.policy.read.Reading;
@@ -141,6 +142,10 @@ public final class Checkup {
         deployment.workSources().stream()
                 .filter(source -> source.wantedBy(policy))
                 .forEach(source -> work(source, seen.snapshot()));
+        NodeHealth.of(seen.snapshot())
+                .finding()
+                .ifPresent(sick -> warn(
+                        "nodes", sick, "Run 'yarn node -list -all' on the master; a full disk is the usual cause"));
         Decision decision = seen.decision();
         if (BLOCKING.contains(decision.reason())) {
             error("pools", decision.explanation(), "See '" + decision.reason().code() + "' in the operations manual");

@@ -22,6 +22,13 @@ public record RiskySetting(String message, String fix) {
                     "without dynamic allocation, a running Spark job neither uses new nodes nor frees idle ones",
                     "Set " + Property.DYNAMIC_ALLOCATION + "=true"));
         }
+        boolean labelled = "true".equals(cluster.properties().get(Property.NODE_LABELS))
+                || cluster.properties().getOrDefault(Property.RELEASE, "").startsWith("emr-5.");
+        if (labelled && !readsYarn) {
+            risks.add(new RiskySetting(
+                    "the cluster has node labels, and the cloud's metrics may leave out the work on labelled nodes",
+                    "Set 'readYarn: true' in the policy, which counts every label"));
+        }
         return risks;
     }
 

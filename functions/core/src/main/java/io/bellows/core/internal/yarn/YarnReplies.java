@@ -1,13 +1,17 @@
 package io.bellows.core.internal.yarn;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.Description;
 import io.bellows.core.internal.observing.Work;
 import io.bellows.engine.YarnNode;
 import io.bellows.policy.Metrics;
+import io.bellows.policy.internal.Text;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,12 +40,21 @@ public final class YarnReplies {
             Map.entry("containersReserved", Metrics.CONTAINERS_RESERVED),
             Map.entry("appsRunning", Metrics.APPS_RUNNING),
             Map.entry("appsPending", Metrics.APPS_PENDING),
-            Map.entry("activeNodes", Metrics.ACTIVE_NODES));
+            Map.entry("activeNodes", Metrics.ACTIVE_NODES),
+            Map.entry("unhealthyNodes", Metrics.UNHEALTHY_NODES),
+            Map.entry("lostNodes", Metrics.LOST_NODES));
+
+    private static final int NAMES_SHOWN = 3;
 
     private YarnReplies() {}
 
-    /** Reads the answers of {@code /metrics}, {@code /nodes} and {@code /apps}. */
-    static Work read(JsonNode metrics, JsonNode nodes, JsonNode apps, Map<String, Description.Machine> machines)
+    /** Reads the answers of {@code /metrics}, {@code /nodes}, {@code /apps} and, with node labels, {@code /scheduler}. */
+    static Work read(
+            JsonNode metrics,
+            JsonNode nodes,
+            JsonNode apps,
+            Optional<JsonNode> scheduler,
+            Map<String, Description.Machine> machines)
             throws IOException {
         Map<String, Double> figures = new TreeMap<>();
         FIGURES.forEach((field, name) -> {
@@ -53,7 +66,27 @@ public final class YarnReplies {
         if (!figures.containsKey(Metrics.MEMORY_ALLOCATED) || !nodes.has("nodes") || !apps.has("apps")) {
             throw new IOException("its answer is not a ResourceManager's");
         }
-        return new Work(Metrics.withDerived(figures), workers(nodes.at("/nodes/node"), apps.at("/apps/app"), machines));
+        JsonNode listed = nodes.at("/nodes/node");
+        if (scheduler.isPresent()) {
+            figures.putAll(YarnPartitions.figures(figures, metrics, listed, scheduler.get()));
+        }
+        return new Work(
+                Metrics.withDerived(figures),
+                workers(listed, apps.at("/apps/app"), machines),
+                strangers(listed, machines));
+    }
+
+    private static List<String> strangers(JsonNode nodes, Map<String, Description.Machine> machines) {
+        List<String> hosts = nodes.valueStream()
+                .filter(node -> node.path("state").asText().equals("RUNNING")
+                        && machine(node, machines).isEmpty())
+                .map(node -> Text.quote(node.path("nodeHostName").asText()))
+                .toList();
+        return hosts.isEmpty()
+                ? List.of()
+                : List.of("YARN has " + hosts.size() + " nodes that match no machine of the cloud's, such as "
+                        + hosts.stream().limit(NAMES_SHOWN).collect(joining(", "))
+                        + ". A machine that cannot be matched is not taken for idle");
     }
 
     private static List<YarnNode> workers(JsonNode nodes, JsonNode apps, Map<String, Description.Machine> machines) {
@@ -69,11 +102,14 @@ public final class YarnReplies {
                 .map(app -> Instant.ofEpochMilli(app.path("startedTime").asLong()))
                 .min(Comparator.naturalOrder())
                 .orElse(null);
-        return nodes.valueStream()
-                .filter(node -> node.path("state").asText().matches("RUNNING|DECOMMISSIONING|UNHEALTHY"))
+        // A machine whose NodeManager has started again is listed twice, and its lost entry is out of date.
+        Map<String, YarnNode> workers = new LinkedHashMap<>();
+        nodes.valueStream()
+                .filter(node -> node.path("state").asText().matches("RUNNING|DECOMMISSIONING|UNHEALTHY|LOST"))
                 .flatMap(
                         node -> machine(node, machines).map(machine -> worker(node, machine, masters, oldest)).stream())
-                .toList();
+                .forEach(node -> workers.merge(node.id(), node, (first, second) -> first.sick() ? second : first));
+        return List.copyOf(workers.values());
     }
 
     private static Optional<Description.Machine> machine(JsonNode node, Map<String, Description.Machine> machines) {
@@ -97,6 +133,7 @@ public final class YarnReplies {
                 node.path("usedMemoryMB").asInt() + node.path("availMemoryMB").asInt(),
                 node.path("usedVirtualCores").asInt()
                         + node.path("availableVirtualCores").asInt(),
-                oldest);
+                oldest,
+                node.path("state").asText().matches("UNHEALTHY|LOST"));
     }
 }

@@ -18,6 +18,7 @@ import java.net.Proxy;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Fetches from YARN's REST API, whichever of a cluster's masters is the active one. */
 public final class YarnSource implements WorkSource {
@@ -61,11 +62,13 @@ public final class YarnSource implements WorkSource {
         for (String address : addresses) {
             try {
                 String base = address.replaceFirst("/+$", "") + "/ws/v1/cluster/";
-                return YarnReplies.read(
-                        get(base + "metrics", addresses),
-                        get(base + "nodes", addresses),
-                        get(base + "apps?states=ACCEPTED,RUNNING&deSelects=resourceRequests", addresses),
-                        cluster.machines());
+                JsonNode metrics = get(base + "metrics", addresses);
+                JsonNode nodes = get(base + "nodes", addresses);
+                JsonNode apps = get(base + "apps?states=ACCEPTED,RUNNING&deSelects=resourceRequests", addresses);
+                Optional<JsonNode> scheduler = YarnPartitions.inUse(metrics, nodes)
+                        ? Optional.of(get(base + "scheduler", addresses))
+                        : Optional.empty();
+                return YarnReplies.read(metrics, nodes, apps, scheduler, cluster.machines());
             } catch (IOException | BadInput | IllegalArgumentException failure) {
                 problems.add(address + ": " + failure.getMessage());
             }

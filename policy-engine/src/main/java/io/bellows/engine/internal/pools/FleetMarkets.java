@@ -1,0 +1,48 @@
+package io.bellows.engine.internal.pools;
+
+import io.bellows.engine.Pool;
+import io.bellows.engine.internal.DecisionContext;
+import io.bellows.engine.internal.WorkingMemory;
+import io.bellows.policy.Market;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** A fleet that has spot capacity, or was seen with it, keeps growing on spot unless the policy orders its markets. */
+public final class FleetMarkets {
+    private FleetMarkets() {}
+
+    public static void observe(DecisionContext context) {
+        context.memory.spotMarkets = context.snapshot.pools().stream()
+                .filter(pool -> usesSpot(pool, context.memory))
+                .map(Pool::id)
+                .toList();
+    }
+
+    /** The pools, with the spot market of each such fleet before its on-demand one. */
+    public static List<Pool> spotFirst(List<Pool> pools, WorkingMemory memory) {
+        List<Pool> ordered = new ArrayList<>(pools);
+        for (Pool spot : pools) {
+            if (usesSpot(spot, memory)) {
+                Pool first = ordered.stream()
+                        .filter(pool -> fleetOf(pool).equals(fleetOf(spot)))
+                        .findFirst()
+                        .orElse(spot);
+                Collections.swap(ordered, ordered.indexOf(first), ordered.indexOf(spot));
+            }
+        }
+        return ordered;
+    }
+
+    private static boolean usesSpot(Pool pool, WorkingMemory memory) {
+        return pool.market() == Market.SPOT
+                && pool.id().contains("/")
+                && (pool.requested() + pool.running() > 0 || memory.spotMarkets.contains(pool.id()));
+    }
+
+    /** The id of the pool's fleet, or its own if it is no market of one. */
+    static String fleetOf(Pool pool) {
+        int slash = pool.id().indexOf('/');
+        return slash < 0 ? pool.id() : pool.id().substring(0, slash);
+    }
+}
