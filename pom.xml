@@ -158,6 +158,17 @@
                   <exclude>**/*.proto</exclude>
                 </excludes>
               </filter>
+              <filter>
+                <!-- Only the blocking HTTP/1.1 client is used. -->
+                <artifact>org.apache.httpcomponents.c*5:*</artifact>
+                <excludes>
+                  <exclude>**/async/**</exclude>
+                  <exclude>**/nio/**</exclude>
+                  <exclude>**/reactor/**</exclude>
+                  <exclude>**/http2/impl/**</exclude>
+                  <exclude>**/http2/hpack/**</exclude>
+                </excludes>
+              </filter>
             </filters>
           </configuration>
           <executions>

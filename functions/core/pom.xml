@@ -18,5 +18,10 @@
       <artifactId>bellows-policy-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
+  <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.6.5</version>
+    </dependency>
   </dependencies>
 </project>

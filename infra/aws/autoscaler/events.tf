@@ -14,6 +14,13 @@ locals {
       detail-type = ["EMR Cluster State Change", "EMR Instance Group State Change", "EMR Instance Fleet State Change", "EMR Auto Scaling Policy State Change"]
       detail      = { state = [{ anything-but = ["STARTING", "PROVISIONING", "BOOTSTRAPPING", "RESIZING", "TERMINATING"] }] }
     }) }
+
+    # These have no state. Their eventCode reports a shortage or a quota, in several spellings, which the function reads.
+    shortages = { schedule = null, pattern = jsonencode({
+      source      = ["aws.emr"]
+      detail-type = ["EMR Instance Group Resize", "EMR Instance Fleet Resize"]
+      detail      = { eventCode = [{ exists = true }] }
+    }) }
   }
 }
 

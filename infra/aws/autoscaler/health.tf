@@ -11,11 +11,8 @@ locals {
   }
 
   health_alarms = merge(
-    {
-      heartbeat = { metric = "heartbeat", cause = null, minutes = 5, silent = true, meaning = "no tick has completed, so clusters are not being scaled" }
-      stuck     = { metric = "stuck", cause = null, minutes = 1, silent = false, meaning = "a resize has passed its deadline" }
-    },
-    { for cause, alarm in local.causes : "errors-${cause}" => merge(alarm, { metric = "errors", cause = cause, silent = false }) },
+    { stuck = { metric = "stuck", cause = null, minutes = 1, meaning = "a resize has passed its deadline" } },
+    { for cause, alarm in local.causes : "errors-${cause}" => merge(alarm, { metric = "errors", cause = cause }) },
   )
 
   charts = {
@@ -40,13 +37,65 @@ resource "aws_cloudwatch_metric_alarm" "health" {
   period              = 60
   datapoints_to_alarm = each.value.minutes
   # The figures come by way of the log, so the newest minutes may be late, and must not clear an alarm.
-  evaluation_periods  = each.value.minutes + (each.value.silent ? 0 : 2)
-  comparison_operator = each.value.silent ? "LessThanThreshold" : "GreaterThanOrEqualToThreshold"
+  evaluation_periods  = each.value.minutes + 2
+  comparison_operator = "GreaterThanOrEqualToThreshold"
   threshold           = 1
-  treat_missing_data  = each.value.silent ? "breaching" : "notBreaching"
+  treat_missing_data  = "notBreaching"
   alarm_actions       = var.alarm_topic_arns
   ok_actions          = var.alarm_topic_arns
   tags                = var.tags
+}
+
+resource "terraform_data" "created" {
+  input = timestamp()
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
+locals {
+  # Terraform has no function for seconds since 1970. This formula for the days holds until 2099.
+  created      = zipmap(["y", "m", "d", "hour", "minute"], [for part in split(" ", formatdate("YYYY M D h m", terraform_data.created.output)) : tonumber(part)])
+  created_days = 367 * local.created.y - floor(7 * (local.created.y + floor((local.created.m + 9) / 12)) / 4) + floor(275 * local.created.m / 9) + local.created.d - 719574
+  watch_from   = 60 * (1440 * local.created_days + 60 * local.created.hour + local.created.minute + 10)
+}
+
+# A new alarm judges the minutes before it existed too, so those and the next ten count as having had a tick.
+resource "aws_cloudwatch_metric_alarm" "heartbeat" {
+  alarm_name          = "${var.name}-heartbeat"
+  alarm_description   = "Bellows: no tick has completed, so clusters are not being scaled. See the log group ${aws_cloudwatch_log_group.this.name}."
+  datapoints_to_alarm = 5
+  evaluation_periods  = 5
+  comparison_operator = "LessThanThreshold"
+  threshold           = 1
+  treat_missing_data  = "breaching"
+  alarm_actions       = var.alarm_topic_arns
+  ok_actions          = var.alarm_topic_arns
+  tags                = var.tags
+
+  metric_query {
+    id          = "alive"
+    expression  = "IF(EPOCH(FILL(ticks, 0)) < ${local.watch_from}, 1, FILL(ticks, 0))"
+    return_data = true
+  }
+
+  metric_query {
+    id = "ticks"
+
+    metric {
+      namespace   = "Bellows"
+      metric_name = "heartbeat"
+      dimensions  = { deployment = var.name }
+      stat        = "Sum"
+      period      = 60
+    }
+  }
+}
+
+moved {
+  from = aws_cloudwatch_metric_alarm.health["heartbeat"]
+  to   = aws_cloudwatch_metric_alarm.heartbeat
 }
 
 # The heartbeat shows that a tick queued its visits, and this that they are being made.

@@ -35,9 +35,10 @@ resource "aws_lambda_function" "this" {
     variables = merge(local.shared_settings, {
       BELLOWS_QUEUE_URL = aws_sqs_queue.visits.url
       BELLOWS_YARN_URL  = join(",", var.yarn_urls)
+      BELLOWS_CA_BUNDLE = var.ca_bundle
 
-      # For a quick start: no optimising compiler, and no full collection while the classes load.
-      JAVA_TOOL_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=64m"
+      # No optimising compiler and no full collection while the classes load, for a quick start; and the heap's share.
+      JAVA_TOOL_OPTIONS = trimspace(file("${path.module}/../../jvm-options"))
     })
   }
 

@@ -84,6 +84,13 @@ variable "vpc" {
   default = null
 }
 
+variable "ca_bundle" {
+  description = "PEM certificates of the authority that signs the clusters' own, for services on TLS. Lambda's settings hold 4 KB in all."
+  type        = string
+  default     = ""
+  nullable    = false
+}
+
 variable "yarn_urls" {
   description = "ResourceManager addresses to use instead of those in a cluster's description. {cluster} stands for its id or name."
   type        = list(string)

@@ -24,11 +24,12 @@ variable "zip_path" {
 module "bellows" {
   source = "../../gcp/autoscaler"
 
-  project  = var.project
-  region   = var.region
-  zip_path = var.zip_path
-  mode     = var.mode
-  policies = { etl = file("${path.module}/../../../examples/demand.yaml") }
+  project           = var.project
+  region            = var.region
+  zip_path          = var.zip_path
+  mode              = var.mode
+  component_gateway = true
+  policies          = { etl = file("${path.module}/../../../examples/demand.yaml") }
 }
 
 module "cluster" {
@@ -39,6 +40,10 @@ module "cluster" {
   name                          = "etl"
   worker_config                 = { num_instances = 2, machine_type = "n2-standard-8", boot_disk_size_gb = 500 }
   graceful_decommission_timeout = "90m"
+  component_gateway             = true
+
+  # The subnet needs Private Google Access.
+  gce_cluster_config = { internal_ip_only = true }
 
   bellows_policy        = "etl"
   notification_channels = [module.bellows.notification_channel]

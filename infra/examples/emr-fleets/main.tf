@@ -68,6 +68,7 @@ module "cluster" {
       { instance_type = "m5.2xlarge", weighted_capacity = 2, bid_price = "0.30" },
     ]
     launch_specifications = {
+      # This timeout and its action apply only while the cluster is created. Later, the policy's second pool stands in for spot.
       spot_specification = { allocation_strategy = "capacity-optimized", timeout_action = "SWITCH_TO_ON_DEMAND", timeout_duration_minutes = 10 }
     }
   }

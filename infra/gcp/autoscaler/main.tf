@@ -46,11 +46,23 @@ resource "google_cloudfunctions2_function" "this" {
     timeout_seconds = 120
 
     environment_variables = merge(local.shared_settings, {
-      BELLOWS_YARN_URL = join(",", var.yarn_urls)
+      BELLOWS_YARN_URL  = join(",", var.yarn_urls)
+      BELLOWS_CA_BUNDLE = var.ca_bundle
 
-      # For a quick start: no optimising compiler, and no full collection while the classes load.
-      JAVA_TOOL_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=64m"
+      # Setting this switches off the launcher's own choice of heap, so the options include one.
+      JAVA_TOOL_OPTIONS = trimspace(file("${path.module}/../../jvm-options"))
     })
+
+    direct_vpc_egress = var.direct_vpc == null ? null : "VPC_EGRESS_PRIVATE_RANGES_ONLY"
+
+    dynamic "direct_vpc_network_interface" {
+      for_each = var.direct_vpc[*]
+      content {
+        network    = direct_vpc_network_interface.value.network
+        subnetwork = direct_vpc_network_interface.value.subnetwork
+        tags       = direct_vpc_network_interface.value.tags
+      }
+    }
   }
 
   dynamic "event_trigger" {

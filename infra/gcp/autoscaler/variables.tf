@@ -96,6 +96,35 @@ variable "vpc_connector" {
   default     = null
 }
 
+variable "direct_vpc" {
+  description = "A subnet through which the functions reach YARN with Direct VPC egress, in place of a connector."
+  type = object({
+    network    = string
+    subnetwork = string
+    tags       = optional(list(string))
+  })
+  default = null
+
+  validation {
+    condition     = var.direct_vpc == null || var.vpc_connector == null
+    error_message = "Give direct_vpc or vpc_connector, not both."
+  }
+}
+
+variable "component_gateway" {
+  description = "Lets the functions read YARN through a cluster's Component Gateway, with no VPC. The permission opens all of the gateway's pages to them."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "ca_bundle" {
+  description = "PEM certificates of the authority that signs the clusters' own, for services on TLS."
+  type        = string
+  default     = ""
+  nullable    = false
+}
+
 variable "yarn_urls" {
   description = "ResourceManager addresses to use instead of those in a cluster's description. {cluster} stands for its id or name."
   type        = list(string)

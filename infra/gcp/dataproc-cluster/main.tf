@@ -6,6 +6,9 @@ locals {
     "mapred:mapreduce.reduce.maxattempts"       = "10"
     "spark:spark.task.maxFailures"              = "10"
     "spark:spark.stage.maxConsecutiveAttempts"  = "10"
+
+    "spark:spark.yarn.am.attemptFailuresValidityInterval" = "1h"
+    "spark:spark.yarn.executor.failuresValidityInterval"  = "1h"
   }
 
   bellows_labels = { for key, value in { bellows-policy = var.bellows_policy, bellows-mode = var.bellows_mode } : key => value if value != null }
@@ -63,6 +66,13 @@ resource "google_dataproc_cluster" "this" {
       override_properties = merge(local.retry_properties, var.properties)
     }
 
+    dynamic "endpoint_config" {
+      for_each = var.component_gateway ? [true] : []
+      content {
+        enable_http_port_access = true
+      }
+    }
+
     gce_cluster_config {
       zone                   = var.gce_cluster_config.zone
       network                = var.gce_cluster_config.network
@@ -76,7 +86,12 @@ resource "google_dataproc_cluster" "this" {
   }
 
   lifecycle {
-    ignore_changes = [cluster_config[0].preemptible_worker_config[0].num_instances]
+    # A change of properties replaces a cluster, and one that an earlier release of this module made lacks these two.
+    ignore_changes = [
+      cluster_config[0].preemptible_worker_config[0].num_instances,
+      cluster_config[0].software_config[0].override_properties["spark:spark.yarn.am.attemptFailuresValidityInterval"],
+      cluster_config[0].software_config[0].override_properties["spark:spark.yarn.executor.failuresValidityInterval"],
+    ]
   }
 }
 

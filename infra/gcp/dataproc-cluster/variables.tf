@@ -70,7 +70,7 @@ variable "secondary_worker_config" {
 }
 
 variable "gce_cluster_config" {
-  description = "The machines' network and identity."
+  description = "The machines' network and identity. Set internal_ip_only for a new cluster, or every node gets a public address."
   type = object({
     zone             = optional(string)
     network          = optional(string)
@@ -82,6 +82,13 @@ variable "gce_cluster_config" {
   })
   default  = {}
   nullable = false
+}
+
+variable "component_gateway" {
+  description = "Enables Component Gateway, through which Bellows can read YARN with no VPC. Changing it replaces the cluster."
+  type        = bool
+  default     = false
+  nullable    = false
 }
 
 variable "staging_bucket" {

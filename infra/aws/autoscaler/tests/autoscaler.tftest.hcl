@@ -24,6 +24,18 @@ run "shadow_is_the_default_and_may_not_resize" {
   }
 }
 
+run "a_new_heartbeat_alarm_waits_ten_minutes" {
+  assert {
+    condition     = timecmp(timeadd("1970-01-01T00:00:00Z", "${local.watch_from}s"), timeadd(formatdate("YYYY-MM-DD'T'hh:mm':00Z'", terraform_data.created.output), "10m")) == 0
+    error_message = "The alarm must begin to judge ten minutes after it was created."
+  }
+
+  assert {
+    condition     = strcontains(aws_cloudwatch_event_rule.this["shortages"].event_pattern, "EMR Instance Fleet Resize")
+    error_message = "Events that report a shortage must reach the function."
+  }
+}
+
 run "live_resizes_tagged_clusters_only" {
   variables {
     mode             = "live"
@@ -43,7 +55,7 @@ run "live_resizes_tagged_clusters_only" {
   }
 
   assert {
-    condition     = aws_cloudwatch_metric_alarm.health["heartbeat"].treat_missing_data == "breaching" && aws_cloudwatch_metric_alarm.health["errors-permission"].datapoints_to_alarm == 3 && alltrue([for alarm in aws_cloudwatch_metric_alarm.health : length(alarm.alarm_actions) == 1])
+    condition     = aws_cloudwatch_metric_alarm.heartbeat.treat_missing_data == "breaching" && aws_cloudwatch_metric_alarm.health["errors-permission"].datapoints_to_alarm == 3 && alltrue([for alarm in aws_cloudwatch_metric_alarm.health : length(alarm.alarm_actions) == 1])
     error_message = "Silence, and three denials running, must reach the topic."
   }
 

@@ -61,3 +61,20 @@ run "refuses_bad_variables" {
 
   expect_failures = [var.mode, var.zip_path, var.invokers, var.policies]
 }
+
+run "reaches_yarn_without_a_connector_and_sets_the_heap" {
+  variables {
+    direct_vpc        = { network = "default", subnetwork = "functions" }
+    component_gateway = true
+  }
+
+  assert {
+    condition     = google_cloudfunctions2_function.this["events"].service_config[0].direct_vpc_network_interface[0].subnetwork == "functions" && contains(google_project_iam_custom_role.this.permissions, "dataproc.clusters.use")
+    error_message = "Direct VPC egress and the gateway's permission must be passed on."
+  }
+
+  assert {
+    condition     = strcontains(google_cloudfunctions2_function.this["events"].service_config[0].environment_variables.JAVA_TOOL_OPTIONS, "MaxRAMPercentage")
+    error_message = "The function must be given a heap."
+  }
+}

@@ -70,7 +70,13 @@ final class HistoryCommand extends ClusterCommand {
     }
 
     private static String result(History.Entry entry) {
-        return entry.outcome() == null ? entry.mode().code() : entry.outcome().code();
+        if (entry.outcome() != null) {
+            return entry.outcome().code();
+        }
+        if (entry.error() != null && entry.decision().sizes() == null) {
+            return "failed";
+        }
+        return entry.decision().acts() ? "not sent (" + entry.mode().code() + ")" : "no change";
     }
 
     private static Table table(History history, int first, Instant now) {

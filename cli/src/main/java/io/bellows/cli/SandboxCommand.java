@@ -51,7 +51,9 @@ final class SandboxCommand extends Subcommand {
                     Files.createDirectory(folder.resolve("policies")).resolve("demo.yaml"), DemoCommand.POLICY);
             Map<String, String> settings = sandbox.settings();
             settings.put(Settings.POLICIES, folder.resolve("policies").toString());
-            settings.put(Settings.STATE, folder.resolve("state").toString());
+            settings.put(
+                    Settings.STATE,
+                    Files.createDirectory(folder.resolve("state")).toString());
             List<ClusterRef> clusters = populate(
                     sandbox, console.now().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(1)));
             if (json) {

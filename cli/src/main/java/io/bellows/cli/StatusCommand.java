@@ -36,7 +36,7 @@ final class StatusCommand extends Subcommand {
             } else {
                 console.print(one.inFull(now));
             }
-            return 0;
+            return status.outOfDate() ? Bellows.FAILURE : 0;
         }
         List<StatusView> all = configuredClouds(console.settings()).stream()
                 .flatMap(cloud -> console.operator(cloud).overview().stream())
@@ -48,7 +48,7 @@ final class StatusCommand extends Subcommand {
         } else {
             console.print(StatusView.overview(all));
         }
-        return 0;
+        return all.stream().anyMatch(view -> view.status().outOfDate()) ? Bellows.FAILURE : 0;
     }
 
     private static List<Cloud> configuredClouds(Settings settings) {

@@ -36,8 +36,12 @@ record StatusView(ClusterStatus status) {
                 cluster().ref(),
                 status.mode(),
                 cluster().policyName().orElse("-"),
-                workers.stream().mapToInt(Pool::requested).sum(),
-                workers.stream().mapToInt(Pool::running).sum(),
+                workers.isEmpty()
+                        ? "unknown"
+                        : workers.stream().mapToInt(Pool::requested).sum(),
+                workers.isEmpty()
+                        ? "unknown"
+                        : workers.stream().mapToInt(Pool::running).sum(),
                 status.problem().map(problem -> "error: " + problem).orElse(decided));
     }
 

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param canOverrideResize whether a new target replaces an unfinished resize, taking back a drain or withdrawing an
  *     order
  * @param coreFloor the fewest nodes that a core pool may have, if the pool does not state its own floor
+ * @param broken whether the cluster will stay unavailable until a person repairs it
+ * @param drainWaitsFor what a draining node waits for before it leaves, if that is known
  */
 public record Cluster(
         @JsonProperty(required = true) Cloud cloud,
@@ -31,7 +33,19 @@ public record Cluster(
         @Nullable String paused,
         @Nullable Operation operation,
         Boolean canOverrideResize,
-        Integer coreFloor) {
+        Integer coreFloor,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean broken,
+        @Nullable DrainWaitsFor drainWaitsFor) {
+    /** What keeps a draining node in the cluster, until the drain's timeout. */
+    public enum DrainWaitsFor implements Coded {
+        /** Only its running containers, so any shuffle data on it is lost. */
+        CONTAINERS,
+        /** Its containers and its shuffle data. */
+        SHUFFLE,
+        /** Every application that has run on it. */
+        APPLICATIONS
+    }
+
     /** Whether the cloud accepts a resize now. */
     public enum State implements Coded {
         RUNNING,
@@ -64,7 +78,20 @@ public record Cluster(
             @Nullable String nativeAutoscaler,
             @Nullable String paused,
             @Nullable Operation operation) {
-        this(cloud, id, state, canCancelDrain, detail, doubt, nativeAutoscaler, paused, operation, null, null);
+        this(
+                cloud,
+                id,
+                state,
+                canCancelDrain,
+                detail,
+                doubt,
+                nativeAutoscaler,
+                paused,
+                operation,
+                null,
+                null,
+                false,
+                null);
     }
 
     public static Cluster of(Cloud cloud, String id, State state, @Nullable String detail) {
@@ -73,7 +100,19 @@ public record Cluster(
 
     public Cluster withNativeAutoscaler(@Nullable String name) {
         return new Cluster(
-                cloud, id, state, canCancelDrain, detail, doubt, name, paused, operation, canOverrideResize, coreFloor);
+                cloud,
+                id,
+                state,
+                canCancelDrain,
+                detail,
+                doubt,
+                name,
+                paused,
+                operation,
+                canOverrideResize,
+                coreFloor,
+                broken,
+                drainWaitsFor);
     }
 
     public Cluster withPause(@Nullable String why) {
@@ -88,7 +127,9 @@ public record Cluster(
                 why,
                 operation,
                 canOverrideResize,
-                coreFloor);
+                coreFloor,
+                broken,
+                drainWaitsFor);
     }
 
     /** Keeps any doubt that the cluster has already. */
@@ -104,6 +145,42 @@ public record Cluster(
                 paused,
                 operation,
                 canOverrideResize,
-                coreFloor);
+                coreFloor,
+                broken,
+                drainWaitsFor);
+    }
+
+    public Cluster withState(State newState, @Nullable String why, boolean needsRepair) {
+        return new Cluster(
+                cloud,
+                id,
+                newState,
+                canCancelDrain,
+                why,
+                doubt,
+                nativeAutoscaler,
+                paused,
+                operation,
+                canOverrideResize,
+                coreFloor,
+                needsRepair,
+                drainWaitsFor);
+    }
+
+    public Cluster withDrain(DrainWaitsFor waitsFor) {
+        return new Cluster(
+                cloud,
+                id,
+                state,
+                canCancelDrain,
+                detail,
+                doubt,
+                nativeAutoscaler,
+                paused,
+                operation,
+                canOverrideResize,
+                coreFloor,
+                broken,
+                waitsFor);
     }
 }

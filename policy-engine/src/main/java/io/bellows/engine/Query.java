@@ -25,8 +25,9 @@ public record Query(Metric metric, Duration period, Duration lookback) {
         policy.conditions().forEach(when -> add.accept(covering(when.metric(), when.period(), when.span())));
         add.accept(covering(Metric.own(Metrics.CONTAINERS_PENDING), USUAL_PERIOD, Duration.ZERO));
         if (policy.sizesByLoad() || !policy.allRules().isEmpty()) {
-            // These show whether the other figures tell of the whole cluster, and whether all of it works.
-            Stream.of(Metrics.ACTIVE_NODES, Metrics.UNHEALTHY_NODES, Metrics.LOST_NODES)
+            // These show whether the other figures tell of the whole cluster, whether all of it works,
+            // and how many of its nodes may be busy.
+            Stream.of(Metrics.CONTAINERS_ALLOCATED, Metrics.ACTIVE_NODES, Metrics.UNHEALTHY_NODES, Metrics.LOST_NODES)
                     .forEach(name -> add.accept(covering(Metric.own(name), USUAL_PERIOD, Duration.ZERO)));
         }
         if (policy.pools().stream()

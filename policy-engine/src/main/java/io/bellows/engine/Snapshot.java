@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nodes absent unless the ResourceManager was read
  * @param notes what the reader wants the decision to say, such as that a source failed
+ * @param shortages what the cloud has lately said that it cannot deliver
  */
 public record Snapshot(
         @JsonProperty(required = true) Instant time,
@@ -24,7 +25,8 @@ public record Snapshot(
         @JsonProperty(required = true) List<Pool> pools,
         Map<String, List<Point>> metrics,
         @Nullable List<YarnNode> nodes,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages) {
     public Snapshot {
         Checks.present(time, "time");
         Checks.present(cluster, "cluster");
@@ -35,6 +37,21 @@ public record Snapshot(
         metrics = Collections.unmodifiableMap(copy);
         nodes = nodes == null ? null : Checks.list(nodes);
         notes = Checks.list(notes);
+        shortages = Checks.list(shortages);
+    }
+
+    public Snapshot(
+            Instant time,
+            Cluster cluster,
+            List<Pool> pools,
+            Map<String, List<Point>> metrics,
+            @Nullable List<YarnNode> nodes,
+            List<String> notes) {
+        this(time, cluster, pools, metrics, nodes, notes, List.of());
+    }
+
+    public Snapshot with(Cluster newCluster, Map<String, List<Point>> newMetrics) {
+        return new Snapshot(time, newCluster, pools, newMetrics, nodes, notes, shortages);
     }
 
     public static Snapshot of(Instant time, Cluster cluster, List<Pool> pools, Map<String, List<Point>> metrics) {

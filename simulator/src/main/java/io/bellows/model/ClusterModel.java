@@ -46,6 +46,7 @@ public final class ClusterModel {
     private final Map<String, String> tags = new TreeMap<>();
     private final Map<String, Double> published = new TreeMap<>(Map.of(Metrics.HDFS_UTILIZATION, 10.0));
     private final Updates updates = new Updates(this);
+    private final Map<String, FleetResizes> fleets = new HashMap<>();
     private int workers;
     private int submitted;
     private boolean reporting = true;
@@ -100,6 +101,11 @@ public final class ClusterModel {
 
     public Updates updates() {
         return updates;
+    }
+
+    /** The resizes of the fleet that this pool is a market of. */
+    public FleetResizes fleetOf(WorkerPool pool) {
+        return fleets.computeIfAbsent(pool.id().replaceFirst("/.*", ""), unused -> new FleetResizes(this));
     }
 
     private Instant now() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.cbor.CBORGenerator;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import io.bellows.engine.Cloud;
+import io.bellows.model.ClusterModel;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Statistic;
@@ -18,8 +19,9 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** {@code GetMetricData}, in the CBOR of Smithy's RPC v2. */
+/** {@code GetMetricData} and {@code PutMetricData}, in the CBOR of Smithy's RPC v2. */
 record CloudWatchService(Sandbox sandbox) {
     static final CBORMapper CBOR = new CBORMapper();
 
@@ -55,6 +57,24 @@ record CloudWatchService(Sandbox sandbox) {
             out.writeEndObject();
         }
         return answer(200, Map.of(), bytes.toByteArray());
+    }
+
+    /** Keeps each point with the cluster whose id one of its dimensions holds. */
+    Answer put(JsonNode request, Instant now) throws IOException {
+        for (JsonNode datum : request.path("MetricData")) {
+            ClusterModel.Sample sample = new ClusterModel.Sample(
+                    datum.has("Timestamp")
+                            ? Instant.ofEpochSecond(datum.path("Timestamp").asLong())
+                            : now,
+                    Map.of(
+                            request.path("Namespace").asText() + ":"
+                                    + datum.path("MetricName").asText(),
+                            datum.path("Value").asDouble()));
+            datum.path("Dimensions").findValuesAsText("Value").stream()
+                    .flatMap(id -> sandbox.find(Cloud.EMR, id).stream())
+                    .forEach(cluster -> cluster.putMetrics.add(sample));
+        }
+        return answer(200, Map.of(), CBOR.writeValueAsBytes(Map.of()));
     }
 
     static Answer answer(int status, Map<String, String> extra, byte[] body) {
@@ -109,8 +129,10 @@ record CloudWatchService(Sandbox sandbox) {
                 .valueStream()
                 .flatMap(dimension ->
                         sandbox.find(Cloud.EMR, dimension.path("Value").asText()).stream())
-                .flatMap(cluster -> cluster.model.visibleSince(Instant.ofEpochSecond(start)).stream())
-                .filter(sample -> sample.time().getEpochSecond() < end
+                .flatMap(cluster -> Stream.concat(
+                        cluster.model.visibleSince(Instant.ofEpochSecond(start)).stream(), cluster.putMetrics.stream()))
+                .filter(sample -> sample.time().getEpochSecond() >= start
+                        && sample.time().getEpochSecond() < end
                         && sample.figures().containsKey(name)
                         && !Metrics.BEYOND_CLOUDWATCH.contains(name))
                 .collect(Collectors.groupingBy(

@@ -8,6 +8,7 @@ import io.bellows.engine.Cluster;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
+import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
@@ -58,9 +59,12 @@ record DataprocService(Sandbox sandbox) {
         return switch (call.action()) {
             case "dataproc.clusters.list" -> list(call, parent);
             case "dataproc.clusters.get" -> cluster(named(name), parent);
-            case "dataproc.clusters.update" -> operation(parent, update(named(name), call));
+            case "dataproc.clusters.update" -> operation(parent, named(name), update(named(name), call));
             case "dataproc.operations.get" ->
-                operation(parent, owner(name).model.updates().find(name).orElseThrow());
+                operation(
+                        parent,
+                        owner(name),
+                        owner(name).model.updates().find(name).orElseThrow());
             case "dataproc.operations.list" -> activeOperations(call, parent);
             case "dataproc.operations.cancel" -> cancel(owner(name), name);
             case "dataproc.autoscalingPolicies.get" ->
@@ -72,10 +76,13 @@ record DataprocService(Sandbox sandbox) {
     private JsonNode activeOperations(Call call, String parent) {
         Hosted cluster = named(call.parameter("filter").replaceFirst(".*clusterName = ", ""));
         ObjectNode answer = Json.object();
+        // A diagnosis is always under way, so that a client which cancels the first operation is found out.
+        ObjectNode diagnosis = answer.putArray("operations").addObject().put("name", parent + "/operations/diagnosis");
+        diagnosis.set("metadata", metadata(cluster, "DIAGNOSE"));
         cluster.model
                 .updates()
                 .current()
-                .ifPresent(running -> answer.putArray("operations").add(operation(parent, running)));
+                .ifPresent(running -> answer.withArrayProperty("operations").add(operation(parent, cluster, running)));
         return answer;
     }
 
@@ -112,7 +119,7 @@ record DataprocService(Sandbox sandbox) {
                                 .toList());
     }
 
-    private static JsonNode cluster(Hosted hosted, String parent) {
+    private JsonNode cluster(Hosted hosted, String parent) {
         ClusterModel model = hosted.model;
         ObjectNode cluster = Json.object()
                 .put("clusterName", model.id())
@@ -124,8 +131,17 @@ record DataprocService(Sandbox sandbox) {
         if (hosted.nativePolicy != null) {
             config.putObject("autoscalingConfig").put("policyUri", parent + "/autoscalingPolicies/" + model.id());
         }
-        for (WorkerPool pool : model.pools()) {
+        if (hosted.gateway) {
+            config.putObject("endpointConfig")
+                    .putObject("httpPorts")
+                    .put("YARN ResourceManager", sandbox.url() + "/gateway/yarn/" + model.id() + "/");
+        }
+        // The API leaves out a group that has no machines.
+        for (WorkerPool pool : model.pools().stream()
+                .filter(pool -> pool.requested() + pool.nodes() > 0)
+                .toList()) {
             config.putObject(GROUPS.get(pool.id()))
+                    .put("preemptibility", pool.market() == Market.SPOT ? "SPOT" : "NON_PREEMPTIBLE")
                     .put("numInstances", pool.requested())
                     .put("machineTypeUri", "n2-standard-8")
                     .putPOJO(
@@ -184,6 +200,17 @@ record DataprocService(Sandbox sandbox) {
                 INVALID,
                 "A cluster needs at least two primary workers.");
         Refusal.unless(cluster.state.equals("RUNNING"), "FAILED_PRECONDITION", "The cluster is not running.");
+        int machines =
+                cluster.model.pools().stream().mapToInt(WorkerPool::nodes).sum();
+        int added = targets.entrySet().stream()
+                .mapToInt(pool ->
+                        pool.getValue() - cluster.model.pool(pool.getKey()).nodes())
+                .sum();
+        Refusal.unless(
+                added <= 0 || added <= cluster.machineQuota - machines,
+                INVALID,
+                "Insufficient 'CPUS' quota. Requested " + 8.0 * added + ", available "
+                        + 8.0 * (cluster.machineQuota - machines) + ".");
         return cluster.model
                 .updates()
                 .start(requestId, targets, timeout)
@@ -206,13 +233,25 @@ record DataprocService(Sandbox sandbox) {
         return Json.object();
     }
 
-    private static JsonNode operation(String parent, Cluster.Operation operation) {
+    private static JsonNode operation(String parent, Hosted cluster, Cluster.Operation operation) {
         ObjectNode json = Json.object().put("name", parent + "/operations/" + operation.id());
+        json.set("metadata", metadata(cluster, "UPDATE"));
         if (operation.failure() != null) {
             json.putObject("error")
                     .put("code", operation.failure().contains("cancelled") ? 1 : 13)
-                    .put("message", operation.failure());
+                    .put("message", operation.failure())
+                    .putArray("details")
+                    .addObject()
+                    .put("@type", "type.googleapis.com/google.rpc.ErrorInfo")
+                    .put("reason", "UPDATE_FAILED");
         }
         return operation.done() ? json.put("done", true) : json;
+    }
+
+    private static JsonNode metadata(Hosted cluster, String type) {
+        return Json.object()
+                .put("@type", "type.googleapis.com/google.cloud.dataproc.v1.ClusterOperationMetadata")
+                .put("clusterUuid", cluster.uuid)
+                .put("operationType", type);
     }
 }

@@ -10,7 +10,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** EMR's two resize calls, with what they refuse. */
 final class EmrResizes {
@@ -48,6 +51,9 @@ final class EmrResizes {
                     : lists.path("InstanceTerminationTimeout");
             accepted.add(() -> {
                 cluster.suspended.remove(id);
+                if (!lists.isMissingNode()) {
+                    cluster.resizeSettings.put(id, change.path("ShrinkPolicy"));
+                }
                 pool.resize(count, Duration.ofSeconds(timeout.asLong(yarnTimeout(cluster))), choice);
             });
         }
@@ -71,12 +77,28 @@ final class EmrResizes {
                         .allMatch(minutes -> minutes.asInt() >= 5 && minutes.asInt() <= 10_080),
                 VALIDATION,
                 "The timeout must be from 5 to 10080 minutes.");
+        Refusal.unless(
+                change.findValuesAsText("AllocationStrategy").stream()
+                        .allMatch(strategy -> strategy.matches("[a-z-]+")),
+                VALIDATION,
+                "The allocation strategy is not valid.");
+        String id = change.path("InstanceFleetId").asText();
+        if (change.has("ResizeSpecifications")) {
+            cluster.resizeSettings.put(id, change.path("ResizeSpecifications"));
+        }
+        Duration orderTimeout =
+                cluster.resizeSettings.getOrDefault(id, Json.object()).findValues("TimeoutDurationMinutes").stream()
+                        .map(minutes -> Duration.ofMinutes(minutes.asInt()))
+                        .max(Comparator.naturalOrder())
+                        .orElse(null);
+        Map<String, Integer> targets = new LinkedHashMap<>();
         for (WorkerPool pool : markets) {
             cluster.suspended.remove(pool.id());
-            pool.resize(
-                    change.path("Target" + EmrShapes.capacity(pool.market())).asInt(),
-                    Duration.ofSeconds(yarnTimeout(cluster)));
+            targets.put(
+                    pool.id(),
+                    change.path("Target" + EmrShapes.capacity(pool.market())).asInt());
         }
+        cluster.model.fleetOf(markets.get(0)).request(targets, Duration.ofSeconds(yarnTimeout(cluster)), orderTimeout);
         return Json.object();
     }
 

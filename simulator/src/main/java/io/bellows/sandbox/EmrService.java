@@ -18,7 +18,8 @@ record EmrService(Sandbox sandbox) {
         if (operation.equals("ListClusters")) {
             return listClusters(request);
         }
-        String id = request.path("ClusterId").asText();
+        String id = request.path(operation.endsWith("Tags") ? "ResourceId" : "ClusterId")
+                .asText();
         Hosted cluster = sandbox.find(Cloud.EMR, id)
                 .orElseThrow(() -> new Refusal(400, INVALID, "Cluster id '" + id + "' is not valid."));
         requireSuited(operation, cluster);
@@ -43,6 +44,12 @@ record EmrService(Sandbox sandbox) {
                 page(
                         "Instances",
                         cluster.model.pools().stream()
+                                .filter(pool -> Stream.of("InstanceGroupId", "InstanceFleetId")
+                                        .allMatch(key -> !request.has(key)
+                                                || pool.id()
+                                                        .replaceFirst("/.*", "")
+                                                        .equals(request.path(key)
+                                                                .asText())))
                                 .flatMap(
                                         pool -> pool.joined().stream().map(worker -> EmrShapes.instance(pool, worker))),
                         request,
@@ -53,6 +60,12 @@ record EmrService(Sandbox sandbox) {
                         : Json.object();
             case "ModifyInstanceGroups" -> EmrResizes.ofGroups(cluster, request.path("InstanceGroups"));
             case "ModifyInstanceFleet" -> EmrResizes.ofFleet(cluster, request.path("InstanceFleet"));
+            case "AddTags" -> {
+                request.path("Tags")
+                        .forEach(tag -> cluster.model.withTag(
+                                tag.path("Key").asText(), tag.path("Value").asText()));
+                yield Json.object();
+            }
             default -> throw new Refusal(400, "UnknownOperationException", operation);
         };
     }

@@ -1,5 +1,6 @@
 package io.bellows.sandbox;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
@@ -9,6 +10,7 @@ import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** A model's cluster, pools and workers, as EMR's API describes them. */
 final class EmrShapes {
@@ -20,7 +22,7 @@ final class EmrShapes {
 
     static ObjectNode describe(Hosted cluster) {
         ObjectNode description = summary(cluster)
-                .put("ReleaseLabel", "emr-7.5.0")
+                .put("ReleaseLabel", cluster.release)
                 .put("InstanceCollectionType", cluster.usesFleets() ? "INSTANCE_FLEET" : "INSTANCE_GROUP");
         ArrayNode tags = description.putArray("Tags");
         cluster.model
@@ -54,6 +56,7 @@ final class EmrShapes {
                 .put("Market", pool.market().name())
                 .put("RequestedInstanceCount", pool.requested())
                 .put("RunningInstanceCount", pool.running());
+        Optional.ofNullable(cluster.resizeSettings.get(pool.id())).ifPresent(kept -> group.set("ShrinkPolicy", kept));
         if (pool.market() == Market.SPOT) {
             group.put("BidPrice", "0.25");
         }
@@ -67,7 +70,23 @@ final class EmrShapes {
         ObjectNode fleet = Json.object()
                 .put("Id", id)
                 .put("InstanceFleetType", markets.get(0).role().name());
-        markets.forEach(pool -> fleet.put("Target" + capacity(pool.market()), pool.requested())
+        Optional.ofNullable(cluster.resizeSettings.get(id))
+                .map(JsonNode::<JsonNode>deepCopy)
+                .ifPresent(kept -> {
+                    // EMR describes a strategy in another spelling than it takes.
+                    kept.findParents("AllocationStrategy")
+                            .forEach(market -> ((ObjectNode) market)
+                                    .put(
+                                            "AllocationStrategy",
+                                            market.path("AllocationStrategy")
+                                                    .asText()
+                                                    .toUpperCase(Locale.ROOT)
+                                                    .replace('-', '_')));
+                    fleet.set("ResizeSpecifications", kept);
+                });
+        markets.forEach(pool -> fleet.put(
+                        "Target" + capacity(pool.market()),
+                        cluster.model.fleetOf(pool).target(pool))
                 .put("Provisioned" + capacity(pool.market()), pool.running()));
         hardware(
                 fleet.putArray("InstanceTypeSpecifications")

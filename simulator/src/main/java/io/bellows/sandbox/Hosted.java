@@ -6,6 +6,8 @@ import io.bellows.core.internal.json.Json;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
 import io.bellows.model.WorkerPool;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +25,16 @@ public final class Hosted {
     final Map<String, String> properties = new TreeMap<>();
     final Set<String> suspended = new HashSet<>();
     String state = "RUNNING";
+    String release = "emr-7.5.0";
+    int machineQuota = Integer.MAX_VALUE;
+    boolean gateway;
+
+    /** What EMR keeps of the last resize and shows again, by group or fleet. */
+    final Map<String, JsonNode> resizeSettings = new HashMap<>();
+
+    /** The custom metrics that were put, each point as a sample of its own. */
+    final List<ClusterModel.Sample> putMetrics = new ArrayList<>();
+
     String image = "2.2.40-debian12";
 
     @Nullable
@@ -48,6 +60,23 @@ public final class Hosted {
 
     public Hosted state(String newState) {
         state = newState;
+        return this;
+    }
+
+    public Hosted release(String label) {
+        release = label;
+        return this;
+    }
+
+    /** The most workers that a Dataproc cluster may have before Compute Engine's quota refuses an update. */
+    public Hosted machineQuota(int machines) {
+        machineQuota = machines;
+        return this;
+    }
+
+    /** Gives a Dataproc cluster a Component Gateway. */
+    public Hosted gateway() {
+        gateway = true;
         return this;
     }
 

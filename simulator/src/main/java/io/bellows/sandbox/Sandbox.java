@@ -156,9 +156,18 @@ public final class Sandbox implements AutoCloseable {
 
     private Answer route(Call call) throws IOException {
         String operation = call.action().replaceFirst(".*:", "");
+        if (call.action().equals("dataproc.clusters.use")) {
+            if (!String.valueOf(call.headers().getFirst("Proxy-Authorization")).startsWith("Bearer ")) {
+                throw new Refusal(401, "UNAUTHENTICATED", "The gateway needs a token.");
+            }
+            return Answer.json(new YarnService(this).serve(matched(YarnService.PATH, call)));
+        }
         return switch (call.action().replaceFirst("[:.].*", "")) {
             case "elasticmapreduce" -> Answer.json(new EmrService(this).serve(operation, call.json()));
-            case "cloudwatch" -> new CloudWatchService(this).serve(CloudWatchService.CBOR.readTree(call.body()));
+            case "cloudwatch" ->
+                operation.startsWith("Put")
+                        ? new CloudWatchService(this).put(CloudWatchService.CBOR.readTree(call.body()), clock.instant())
+                        : new CloudWatchService(this).serve(CloudWatchService.CBOR.readTree(call.body()));
             case "dynamodb" -> Answer.json(storage.dynamoDb(operation, call.json()));
             case "sqs" -> Answer.json(storage.sqs(call.json(), clock.instant()));
             case "dataproc" -> Answer.json(new DataprocService(this).serve(call, matched(DataprocService.PATH, call)));

@@ -41,6 +41,7 @@ final class Wire {
                 method,
                 path,
                 query,
+                headers,
                 body.readAllBytes());
     }
 
@@ -56,8 +57,11 @@ final class Wire {
         if (StorageServices.CLOUD_STORAGE.matcher(path).matches()) {
             return method.equals("GET") ? "storage.objects.get" : "storage.objects.create";
         }
-        if (path.endsWith("/operation/GetMetricData")) {
-            return "cloudwatch:GetMetricData";
+        if (path.matches(".*/operation/(Get|Put)MetricData")) {
+            return "cloudwatch:" + path.replaceFirst(".*/", "");
+        }
+        if (path.startsWith("/gateway/")) {
+            return "dataproc.clusters.use";
         }
         if (path.endsWith("/timeSeries")) {
             return "monitoring.timeSeries.list";

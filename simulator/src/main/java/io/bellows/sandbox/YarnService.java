@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** A ResourceManager's REST API, for each cluster under {@code /yarn/CLUSTER}. */
 record YarnService(Sandbox sandbox) {
-    static final Pattern PATH = Pattern.compile("/yarn/([^/]+)/ws/v1/cluster/(metrics|nodes|apps)");
+    static final Pattern PATH = Pattern.compile("(?:/gateway)?/yarn/([^/]+)/ws/v1/cluster/(metrics|nodes|apps)");
 
     private static final Map<String, String> FIGURES = Map.ofEntries(
             Map.entry("allocatedMB", Metrics.MEMORY_ALLOCATED),

@@ -38,6 +38,7 @@ public final class BareLambda implements RequestStreamHandler {
                         .metricDataQueries(
                                 query(id, "YARNMemoryAvailablePercentage"),
                                 query(id, "ContainerPending"),
+                                query(id, "ContainerAllocated"),
                                 query(id, "MRActiveNodes"),
                                 query(id, "MRUnhealthyNodes"),
                                 query(id, "MRLostNodes")));

@@ -9,7 +9,9 @@ import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.WorkerPool;
+import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
+import io.bellows.policy.Role;
 import io.bellows.sandbox.Sandbox;
 import io.bellows.testing.Rig;
 import java.lang.management.ManagementFactory;
@@ -40,16 +42,21 @@ final class ManyClusters {
     private final Map<ClusterModel, Instant> burstAt = new LinkedHashMap<>();
     private final List<Double> waits = new ArrayList<>();
     private int second;
+    private final String taskPool;
 
-    private ManyClusters(int clusters) {
+    private ManyClusters(int clusters, boolean fleetsWithYarn) {
+        taskPool = fleetsWithYarn ? "if-TASK/spot" : "ig-TASK";
         EmrQuotas quotas = new EmrQuotas();
         rig.settings.put("BELLOWS_QUEUE_URL", rig.sandbox.url() + "/queue");
-        rig.policy("{max: 100, demand: balanced}");
+        rig.policy("{max: 100, demand: balanced, readYarn: " + fleetsWithYarn + "}");
         rig.sandbox.throttle(action -> !quotas.admit(action, rig.clock.instant()));
         for (int index = 0; index < clusters; index++) {
             // Each cluster reports on its own phase of the five minutes.
-            ClusterModel model = ClusterModel.standard(
-                    "j-" + (100_000 + index), Profile.EMR, rig.birth().minusSeconds(random.nextInt(300)), 1);
+
+            ClusterModel model = new ClusterModel(
+                            "j-" + (100_000 + index), Profile.EMR, rig.birth().minusSeconds(random.nextInt(300)))
+                    .withPool(fleetsWithYarn ? "if-CORE/on-demand" : "ig-CORE", Role.CORE, Market.ON_DEMAND, 2, 1)
+                    .withPool(taskPool, Role.TASK, Market.SPOT, 1, 1);
             rig.host(model, 16);
             if (index % 10 == 0) {
                 busy.add(model);
@@ -58,9 +65,10 @@ final class ManyClusters {
     }
 
     static JsonNode run() {
-        new ManyClusters(50).measure(50);
-        ObjectNode small = new ManyClusters(50).measure(50);
-        ObjectNode large = new ManyClusters(500).measure(500);
+        new ManyClusters(50, false).measure(50);
+        ObjectNode small = new ManyClusters(50, false).measure(50);
+        ObjectNode large = new ManyClusters(500, false).measure(500);
+        large.set("fleetsWithYarn", new ManyClusters(500, true).measure(500));
         System.out.println(small);
         Stream.of("calls", "seconds", "allocatedMb")
                 .forEach(cost -> large.withObjectProperty("overFiftyClusters")
@@ -87,8 +95,14 @@ final class ManyClusters {
                     .toList()
                     .forEach(model -> {
                         model.advanceTo(rig.clock.instant());
-                        model.load(8 * (model.pool("ig-TASK").requested() + 6), Duration.ofMinutes(8));
+                        model.load(8 * (model.pool(taskPool).requested() + 6), Duration.ofMinutes(8));
                         burstAt.put(model, rig.clock.instant());
+                        // YARN shows the backlog at once.
+                        if (readsYarn()
+                                && !model.pool(taskPool).resizing()
+                                && model.pool(taskPool).requested() < 100) {
+                            neededSince.put(model, rig.clock.instant());
+                        }
                     });
             step();
         }
@@ -118,23 +132,29 @@ final class ManyClusters {
                 .put("allocatedMb", (threads.getCurrentThreadAllocatedBytes() - bytes) >> 20);
     }
 
+    private boolean readsYarn() {
+        return taskPool.startsWith("if-");
+    }
+
     private void step() {
         Map<ClusterModel, Integer> before = busy.stream()
                 .collect(Collectors.toMap(
-                        model -> model, model -> model.pool("ig-TASK").requested()));
+                        model -> model, model -> model.pool(taskPool).requested()));
         busy.forEach(this::watch);
         if (second++ % 60 == 0) {
             rig.tick();
         }
         rig.sandbox.receiveMessages().forEach(rig.handler()::handle);
         busy.stream()
-                .filter(model -> model.pool("ig-TASK").requested() > before.get(model))
+                .filter(model -> model.pool(taskPool).requested() > before.get(model))
                 .forEach(model -> {
                     Optional.ofNullable(neededSince.remove(model))
                             .ifPresent(since -> waits.add((double)
                                     Duration.between(since, rig.clock.instant()).toSeconds()));
                     burstAt.computeIfPresent(
-                            model, (unused, time) -> model.visibleSince(time).isEmpty() ? time : null);
+                            model,
+                            (unused, time) ->
+                                    !readsYarn() && model.visibleSince(time).isEmpty() ? time : null);
                 });
         rig.log.stream()
                 .filter(record -> record.has("snapshot"))
@@ -146,7 +166,7 @@ final class ManyClusters {
     /** Sends EMR's event when a resize ends, and notes when a burst's backlog becomes visible with no node on order. */
     private void watch(ClusterModel model) {
         model.advanceTo(rig.clock.instant());
-        WorkerPool tasks = model.pool("ig-TASK");
+        WorkerPool tasks = model.pool(taskPool);
         if (tasks.resizing()) {
             resizing.add(model);
         } else if (resizing.remove(model)) {

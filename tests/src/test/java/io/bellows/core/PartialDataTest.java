@@ -116,7 +116,7 @@ class PartialDataTest {
                         Request.look(cluster.ref(), "test"),
                         now);
         assertThat(seen.decision().reason()).isEqualTo(Reason.SCALE_IN_HELD);
-        assertThat(seen.kept().get("Q")).hasSizeLessThan(1500);
+        assertThat(seen.state().kept().get("Q")).hasSizeLessThan(1500);
     }
 
     @Test

@@ -87,7 +87,7 @@ class RealYarnTest {
         Policy read = PolicyReader.read("p", policy).orElseThrow();
         Request request = Request.dryRun(cluster.ref(), read, Map.of());
         while (true) {
-            Measured none = new Measured(new MetricSource.Wish(cluster, Query.allFor(read)), Map.of(), null);
+            Measured none = new Measured(new MetricSource.Wish(cluster, Query.allFor(read)), Map.of(), null, null);
             Evaluation seen = new Evaluator(deployment).evaluate(none, read, State.BLANK, request, Instant.now());
             if (seen.snapshot().nodes() != null && ready.test(seen.snapshot())) {
                 return seen.decision();

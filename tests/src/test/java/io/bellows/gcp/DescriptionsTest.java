@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.cloud.dataproc.v1.Cluster;
 import com.google.cloud.dataproc.v1.ClusterOperationMetadata;
-import com.google.longrunning.Operation;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import io.bellows.core.ClusterRef;
@@ -16,6 +15,7 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Point;
+import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.read.PolicyReader;
@@ -60,7 +60,8 @@ class DescriptionsTest {
                 ClusterRef.parse("dataproc:p/r/a"),
                 parse(json, Cluster.newBuilder()).build(),
                 null,
-                Map.of());
+                Map.of(),
+                List.of());
     }
 
     private static String sample(String name) throws IOException {
@@ -103,11 +104,10 @@ class DescriptionsTest {
                 .containsEntry(Metrics.PENDING_RATIO, 0.0);
         assertThat(standard.resourceManagers())
                 .containsExactly("http://dataproccluster-a1-m.us-central1-c.c.p.internal:8088");
-        assertThat(describe(sample("cluster-flexible-vm-int-enums"))
-                        .pools()
-                        .get(1)
-                        .nodeMemoryMb())
-                .isEqualTo(33_180 / 3);
+        // Its secondary workers are half the size of its primary ones, so YARN's total tells the size of neither.
+        Pool smaller = describe(sample("cluster-flexible-vm-int-enums")).pools().get(1);
+        assertThat(smaller.nodeMemoryMb()).isNull();
+        assertThat(smaller.instanceTypes()).contains("n4-standard-2");
         assertThat(describe(sample("cluster-running-no-metrics")).figures())
                 .doesNotContainKey(Metrics.MEMORY_AVAILABLE_PERCENTAGE);
         assertThat(describe(sample("cluster-native-policy")).cluster().nativeAutoscaler())
@@ -121,12 +121,10 @@ class DescriptionsTest {
 
     @Test
     void readsThePublishedOperations() throws IOException {
-        assertThat(DataprocClusters.progress(parse(sample("operation-update-pending"), Operation.newBuilder())
-                                .build())
+        assertThat(DataprocOperations.progress(Json.parse(sample("operation-update-pending")))
                         .done())
                 .isFalse();
-        assertThat(DataprocClusters.progress(parse(sample("operation-update-done"), Operation.newBuilder())
-                        .build()))
+        assertThat(DataprocOperations.progress(Json.parse(sample("operation-update-done"))))
                 .extracting("done", "failure")
                 .containsExactly(true, null);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
+import io.bellows.core.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
@@ -100,8 +101,11 @@ class ModulesMatchTheCodeTest {
     @Test
     void theCloudFunctionMayMakeExactlyTheCallsThatItMakesAndItsMetricsCutFieldsThatItLogs() throws IOException {
         try (Rig rig = new Rig(Cloud.DATAPROC)) {
-            rig.cluster("grows", 2, 99);
+            rig.settings.remove(Settings.YARN);
+            rig.policy(Rig.RULES + "readYarn: true");
+            rig.cluster("grows", 2, 99).gateway();
             rig.cluster("drains", 9, 999)
+                    .gateway()
                     .model()
                     .updates()
                     .start("by-hand", Map.of("secondary", 6), Duration.ofHours(1));

@@ -1,6 +1,7 @@
 package io.bellows.testing;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,9 +10,8 @@ import java.util.stream.Stream;
 
 /** A Java process that sees only the settings that it is given. */
 public final class Jvm implements AutoCloseable {
-    /** What the Terraform modules set, and about the heap that a function of 256 MB gets. */
-    public static final List<String> FUNCTION_FLAGS =
-            List.of("-XX:TieredStopAtLevel=1", "-XX:MetaspaceSize=64m", "-XX:+UseSerialGC", "-Xmx128m");
+    /** What the Terraform modules set, on a machine of 256 MB. */
+    public static final List<String> FUNCTION_FLAGS = functionFlags();
 
     private final Process process;
     private final Path output;
@@ -31,6 +31,16 @@ public final class Jvm implements AutoCloseable {
         process = builder.redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
+    }
+
+    private static List<String> functionFlags() {
+        try {
+            return List.of(
+                    (Files.readString(Path.of("infra/jvm-options")).strip() + " -XX:+UseSerialGC -XX:MaxRAM=256m")
+                            .split(" "));
+        } catch (IOException missing) {
+            throw new UncheckedIOException(missing);
+        }
     }
 
     public Process process() {

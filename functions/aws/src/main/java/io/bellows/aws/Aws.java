@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
@@ -21,6 +22,8 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.pagination.sync.SdkIterable;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.retries.DefaultRetryStrategy;
+import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.emr.EmrClient;
@@ -32,6 +35,7 @@ import software.amazon.awssdk.utils.Lazy;
 final class Aws {
     static final String ENDPOINT = "AWS_ENDPOINT_URL";
     static final String QUEUE = "BELLOWS_QUEUE_URL";
+    private static final Duration CALL_DEADLINE = Duration.ofSeconds(10);
 
     final Lazy<EmrClient> emr;
     final Lazy<CloudWatchClient> cloudWatch;
@@ -41,12 +45,13 @@ final class Aws {
 
     private final Settings settings;
     private final Optional<URI> endpoint;
+    private final int emrAttempts;
 
     Aws(Settings settings) {
         this.settings = settings;
         endpoint = settings.endpoint(ENDPOINT);
         // With a queue, a throttled cluster is sent round again, which costs less than sleeping inside the function.
-        int emrAttempts = settings.get(QUEUE).isPresent() ? 1 : 3;
+        emrAttempts = settings.get(QUEUE).isPresent() ? 1 : 3;
         emr = new Lazy<>(() -> build(EmrClient.builder(), emrAttempts));
         cloudWatch = new Lazy<>(() -> build(CloudWatchClient.builder(), 3));
         dynamoDb = new Lazy<>(() -> build(DynamoDbClient.builder(), 3));
@@ -65,10 +70,12 @@ final class Aws {
         builder.httpClientBuilder(UrlConnectionHttpClient.builder()
                         .connectionTimeout(Duration.ofSeconds(3))
                         .socketTimeout(Duration.ofSeconds(8)))
-                .overrideConfiguration(
-                        overrides -> overrides.retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                .overrideConfiguration(overrides -> overrides
+                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                                 .maxAttempts(attempts)
-                                .build()));
+                                .build())
+                        .apiCallTimeout(CALL_DEADLINE)
+                        .addExecutionInterceptor(new WholeReplies()));
         endpoint.ifPresent(builder::endpointOverride);
         // A stand-in needs no identity, and looking for one could reach the instance metadata service.
         // Otherwise the SDK's own chain is asked at each call, so a SnapStart snapshot fixes no credentials.
@@ -80,6 +87,35 @@ final class Aws {
         }
         settings.get("AWS_REGION").map(Region::of).ifPresent(builder::region);
         return builder.build();
+    }
+
+    /**
+     * For a resize, which is tried again only when it was throttled. After any other failure it may have been applied,
+     * and the refusal of a later attempt would hide that.
+     */
+    AwsRequestOverrideConfiguration onlyRetriedIfThrottled() {
+        RetryStrategy retries = DefaultRetryStrategy.standardStrategyBuilder()
+                .maxAttempts(emrAttempts)
+                .retryOnException(
+                        failure -> failure instanceof AwsServiceException refusal && refusal.isThrottlingException())
+                .useClientDefaults(false)
+                .build();
+        return AwsRequestOverrideConfiguration.builder()
+                .addPlugin(client -> client.overrideConfiguration(overrides -> overrides.retryStrategy(retries)))
+                .build();
+    }
+
+    /** Reads every page of a list that a true answer never leaves empty. */
+    static <T> List<T> some(String action, Supplier<SdkIterable<T>> items) {
+        List<T> all = all(action, items);
+        if (all.isEmpty()) {
+            throw incomplete(action);
+        }
+        return all;
+    }
+
+    static Fault incomplete(String action) {
+        return Fault.ofStatus(0, action, "the reply lacks what was asked for");
     }
 
     /** Makes a call, and turns a failure into a {@link Fault} that names the IAM action. */

@@ -98,7 +98,7 @@ final class CloudWatchMetrics implements MetricSource {
                 .build();
         // A series that goes on in the next page is marked partial until then, so only its last status counts.
         Map<Integer, StatusCode> statuses = new HashMap<>();
-        for (MetricDataResult result : Aws.all(
+        for (MetricDataResult result : Aws.some(
                 ACTION,
                 () -> aws.cloudWatch.getValue().getMetricDataPaginator(request).metricDataResults())) {
             if (result.statusCode() == StatusCode.FORBIDDEN || result.statusCode() == StatusCode.INTERNAL_ERROR) {

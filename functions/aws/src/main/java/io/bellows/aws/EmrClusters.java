@@ -15,20 +15,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.emr.model.ClusterState;
-import software.amazon.awssdk.services.emr.model.ClusterSummary;
 import software.amazon.awssdk.services.emr.model.EmrException;
-import software.amazon.awssdk.services.emr.model.InstanceState;
 import software.amazon.awssdk.services.emr.model.InvalidRequestException;
-import software.amazon.awssdk.services.emr.model.ListInstancesRequest;
+import software.amazon.awssdk.services.emr.model.ListClustersResponse;
 
 /** EMR's clusters, whether they are built from instance groups or from fleets. */
 final class EmrClusters implements Clusters {
     private static final Set<ClusterState> ENDED =
             Set.of(ClusterState.TERMINATING, ClusterState.TERMINATED, ClusterState.TERMINATED_WITH_ERRORS);
     private static final Set<ClusterState> READY = Set.of(ClusterState.RUNNING, ClusterState.WAITING);
+    private static final Pattern NO_SUCH_CLUSTER = Pattern.compile(
+            "(?i)ResourceNotFound|(cluster|job ?flow)( id)?( '?j-\\S+)? (is not valid|not valid|does not exist|(was )?not found)");
 
     private final Aws aws;
     private final InstanceGroups groups;
@@ -42,26 +43,33 @@ final class EmrClusters implements Clusters {
 
     @Override
     public List<ClusterRef> list() {
-        List<ClusterSummary> live = Aws.all(
-                "elasticmapreduce:ListClusters",
+        String action = "elasticmapreduce:ListClusters";
+        List<ListClustersResponse> pages = Aws.all(
+                action,
                 () -> aws.emr
                         .getValue()
                         .listClustersPaginator(
-                                request -> request.clusterStates(ClusterState.RUNNING, ClusterState.WAITING))
-                        .clusters());
-        return live.stream()
+                                request -> request.clusterStates(ClusterState.RUNNING, ClusterState.WAITING)));
+        if (!pages.stream().allMatch(ListClustersResponse::hasClusters)) {
+            throw Aws.incomplete(action);
+        }
+        return pages.stream()
+                .flatMap(page -> page.clusters().stream())
                 .flatMap(summary -> ClusterRef.tryParse("emr:" + summary.id()).stream())
                 .toList();
     }
 
     @Override
     public Optional<Description> describe(ClusterRef ref) {
+        String action = "elasticmapreduce:DescribeCluster";
         return Aws.call(
-                        "elasticmapreduce:DescribeCluster",
-                        () -> unlessInvalid(() -> aws.emr
-                                .getValue()
-                                .describeCluster(request -> request.clusterId(ref.name()))
-                                .cluster()))
+                        action,
+                        () -> unlessInvalid(
+                                NO_SUCH_CLUSTER,
+                                () -> aws.emr.getValue().describeCluster(request -> request.clusterId(ref.name()))))
+                .map(reply -> Optional.ofNullable(reply.cluster())
+                        .filter(cluster -> cluster.status() != null)
+                        .orElseThrow(() -> Aws.incomplete(action)))
                 .filter(cluster -> !ENDED.contains(cluster.status().state()))
                 .map(cluster -> description(ref, cluster));
     }
@@ -72,6 +80,8 @@ final class EmrClusters implements Clusters {
         Map<String, String> properties = EmrPools.properties(Map.of(), cluster.configurations());
         properties.put(Property.INSTANCE_COLLECTION, String.valueOf(cluster.instanceCollectionType()));
         properties.put(Property.RELEASE, String.valueOf(cluster.releaseLabel()));
+        Optional.ofNullable(cluster.securityConfiguration())
+                .ifPresent(name -> properties.put(Property.SECURITY_CONFIGURATION, name));
         Cluster condition = READY.contains(cluster.status().state())
                 ? Cluster.of(Cloud.EMR, ref.name(), Cluster.State.RUNNING, null)
                 : Cluster.of(
@@ -80,20 +90,23 @@ final class EmrClusters implements Clusters {
                         Cluster.State.UNAVAILABLE,
                         "the cluster is " + cluster.status().stateAsString());
         List<String> masters = Stream.ofNullable(cluster.masterPublicDnsName())
-                .map(host -> Property.resourceManager(properties, host))
+                .flatMap(host -> Property.resourceManagers(properties, host).stream())
                 .toList();
         return new Description(
                 ref, cluster.name(), tags, condition, List.of(), Map.of(), properties, masters, Map.of(), Map.of());
     }
 
-    /** EMR calls an unknown cluster, and a feature that its release lacks, an invalid request. */
-    static <T> Optional<T> unlessInvalid(Supplier<@Nullable T> call) {
+    /** EMR calls an unknown cluster, and a feature that its release lacks, an invalid request. Its words tell which. */
+    static <T> Optional<T> unlessInvalid(Pattern meaning, Supplier<@Nullable T> call) {
         try {
             return Optional.ofNullable(call.get());
         } catch (EmrException refusal) {
 
-            if (refusal instanceof InvalidRequestException
-                    || Aws.code(refusal).matches("ValidationException|ResourceNotFoundException")) {
+            boolean invalid = refusal instanceof InvalidRequestException
+                    || Aws.code(refusal).matches("ValidationException|ResourceNotFoundException");
+            if (invalid
+                    && meaning.matcher(Aws.code(refusal) + " " + refusal.getMessage())
+                            .find()) {
                 return Optional.empty();
             }
             throw refusal;
@@ -109,17 +122,7 @@ final class EmrClusters implements Clusters {
             groups.read(pools);
         }
         if (interest.machines()) {
-            ListInstancesRequest request = ListInstancesRequest.builder()
-                    .clusterId(found.id())
-                    .instanceStates(InstanceState.BOOTSTRAPPING, InstanceState.RUNNING)
-                    .build();
-            Aws.all(
-                            "elasticmapreduce:ListInstances",
-                            () -> aws.emr
-                                    .getValue()
-                                    .listInstancesPaginator(request)
-                                    .instances())
-                    .forEach(pools::addMachine);
+            new EmrMachines(aws).complete(pools);
         }
         return pools.description();
     }

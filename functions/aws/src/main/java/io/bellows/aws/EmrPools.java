@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.Description;
 import io.bellows.core.internal.settings.Property;
-import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.engine.internal.metrics.InstanceTypes;
@@ -41,6 +40,8 @@ final class EmrPools {
     private final Map<String, Map<String, Integer>> weights = new HashMap<>();
     private final Map<String, Description.Machine> machines = new TreeMap<>();
     private final Set<String> masters = new LinkedHashSet<>();
+    private final List<String> notes = new ArrayList<>();
+    private final Map<String, String> properties;
     private Cluster cluster;
 
     /** One instance type of a group or a fleet. */
@@ -54,6 +55,8 @@ final class EmrPools {
     EmrPools(Description found) {
         this.found = found;
         this.cluster = found.cluster();
+        this.properties = new HashMap<>(found.properties());
+        machines.putAll(found.machines());
     }
 
     static Map<String, String> properties(Map<String, String> inherited, List<Configuration> configurations) {
@@ -128,8 +131,7 @@ final class EmrPools {
 
     private void updating(String why) {
         if (cluster.state() == Cluster.State.RUNNING) {
-            cluster = Cluster.of(Cloud.EMR, found.id(), Cluster.State.UPDATING, why)
-                    .withNativeAutoscaler(cluster.nativeAutoscaler());
+            cluster = cluster.withState(Cluster.State.UPDATING, why, false);
         }
     }
 
@@ -170,6 +172,23 @@ final class EmrPools {
         cluster = cluster.withNativeAutoscaler(autoscaler);
     }
 
+    void hasNodeLists(String groupId) {
+        properties.merge(Property.GROUPS_WITH_NODE_LISTS, groupId, (others, id) -> others + "," + id);
+    }
+
+    void note(String sentence) {
+        notes.add(sentence);
+    }
+
+    /** The worker pools that run more than their known machines account for. */
+    List<Pool> withUnknownMachines() {
+        Map<String, Integer> known = machines.values().stream()
+                .collect(Collectors.toMap(Description.Machine::pool, Description.Machine::units, Integer::sum));
+        return pools.stream()
+                .filter(pool -> pool.role() != Role.MASTER && pool.running() > known.getOrDefault(pool.id(), 0))
+                .toList();
+    }
+
     void addMachine(Instance instance) {
         String poolId = instance.instanceFleetId() == null
                 ? instance.instanceGroupId()
@@ -182,7 +201,7 @@ final class EmrPools {
                 .findFirst()
                 .ifPresent(pool -> {
                     if (pool.role() == Role.MASTER) {
-                        masters.add(Property.resourceManager(found.properties(), host));
+                        masters.addAll(Property.resourceManagers(found.properties(), host));
                     } else {
                         // YARN may know a node under another domain than EC2's, so the short name is the key.
                         machines.put(
@@ -205,9 +224,10 @@ final class EmrPools {
                 cluster,
                 pools,
                 Map.of(),
-                found.properties(),
+                properties,
                 List.copyOf(masters),
                 machines,
-                hardware);
+                hardware,
+                notes);
     }
 }

@@ -4,20 +4,28 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.json.Scalars;
 import io.bellows.policy.internal.Text;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Works out what an event asks for. It says "look now" and no more: neither its state nor its age matters. */
+/** Works out what an event asks for. Apart from a report of a shortage, it says "look now" and no more. */
 final class Events {
     private static final Pattern CLUSTER_ID = Pattern.compile("(?<![A-Za-z0-9])j-[A-Z0-9]{6,20}(?![A-Za-z0-9])");
     private static final int MOST_ENVELOPES = 4;
 
+    /** AWS's pages spell these codes in several ways. */
+    private static final Pattern SHORTAGE = Pattern.compile("(?i)insufficient|limit.exceeded|provisioning.time.?out");
+
     /** What can be asked for. */
     interface Listener {
         void look(ClusterRef cluster, String trigger);
+
+        void shortage(ClusterRef cluster, Optional<Instant> time, String text);
 
         void tick(boolean scheduled);
 
@@ -55,7 +63,7 @@ final class Events {
         } else if (type.equals("Scheduled Event")) {
             listener.tick(true);
         } else if (event.path("source").asText().equals("aws.emr")) {
-            emr(type, event.path("detail"), listener);
+            emr(type, event, listener);
         } else if (event.has(VisitQueue.KEY)) {
             listener.visit(Json.bind(event.path(VisitQueue.KEY), VisitQueue.Visit.class));
         } else if (Stream.of("cluster", "dryRun", "policy", "metrics").anyMatch(event::has)) {
@@ -101,12 +109,21 @@ final class Events {
         }
     }
 
-    private static void emr(String type, JsonNode detail, Listener listener) {
+    private static void emr(String type, JsonNode event, Listener listener) {
+        JsonNode detail = event.path("detail");
+        String code = detail.path("eventCode").asText();
+        boolean shortage = type.endsWith(" Resize") && SHORTAGE.matcher(code).find();
         // Describe calls are scarce. Steps say nothing about size, and a resize that has only begun is likely ours.
-        if (type.startsWith("EMR Step") || detail.path("state").asText().equals("RESIZING")) {
+        if (!shortage
+                && (type.startsWith("EMR Step") || detail.path("state").asText().equals("RESIZING"))) {
             listener.ignore(Text.quote(type) + " calls for no decision");
+            return;
+        }
+        ClusterRef cluster = ClusterRef.parse("emr:" + detail.path("clusterId").asText());
+        if (shortage) {
+            listener.shortage(cluster, Scalars.time(event.path("time").asText()), detail.toString());
         } else {
-            listener.look(ClusterRef.parse("emr:" + detail.path("clusterId").asText()), "emr-event");
+            listener.look(cluster, "emr-event");
         }
     }
 }

@@ -11,6 +11,7 @@ import io.bellows.policy.Role;
 import io.bellows.policy.internal.Text;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class InstanceFleets {
     }
 
     private List<InstanceFleet> list(String clusterId) {
-        return Aws.all(
+        return Aws.some(
                 "elasticmapreduce:ListInstanceFleets",
                 () -> aws.emr
                         .getValue()
@@ -126,8 +127,9 @@ final class InstanceFleets {
                         "elasticmapreduce:ModifyInstanceFleet",
                         () -> aws.emr
                                 .getValue()
-                                .modifyInstanceFleet(request ->
-                                        request.clusterId(cluster.id()).instanceFleet(change)));
+                                .modifyInstanceFleet(request -> request.clusterId(cluster.id())
+                                        .instanceFleet(change)
+                                        .overrideConfiguration(aws.onlyRetriedIfThrottled())));
             } catch (Fault fault) {
                 throw partly
                         ? new Fault(Fault.Cause.UNAVAILABLE, "only part of the resize was sent: " + fault.getMessage())
@@ -143,23 +145,33 @@ final class InstanceFleets {
         if (order.orderTimeout() == null || Arrays.stream(Market.values()).noneMatch(grows)) {
             return null;
         }
-        int minutes = (int) order.orderTimeout().toMinutes();
+        Integer minutes = (int) order.orderTimeout().toMinutes();
         InstanceFleetResizingSpecifications present = requireNonNullElse(
                 fleet.resizeSpecifications(),
                 InstanceFleetResizingSpecifications.builder().build());
-        InstanceFleetResizingSpecifications.Builder next = present.toBuilder();
-        if (grows.test(Market.SPOT)) {
-            next.spotResizeSpecification(requireNonNullElse(
-                            present.spotResizeSpecification(),
-                            SpotResizingSpecification.builder().build())
-                    .copy(spot -> spot.timeoutDurationMinutes(minutes)));
+        InstanceFleetResizingSpecifications.Builder next = InstanceFleetResizingSpecifications.builder();
+        if (grows.test(Market.SPOT) || present.spotResizeSpecification() != null) {
+            SpotResizingSpecification spot = requireNonNullElse(
+                    present.spotResizeSpecification(),
+                    SpotResizingSpecification.builder().build());
+            next.spotResizeSpecification(spot.copy(copy -> copy.allocationStrategy(
+                            asSent(spot.allocationStrategyAsString()))
+                    .timeoutDurationMinutes(grows.test(Market.SPOT) ? minutes : spot.timeoutDurationMinutes())));
         }
-        if (grows.test(Market.ON_DEMAND)) {
-            next.onDemandResizeSpecification(requireNonNullElse(
-                            present.onDemandResizeSpecification(),
-                            OnDemandResizingSpecification.builder().build())
-                    .copy(onDemand -> onDemand.timeoutDurationMinutes(minutes)));
+        if (grows.test(Market.ON_DEMAND) || present.onDemandResizeSpecification() != null) {
+            OnDemandResizingSpecification onDemand = requireNonNullElse(
+                    present.onDemandResizeSpecification(),
+                    OnDemandResizingSpecification.builder().build());
+            next.onDemandResizeSpecification(
+                    onDemand.copy(copy -> copy.allocationStrategy(asSent(onDemand.allocationStrategyAsString()))
+                            .timeoutDurationMinutes(
+                                    grows.test(Market.ON_DEMAND) ? minutes : onDemand.timeoutDurationMinutes())));
         }
         return next.build();
+    }
+
+    /** EMR takes {@code lowest-price}, but may describe it as {@code LOWEST_PRICE}. */
+    private static @Nullable String asSent(@Nullable String strategy) {
+        return strategy == null ? null : strategy.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

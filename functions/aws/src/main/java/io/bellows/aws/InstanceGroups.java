@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.core.Clusters;
 import io.bellows.core.Description;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Market;
 import java.util.List;
+import java.util.Optional;
 import software.amazon.awssdk.services.emr.model.AutoScalingPolicyDescription;
 import software.amazon.awssdk.services.emr.model.InstanceGroup;
 import software.amazon.awssdk.services.emr.model.InstanceGroupModifyConfig;
@@ -25,7 +27,7 @@ final class InstanceGroups {
     }
 
     List<InstanceGroup> list(String clusterId) {
-        return Aws.all(
+        return Aws.some(
                 "elasticmapreduce:ListInstanceGroups",
                 () -> aws.emr
                         .getValue()
@@ -54,10 +56,21 @@ final class InstanceGroups {
                     pools.replication(requested, shape),
                     shape,
                     Pool.Trait.CHOOSES_NODES);
+            if (hasNodeLists(group)) {
+                pools.hasNodeLists(group.id());
+            }
             if (scalesItself(group)) {
                 pools.scaledBy("The automatic scaling policy of " + group.id());
             }
         }
+    }
+
+    private static boolean hasNodeLists(InstanceGroup group) {
+        return Optional.ofNullable(group.shrinkPolicy())
+                .map(ShrinkPolicy::instanceResizePolicy)
+                .filter(lists -> !lists.instancesToTerminate().isEmpty()
+                        || !lists.instancesToProtect().isEmpty())
+                .isPresent();
     }
 
     static boolean scalesItself(InstanceGroup group) {
@@ -77,7 +90,7 @@ final class InstanceGroups {
                 .map(target -> InstanceGroupModifyConfig.builder()
                         .instanceGroupId(target.getKey())
                         .instanceCount(target.getValue())
-                        .shrinkPolicy(shrinkPolicy(order, target.getKey()))
+                        .shrinkPolicy(shrinkPolicy(cluster, order, target.getKey()))
                         .build())
                 .toList();
         // Without the cluster's id, IAM statements that are scoped to a cluster or a tag can miss.
@@ -85,22 +98,26 @@ final class InstanceGroups {
                 "elasticmapreduce:ModifyInstanceGroups",
                 () -> aws.emr
                         .getValue()
-                        .modifyInstanceGroups(
-                                request -> request.clusterId(cluster.id()).instanceGroups(changes)));
+                        .modifyInstanceGroups(request -> request.clusterId(cluster.id())
+                                .instanceGroups(changes)
+                                .overrideConfiguration(aws.onlyRetriedIfThrottled())));
     }
 
-    /**
-     * The lists may persist from an earlier shrink, so they are always sent, empty if need be. Listed nodes obey their
-     * own timeout.
-     */
-    private static ShrinkPolicy shrinkPolicy(Clusters.Order order, String groupId) {
+    /** The lists are sent only to name nodes, or to clear those that an earlier shrink left on the group. */
+    private static ShrinkPolicy shrinkPolicy(Description cluster, Clusters.Order order, String groupId) {
         int seconds = (int) order.drainTimeout().toSeconds();
         Decision.NodeChoice nodes = order.nodes().getOrDefault(groupId, NO_CHOICE);
-        return ShrinkPolicy.builder()
-                .decommissionTimeout(seconds)
-                .instanceResizePolicy(policy -> policy.instancesToTerminate(nodes.remove())
-                        .instancesToProtect(nodes.protect())
-                        .instanceTerminationTimeout(seconds))
-                .build();
+        ShrinkPolicy.Builder shrink = ShrinkPolicy.builder().decommissionTimeout(seconds);
+        boolean hasLists = List.of(cluster.properties()
+                        .getOrDefault(Property.GROUPS_WITH_NODE_LISTS, "")
+                        .split(","))
+                .contains(groupId);
+        if (hasLists || !nodes.equals(NO_CHOICE)) {
+            // Listed nodes obey their own timeout.
+            shrink.instanceResizePolicy(lists -> lists.instancesToTerminate(nodes.remove())
+                    .instancesToProtect(nodes.protect())
+                    .instanceTerminationTimeout(seconds));
+        }
+        return shrink.build();
     }
 }

@@ -7,19 +7,25 @@ import io.bellows.core.Description;
 import io.bellows.core.internal.json.Json;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.core.SdkPojo;
 import software.amazon.awssdk.services.emr.model.InstanceGroup;
 import software.amazon.awssdk.services.emr.model.ManagedScalingPolicy;
 
 /** Reads the policies of EMR's own two scalers. */
 record NativePolicies(Aws aws) {
+    /** AWS does not document how a release without managed scaling words its refusal. */
+    private static final Pattern ANY_REASON = Pattern.compile("");
+
     Optional<ManagedScalingPolicy> managed(Description cluster) {
         return Aws.call(
                         "elasticmapreduce:GetManagedScalingPolicy",
-                        () -> EmrClusters.unlessInvalid(() -> aws.emr
-                                .getValue()
-                                .getManagedScalingPolicy(request -> request.clusterId(cluster.id()))
-                                .managedScalingPolicy()))
+                        () -> EmrClusters.unlessInvalid(
+                                ANY_REASON,
+                                () -> aws.emr
+                                        .getValue()
+                                        .getManagedScalingPolicy(request -> request.clusterId(cluster.id()))
+                                        .managedScalingPolicy()))
                 .filter(policy -> policy.computeLimits() != null);
     }
 

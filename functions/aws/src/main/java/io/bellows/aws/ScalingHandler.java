@@ -20,6 +20,7 @@ import io.bellows.core.internal.events.Payloads;
 import io.bellows.core.internal.events.Reply;
 import io.bellows.core.internal.events.WarmUp;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.passes.Shortages;
 import io.bellows.core.internal.ticks.BatchVisitor;
 import io.bellows.core.internal.ticks.Roster;
 import io.bellows.engine.Cloud;
@@ -28,8 +29,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -40,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * tries again. It takes a stream because one function receives many shapes of event.
  */
 public final class ScalingHandler implements RequestStreamHandler, Platform {
-    private static final int RESERVE_MILLIS = 10_000;
+    private static final int RESERVE_MILLIS = 15_000;
 
     private final Aws aws;
 
@@ -136,6 +139,12 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
         @Override
         public void look(ClusterRef cluster, String trigger) {
             reply.looked(pass(Request.look(cluster, trigger)));
+        }
+
+        @Override
+        public void shortage(ClusterRef cluster, Optional<Instant> time, String text) {
+            Shortages.Notice notice = new Shortages.Notice(time.orElseGet(deployment::now), text);
+            reply.looked(pass(new Request(cluster, "emr-event", false, null, Map.of(), Map.of(), notice)));
         }
 
         @Override

@@ -1,13 +1,15 @@
 package io.bellows.core;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.core.internal.http.ClusterHttp;
 import io.bellows.core.internal.observing.WorkSource;
+import io.bellows.core.internal.observing.WorkSources;
 import io.bellows.core.internal.passes.JsonLog;
-import io.bellows.core.internal.yarn.YarnSource;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -38,7 +40,17 @@ public record Deployment(
             List<String> yarnUrls,
             Clock clock,
             Log log) {
-        this(clusters, metrics, store, policies, mode, yarnUrls, clock, log, List.of(new YarnSource(yarnUrls)));
+        this(
+                clusters,
+                metrics,
+                store,
+                policies,
+                mode,
+                yarnUrls,
+                clock,
+                log,
+                WorkSources.of(
+                        new Settings(Map.of(Settings.YARN, String.join(",", yarnUrls))), ClusterHttp.Credentials.NONE));
     }
 
     /** Takes the mode and YARN's addresses from the settings. */
@@ -58,7 +70,13 @@ public record Deployment(
                 settings.mode(),
                 settings.list(Settings.YARN),
                 clock,
-                new JsonLog(log));
+                new JsonLog(log),
+                WorkSources.of(settings, ClusterHttp.Credentials.NONE));
+    }
+
+    /** The same deployment with other work sources. Not public API, since their type is internal. */
+    public Deployment reading(List<WorkSource> sources) {
+        return new Deployment(clusters, metrics, store, policies, mode, yarnUrls, clock, log, sources);
     }
 
     /** The time to the second, as decisions and stored documents give it. */

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param resourceManagers where the cloud says that YARN's REST API is
  * @param machines by the host names that YARN may know them by
  * @param hardware by pool
+ * @param notes what a decision should say of the reading, such as that an optional call failed
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Description(
@@ -36,7 +37,8 @@ public record Description(
         Map<String, String> properties,
         List<String> resourceManagers,
         Map<String, Machine> machines,
-        Map<String, Hardware> hardware) {
+        Map<String, Hardware> hardware,
+        List<String> notes) {
     public static final String POLICY_TAG = "bellows-policy";
     public static final String MODE_TAG = "bellows-mode";
 
@@ -56,6 +58,21 @@ public record Description(
         properties.keySet().retainAll(Property.ALL);
         pools = List.copyOf(requireNonNullElse(pools, List.of()));
         resourceManagers = List.copyOf(requireNonNullElse(resourceManagers, List.of()));
+        notes = List.copyOf(requireNonNullElse(notes, List.of()));
+    }
+
+    public Description(
+            ClusterRef ref,
+            String name,
+            Map<String, String> tags,
+            Cluster cluster,
+            List<Pool> pools,
+            Map<String, Double> figures,
+            Map<String, String> properties,
+            List<String> resourceManagers,
+            Map<String, Machine> machines,
+            Map<String, Hardware> hardware) {
+        this(ref, name, tags, cluster, pools, figures, properties, resourceManagers, machines, hardware, List.of());
     }
 
     public static Description of(
@@ -77,6 +94,16 @@ public record Description(
 
     public Description with(Cluster newCluster, List<Pool> newPools) {
         return new Description(
-                ref, name, tags, newCluster, newPools, figures, properties, resourceManagers, machines, hardware);
+                ref,
+                name,
+                tags,
+                newCluster,
+                newPools,
+                figures,
+                properties,
+                resourceManagers,
+                machines,
+                hardware,
+                notes);
     }
 }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.operator.BoundsWarning;
 import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
@@ -94,6 +96,10 @@ public final class ManualResize {
                     "EMR does not report HDFS's replication factor, so the floor of " + pool.floor()
                             + " is estimated from the present size. A cluster that began with 4 core nodes needs 2, and with 10, 3");
         }
+        List<Pool> after = cluster.pools().stream()
+                .map(each -> each.equals(pool) ? ClusterFacts.changed(pool, pool.market(), target, target) : each)
+                .toList();
+        BoundsWarning.of(deployment, cluster, after).ifPresent(caveats::add);
         return caveats;
     }
 
@@ -140,19 +146,22 @@ public final class ManualResize {
     }
 
     private String recordAndPause() {
-        if (deployment.store().isEmpty()) {
-            return Settings.STATE + " is not set, so the autoscaler was not paused."
+        if (FolderStore.missing(deployment.store()).isPresent()
+                || deployment.store().isEmpty()) {
+            return Settings.STATE + " is not set, or names no folder that exists, so the autoscaler was not paused."
                     + " It will hold scale-in for a while, but may grow the cluster.";
         }
         try {
             ClusterRecords records = new ClusterRecords(deployment);
             Instant until = deployment.now().plus(RESPITE);
-            if (records.state(cluster.id()).pauseAt(until).isEmpty()) {
+            Optional<State.Pause> longer = records.state(cluster.id()).pauseAt(until);
+            if (longer.isEmpty()) {
                 records.pause(
                         cluster.id(), new State.Pause(until, "an operator resized the cluster"), deployment.now());
             }
             records.append(new History.Entry(decision(), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));
-            return "Bellows is paused until at least " + until + "; 'bellows resume' ends that sooner.";
+            return "Bellows is paused until " + longer.map(State.Pause::until).orElse(until)
+                    + "; 'bellows resume' ends that sooner.";
         } catch (Fault fault) {
             return "The autoscaler could not be paused: " + fault.getMessage();
         }

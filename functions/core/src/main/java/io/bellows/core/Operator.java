@@ -3,8 +3,10 @@ package io.bellows.core;
 import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.operator.StatusReader;
 import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Cloud;
+import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,7 +46,13 @@ public final class Operator {
      */
     public History history(ClusterRef ref) {
         requireState();
-        return records.history(ref.cloud() == Cloud.EMR ? ref.name() : find(ref).id());
+        History history = records.history(
+                ref.cloud() == Cloud.EMR ? ref.name() : find(ref).id());
+        if (history.entries().isEmpty()) {
+            // An empty history is an answer only for a cluster that exists.
+            find(ref);
+        }
+        return history;
     }
 
     /** Returns a warning if the pause may not have the effect that was meant. */
@@ -78,5 +86,10 @@ public final class Operator {
         if (deployment.store().isEmpty()) {
             throw new BadInput("set " + Settings.STATE + " to where the function keeps its state");
         }
+        FolderStore.missing(deployment.store()).ifPresent(folder -> {
+            throw new BadInput(
+                    Settings.STATE + " is " + Text.quote(folder.toString()) + ", and there is no such folder;"
+                            + " for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
+        });
     }
 }

@@ -58,8 +58,9 @@ public final class Reconciler {
     }
 
     private Report attempt(Request request) {
+        Optional<Description> found = Optional.empty();
         try {
-            Optional<Description> found = deployment.clusters().describe(request.cluster());
+            found = deployment.clusters().describe(request.cluster());
             if (found.isEmpty()) {
                 return hold(request, Reason.CLUSTER_GONE, "the cluster does not exist, or has ended", null);
             }
@@ -75,15 +76,30 @@ public final class Reconciler {
                     .run()
                     .orElseGet(() -> lostRace(request));
         } catch (Fault fault) {
-            return Reports.failed(request, modeOf(request), null, fault, deployment.now());
+            return failed(request, found, fault);
         } catch (RuntimeException bug) {
-            return hold(request, Reason.CLOUD_ERROR, "the pass failed unexpectedly", internal(bug));
+            return failed(request, found, internal(bug));
         }
+    }
+
+    /** State is filed under the cluster's id. On EMR that is its name too, so even a failed description is stored. */
+    private Report failed(Request request, Optional<Description> found, Fault fault) {
+        String id = found.map(Description::id).orElse(request.cluster().name());
+        Mode mode = request.dryRun()
+                ? Mode.DRY_RUN
+                : found.map(cluster -> ClusterFacts.mode(cluster, deployment.mode()))
+                        .orElse(deployment.mode());
+        Report report = Reports.failed(
+                request, mode, found.flatMap(Description::policyName).orElse(null), fault, id, deployment.now());
+        if (!request.dryRun() && fault.kind() != Fault.Cause.STATE) {
+            records.recordFailure(id, found.isPresent(), report);
+        }
+        return report;
     }
 
     private static Fault internal(RuntimeException bug) {
         Stream<String> frames = Arrays.stream(bug.getStackTrace()).limit(3).map(frame -> " < " + frame);
-        return new Fault(Fault.Cause.INTERNAL, bug + frames.collect(joining()));
+        return new Fault(Fault.Cause.INTERNAL, "the pass failed unexpectedly: " + bug + frames.collect(joining()));
     }
 
     private Report lostRace(Request request) {

@@ -161,6 +161,6 @@ public final class Replay {
                                             .filter(point -> point.time() == null))
                             .toList());
         });
-        return new Snapshot(line.time(), line.cluster(), line.pools(), metrics, line.nodes(), line.notes());
+        return line.with(line.cluster(), metrics);
     }
 }

@@ -1,5 +1,6 @@
 package io.bellows.core;
 
+import io.bellows.core.internal.passes.Shortages;
 import io.bellows.engine.Point;
 import io.bellows.policy.Policy;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param policy a policy to try instead of the cluster's own, in a dry run
  * @param whatIf values to assume instead of the measured ones, in a dry run
  * @param published points that came with the event
+ * @param shortage what the event said of a shortage. Its type is internal, so this component is not public API
  */
 public record Request(
         ClusterRef cluster,
@@ -19,7 +21,18 @@ public record Request(
         boolean dryRun,
         @Nullable Policy policy,
         Map<String, Double> whatIf,
-        Map<String, Point> published) {
+        Map<String, Point> published,
+        Shortages.@Nullable Notice shortage) {
+    public Request(
+            ClusterRef cluster,
+            String trigger,
+            boolean dryRun,
+            @Nullable Policy policy,
+            Map<String, Double> whatIf,
+            Map<String, Point> published) {
+        this(cluster, trigger, dryRun, policy, whatIf, published, null);
+    }
+
     public static Request look(ClusterRef cluster, String trigger) {
         return new Request(cluster, trigger, false, null, Map.of(), Map.of());
     }

@@ -63,9 +63,12 @@ record Bucket(Google google, Settings.Location location) {
                     .get(location.container(), location.prefix() + name)
                     .executeMedia();
             try (InputStream body = response.getContent()) {
+                byte[] content = body == null ? new byte[0] : body.readNBytes(PolicyReader.LARGEST_BYTES + 1);
+                if (content.length == 0) {
+                    throw new IOException("the reply was empty");
+                }
                 return withGeneration.apply(
-                        body == null ? new byte[0] : body.readNBytes(PolicyReader.LARGEST_BYTES + 1),
-                        String.valueOf(response.getHeaders().getFirstHeaderStringValue("x-goog-generation")));
+                        content, String.valueOf(response.getHeaders().getFirstHeaderStringValue("x-goog-generation")));
             }
         });
     }

@@ -4,8 +4,6 @@ import com.google.cloud.dataproc.v1.AutoscalingPolicyServiceClient;
 import com.google.cloud.dataproc.v1.Cluster;
 import com.google.cloud.dataproc.v1.ClusterConfig;
 import com.google.cloud.dataproc.v1.UpdateClusterRequest;
-import com.google.common.collect.Streams;
-import com.google.longrunning.Operation;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.util.Durations;
 import com.google.protobuf.util.JsonFormat;
@@ -29,7 +27,9 @@ final class DataprocClusters implements Clusters {
     static final String REGIONS = "BELLOWS_GCP_REGIONS";
 
     private static final int NOT_FOUND = 404;
-    private static final Pattern BUSY = Pattern.compile("FAILED_PRECONDITION|ABORTED|cannot be modified outside of");
+    private static final Pattern BUSY =
+            Pattern.compile("(?i)ABORTED|cannot be modified outside of|in progress|another (update|operation)|updating"
+                    + "|(other|active|running|pending|concurrent) operations?|cannot be cancelled");
 
     private final Google google;
     private final Settings settings;
@@ -71,39 +71,36 @@ final class DataprocClusters implements Clusters {
 
     private Optional<Cluster> get(ClusterRef ref) {
         return Google.unless(
-                NOT_FOUND,
-                "dataproc.clusters.get",
-                () -> google.dataproc().getCluster(ref.project(), ref.region(), ref.name()));
+                        NOT_FOUND,
+                        "dataproc.clusters.get",
+                        () -> google.dataproc().getCluster(ref.project(), ref.region(), ref.name()))
+                .map(cluster -> {
+                    if (cluster.getClusterUuid().isEmpty()) {
+                        throw Fault.ofStatus(0, "dataproc.clusters.get", "the reply was empty");
+                    }
+                    return cluster;
+                });
     }
 
     @Override
     public Optional<Description> describe(ClusterRef ref) {
-        return get(ref).map(cluster -> DataprocDescriptions.describe(ref, cluster, null, Map.of()));
+        return get(ref).map(cluster -> DataprocDescriptions.describe(ref, cluster, null, Map.of(), List.of()));
     }
 
     @Override
     public Description inspect(Description found, Interest interest) {
         // The operation is read first: if it has ended, the cluster that is read next shows its result.
-        Optional<Operation> operation = Optional.ofNullable(interest.operation())
-                .flatMap(name -> Google.unless(
-                        NOT_FOUND,
-                        "dataproc.operations.get",
-                        () -> google.dataproc().getHttpJsonOperationsClient().getOperation(name)));
+        Optional<io.bellows.engine.Cluster.Operation> operation = Optional.empty();
+        List<String> notes = new ArrayList<>();
+        try {
+            operation = Optional.ofNullable(interest.operation()).flatMap(new DataprocOperations(google)::read);
+        } catch (Fault unreadable) {
+            notes.add("What became of the last operation is not known, because " + unreadable.getMessage());
+        }
         Cluster cluster = get(found.ref())
                 .filter(now -> now.getClusterUuid().equals(found.id()))
                 .orElseThrow(() -> new Fault(Fault.Cause.UNAVAILABLE, found.ref() + " was deleted during the pass"));
-        return DataprocDescriptions.describe(
-                found.ref(), cluster, operation.map(DataprocClusters::progress).orElse(null), interest.targets());
-    }
-
-    static io.bellows.engine.Cluster.Operation progress(Operation operation) {
-        return new io.bellows.engine.Cluster.Operation(
-                operation.getName(),
-                operation.getDone(),
-                operation.hasError()
-                        ? operation.getError().getMessage() + " (code "
-                                + operation.getError().getCode() + ")"
-                        : null);
+        return DataprocDescriptions.describe(found.ref(), cluster, operation.orElse(null), interest.targets(), notes);
     }
 
     @Override
@@ -113,9 +110,19 @@ final class DataprocClusters implements Clusters {
 
     @Override
     public Receipt resize(Description cluster, Order order) {
+        Receipt first = attempt(cluster, order);
+        if (first.status() != Receipt.Status.UNKNOWN) {
+            return first;
+        }
+        // The request's id makes a second attempt safe. If that is refused, the first may still have been applied.
+        Receipt second = attempt(cluster, order);
+        return second.status() == Receipt.Status.ACCEPTED ? second : first;
+    }
+
+    private Receipt attempt(Description cluster, Order order) {
         try {
             return order.cancelsDrain()
-                    ? cancel(cluster)
+                    ? new DataprocOperations(google).cancel(cluster)
                     : Receipt.accepted(Google.call(
                                     "dataproc.clusters.update",
                                     () -> google.dataproc()
@@ -148,31 +155,6 @@ final class DataprocClusters implements Clusters {
         return request.setGracefulDecommissionTimeout(
                         Durations.fromSeconds(order.drainTimeout().toSeconds()))
                 .build();
-    }
-
-    /** Cancels the running update: the one that is being followed, or else the one that Dataproc lists as active. */
-    private Receipt cancel(Description cluster) {
-        Optional<String> running = Optional.ofNullable(cluster.cluster().operation())
-                .filter(operation -> !operation.done())
-                .map(operation -> operation.id())
-                .or(() -> Google.call("dataproc.operations.list", () -> activeOperation(cluster.ref())));
-        return running.map(name -> Google.call("dataproc.operations.cancel", () -> {
-                    google.dataproc().getHttpJsonOperationsClient().cancelOperation(name);
-                    return Receipt.accepted(null);
-                }))
-                .orElseGet(() -> Receipt.busy(new Fault(Fault.Cause.REJECTED, "the drain has already ended")));
-    }
-
-    private Optional<String> activeOperation(ClusterRef ref) {
-        String parent = "projects/" + ref.project() + "/regions/" + ref.region() + "/operations";
-        String filter = "status.state = ACTIVE AND clusterName = " + ref.name();
-        return Streams.stream(google.dataproc()
-                        .getHttpJsonOperationsClient()
-                        .listOperations(parent, filter)
-                        .iterateAll())
-                .filter(operation -> !operation.getDone())
-                .map(Operation::getName)
-                .findFirst();
     }
 
     Optional<String> nativePolicy(Description cluster) {

@@ -57,12 +57,17 @@ final class DataprocDescriptions {
 
     /** While our operation runs, its targets stand for the requested sizes, whichever count the API shows meanwhile. */
     static Description describe(
-            ClusterRef ref, Cluster cluster, @Nullable Operation operation, Map<String, Integer> targets) {
+            ClusterRef ref,
+            Cluster cluster,
+            @Nullable Operation operation,
+            Map<String, Integer> targets,
+            List<String> notes) {
         return new DataprocDescriptions(cluster)
-                .describe(ref, operation, operation != null && !operation.done() ? targets : Map.of());
+                .describe(ref, operation, operation != null && !operation.done() ? targets : Map.of(), notes);
     }
 
-    private Description describe(ClusterRef ref, @Nullable Operation operation, Map<String, Integer> targets) {
+    private Description describe(
+            ClusterRef ref, @Nullable Operation operation, Map<String, Integer> targets, List<String> notes) {
         Map<String, Description.Machine> machines = new TreeMap<>();
         Map<String, Description.Hardware> hardware = new TreeMap<>();
         Map.of(PRIMARY, config.getWorkerConfig(), SECONDARY, config.getSecondaryWorkerConfig())
@@ -72,20 +77,48 @@ final class DataprocDescriptions {
                     hardware.put(id, hardware(group.getDiskConfig()));
                 });
         String domain = "." + lastPart(config.getGceClusterConfig().getZoneUri()) + ".c." + ref.project() + ".internal";
-        List<String> masters = config.getMasterConfig().getInstanceNamesList().stream()
-                .map(name -> Property.resourceManager(properties, name + domain))
+        // The gateway comes first, since it needs no route into the cluster's network.
+        Optional<String> gateway =
+                Optional.ofNullable(config.getEndpointConfig().getHttpPortsMap().get("YARN ResourceManager"));
+        properties.compute(Property.GATEWAY, (key, stated) -> gateway.orElse(null));
+        List<String> masters = Stream.concat(
+                        gateway.stream(),
+                        config.getMasterConfig().getInstanceNamesList().stream()
+                                .flatMap(name -> Property.resourceManagers(properties, name + domain).stream()))
                 .toList();
         return new Description(
                 ref,
                 ref.name(),
                 cluster.getLabelsMap(),
-                condition(operation),
+                repair(ref)
+                        .map(how -> condition(operation).withState(State.UNAVAILABLE, how, true))
+                        .orElseGet(() -> condition(operation)),
                 pools(targets),
                 DataprocFigures.ofCluster(raw),
                 properties,
                 masters,
                 machines,
-                hardware);
+                hardware,
+                notes);
+    }
+
+    /** What a person must do, if the cluster is in a state that it will not leave by itself. */
+    private Optional<String> repair(ClusterRef ref) {
+        ClusterStatus.State state = cluster.getStatus().getState();
+        if (state == ClusterStatus.State.ERROR_DUE_TO_UPDATE) {
+            return Optional.of("the cluster is " + state + "; repair it with: curl -X POST"
+                    + " -H \"Authorization: Bearer $(gcloud auth print-access-token)\" -H 'Content-Type: application/json'"
+                    + " -d '{\"cluster\": {\"clusterRepairAction\": \"REPAIR_ERROR_DUE_TO_UPDATE_CLUSTER\"}}'"
+                    + " https://dataproc.googleapis.com/v1/projects/" + ref.project() + "/regions/" + ref.region()
+                    + "/clusters/" + ref.name() + ":repair");
+        }
+        return state == ClusterStatus.State.ERROR
+                ? Optional.of(
+                        "the cluster is " + state + ", which no call can repair; find the cause with: gcloud dataproc"
+                                + " clusters diagnose " + ref.name() + " --project " + ref.project() + " --region "
+                                + ref.region()
+                                + ", and then create it again")
+                : Optional.empty();
     }
 
     private static Description.Hardware hardware(DiskConfig disk) {
@@ -141,7 +174,8 @@ final class DataprocDescriptions {
             return Optional.of("the cluster runs on GKE, whose own autoscaler sizes it");
         }
         boolean noWorkers = config.getClusterType() != ClusterConfig.ClusterType.ZERO_SCALE
-                && "true".equals(properties.get("dataproc.allow.zero.workers"));
+                && "true".equals(properties.get("dataproc.allow.zero.workers"))
+                && config.getWorkerConfig().getNumInstances() == 0;
         if (config.getClusterType() == ClusterConfig.ClusterType.SINGLE_NODE || noWorkers) {
             return Optional.of("a single-node cluster cannot be resized");
         }

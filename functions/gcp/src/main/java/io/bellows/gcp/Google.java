@@ -1,5 +1,9 @@
 package io.bellows.gcp;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.api.client.http.GenericUrl;
 import com.google.api.client.http.HttpBackOffUnsuccessfulResponseHandler;
 import com.google.api.client.http.HttpRequest;
 import com.google.api.client.http.HttpResponseException;
@@ -10,7 +14,6 @@ import com.google.api.gax.core.CredentialsProvider;
 import com.google.api.gax.core.FixedCredentialsProvider;
 import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.api.gax.retrying.RetrySettings;
-import com.google.api.gax.rpc.ApiException;
 import com.google.api.gax.rpc.ClientSettings;
 import com.google.api.services.monitoring.v3.Monitoring;
 import com.google.api.services.storage.Storage;
@@ -22,13 +25,25 @@ import com.google.cloud.dataproc.v1.ClusterControllerClient;
 import com.google.cloud.dataproc.v1.ClusterControllerSettings;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.SimpleTimeLimiter;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.TimeLimiter;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.bellows.core.Description;
 import io.bellows.core.Fault;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.settings.Property;
+import io.bellows.policy.internal.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Google's clients, each built on first use, and the translation of their errors. */
@@ -36,6 +51,12 @@ final class Google {
     static final String ENDPOINT = "BELLOWS_GCP_ENDPOINT";
 
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
+
+    /** The REST clients limit each read, but not the whole of a call. */
+    private static final TimeLimiter DEADLINES = SimpleTimeLimiter.create(Executors.newCachedThreadPool(
+            new ThreadFactoryBuilder().setDaemon(true).build()));
+
+    private static final Duration CALL_DEADLINE = CALL_TIMEOUT.plusSeconds(2);
     private static final RetrySettings RETRIES = RetrySettings.newBuilder()
             .setMaxAttempts(3)
             .setInitialRetryDelayDuration(Duration.ofMillis(200))
@@ -89,6 +110,40 @@ final class Google {
         return storage.get();
     }
 
+    /** Reads one of Dataproc's resources as plain JSON, which unlike the generated client takes any error's details. */
+    JsonNode dataprocJson(String resource, Map<String, String> query) throws IOException {
+        GenericUrl url = new GenericUrl(endpoint.orElse("https://dataproc.googleapis.com") + "/v1/" + resource);
+        url.putAll(query);
+        JsonNode reply = Json.MAPPER.readTree(new NetHttpTransport()
+                .createRequestFactory(this::prepare)
+                .buildGetRequest(url)
+                .execute()
+                .parseAsString());
+        if (!reply.isObject()) {
+            throw new IOException("the reply was empty");
+        }
+        return reply;
+    }
+
+    /** The function's token goes to a cluster's own Component Gateway, and nowhere else. */
+    Map<String, String> gatewayHeaders(Description cluster, URI url) throws IOException {
+        URI gateway = URI.create(cluster.properties().getOrDefault(Property.GATEWAY, ""));
+        if (!url.getScheme().equals(gateway.getScheme()) || !url.getAuthority().equals(gateway.getAuthority())) {
+            return Map.of();
+        }
+        Optional<GoogleCredentials> identity = credentials.get();
+        if (identity.isEmpty()) {
+            return Map.of("Proxy-Authorization", "Bearer stand-in");
+        }
+        if (!url.getScheme().equals("https") || !url.getHost().endsWith(".dataproc.googleusercontent.com")) {
+            throw new IOException("the gateway's address is not one of Google's");
+        }
+        identity.get().refreshIfExpired();
+        return Map.of(
+                "Proxy-Authorization",
+                "Bearer " + requireNonNull(identity.get().getAccessToken()).getTokenValue());
+    }
+
     AutoscalingPolicyServiceClient openPolicies() throws IOException {
         return AutoscalingPolicyServiceClient.create(
                 configure(AutoscalingPolicyServiceSettings.newHttpJsonBuilder()).build());
@@ -96,8 +151,10 @@ final class Google {
 
     private ClusterControllerClient buildDataproc() {
         ClusterControllerSettings.Builder builder = configure(ClusterControllerSettings.newHttpJsonBuilder());
-        List.of(builder.getClusterSettings(), builder.updateClusterSettings(), builder.listClustersSettings())
+        List.of(builder.getClusterSettings(), builder.listClustersSettings())
                 .forEach(call -> call.setRetrySettings(RETRIES));
+        // The adapter must know the fate of each attempt at a resize, so it makes any second one itself.
+        builder.updateClusterSettings().setSimpleTimeoutNoRetriesDuration(CALL_TIMEOUT);
         return call("dataproc.clusters.get", () -> ClusterControllerClient.create(builder.build()));
     }
 
@@ -150,8 +207,14 @@ final class Google {
     /** The same, for a call to which one HTTP status is an ordinary answer. */
     static <T> Optional<T> unless(int expectedStatus, String permission, Call<T> call) {
         try {
-            return Optional.of(call.run());
-        } catch (IOException | ApiException failure) {
+            return Optional.of(DEADLINES.callUninterruptiblyWithTimeout(
+                    () -> requireNonNull(call.run(), "the reply was empty"), CALL_DEADLINE));
+        } catch (TimeoutException slow) {
+            throw Fault.ofStatus(0, permission, "no whole reply came within " + Text.duration(CALL_DEADLINE));
+        } catch (ExecutionException | UncheckedExecutionException wrapped) {
+            // The clients signal a malformed reply with several unrelated exception types.
+            Throwable failure = requireNonNull(wrapped.getCause());
+            Throwables.throwIfInstanceOf(failure, Fault.class);
             Optional<HttpResponseException> answer = Throwables.getCausalChain(failure).stream()
                     .filter(HttpResponseException.class::isInstance)
                     .map(HttpResponseException.class::cast)

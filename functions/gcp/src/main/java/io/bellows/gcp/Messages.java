@@ -3,7 +3,10 @@ package io.bellows.gcp;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.BadInput;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.json.Scalars;
 import io.bellows.policy.internal.Text;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,16 +30,31 @@ final class Messages {
         void ignore(String why);
     }
 
+    /** Pub/Sub goes on delivering a message that failed for a day. */
+    private static final Duration OLDEST_TICK = Duration.ofMinutes(10);
+
     private Messages() {}
+
+    private static Optional<Instant> publishedAt(JsonNode event) {
+        JsonNode message = (event.has("specversion") ? event.path("data") : event).path("message");
+        return text("publishTime", message)
+                .or(() -> text("publish_time", message))
+                .or(() -> text("time", event))
+                .flatMap(Scalars::time);
+    }
 
     /**
      * Takes a structured CloudEvent, a Pub/Sub envelope, or the message itself. Throws {@link BadInput} for anything
      * else.
      */
-    static void dispatch(JsonNode event, Listener listener) {
+    static void dispatch(JsonNode event, Instant now, Listener listener) {
         JsonNode message = unwrap(event);
         if (message.has("incident")) {
             alert(message, listener);
+        } else if (message.has("tick")
+                && publishedAt(event).filter(now.minus(OLDEST_TICK)::isAfter).isPresent()) {
+            listener.ignore(
+                    "the tick is from " + publishedAt(event).orElseThrow() + ", and later ones have taken its place");
         } else if (message.has("tick")) {
             JsonNode tick = message.path("tick");
             listener.tick(new Scope(text("project", tick, message), text("region", tick, message)));

@@ -15,6 +15,7 @@ import io.bellows.core.internal.events.Payloads;
 import io.bellows.core.internal.events.Reply;
 import io.bellows.core.internal.events.WarmUp;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.observing.WorkSources;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.internal.Text;
 import io.cloudevents.CloudEvent;
@@ -44,13 +45,14 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
         this.settings = settings;
         clusters = new DataprocClusters(google, settings);
         deployment = Deployment.of(
-                settings,
-                clusters,
-                new MonitoringMetrics(google),
-                settings.state("gs", bucket -> new Bucket(google, bucket).asStore()),
-                settings.policies("gs", bucket -> new Bucket(google, bucket).asPolicies()),
-                clock,
-                log);
+                        settings,
+                        clusters,
+                        new MonitoringMetrics(google),
+                        settings.state("gs", bucket -> new Bucket(google, bucket).asStore()),
+                        settings.policies("gs", bucket -> new Bucket(google, bucket).asPolicies()),
+                        clock,
+                        log)
+                .reading(WorkSources.of(settings, google::gatewayHeaders));
         reconciler = new Reconciler(deployment);
     }
 
@@ -62,7 +64,10 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
     @Override
     public JsonNode handle(String event) {
         deployment.policies().refresh();
-        return Reply.to(event, deployment.log(), (message, reply) -> Messages.dispatch(message, new Work(reply)));
+        return Reply.to(
+                event,
+                deployment.log(),
+                (message, reply) -> Messages.dispatch(message, deployment.now(), new Work(reply)));
     }
 
     @Override

@@ -106,7 +106,17 @@ public final class DecisionContext {
                 memory.intent != null && now.isBefore(memory.intent.at().plusSeconds(90));
         return wait != null
                 && ((pool.has(Pool.Trait.SUSPENDED) && !justRetried)
+                        || reportedShort(pool, wait)
                         || !now.isBefore(wait.since().plus(policy.orderTimeout())));
+    }
+
+    /** The cloud goes on trying after it has reported a shortage, which is best where no other pool can stand in. */
+    private boolean reportedShort(Pool pool, WorkingMemory.Wait wait) {
+        return pools.size() > 1
+                && snapshot.shortages().stream()
+                        .anyMatch(shortage -> shortage.pool().equals(pool.id())
+                                && shortage.largest() == null
+                                && shortage.time().plusSeconds(60).isAfter(wait.began()));
     }
 
     /** Whether ordered nodes are on their way. A stuck order no longer blocks anything. */
@@ -120,7 +130,7 @@ public final class DecisionContext {
     }
 
     boolean stuck() {
-        return pools().anyMatch(this::overdue) || (memory.drainDeadline != null && !draining());
+        return cluster.broken() || pools().anyMatch(this::overdue) || (memory.drainDeadline != null && !draining());
     }
 
     /** For example "ig-1 runs 4 of 10". */

@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -51,7 +52,8 @@ public final class Text {
             return Optional.of(Duration.ofSeconds((long) (seconds + 1e-6)));
         }
         try {
-            return Optional.of(Duration.parse(text).withNanos(0)).filter(duration -> !duration.isNegative());
+            return Optional.of(Duration.parse(text).truncatedTo(ChronoUnit.SECONDS))
+                    .filter(duration -> !duration.isNegative());
         } catch (DateTimeException notIso) {
             return Optional.empty();
         }

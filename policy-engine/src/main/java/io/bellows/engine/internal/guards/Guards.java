@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
@@ -88,9 +89,22 @@ public final class Guards {
 
     /** The size that each pool must keep for its data and its running work. */
     public static Map<String, Plan.Keep> keeps(DecisionContext context) {
+        return largest(
+                context,
+                pool -> Stream.of(
+                        hdfs(context, pool), Placement.keep(context, pool), Placement.possiblyBusy(context, pool)));
+    }
+
+    /** The same for pools that stood in for another. They go on getting work until they drain, so they cannot wait to be idle. */
+    public static Map<String, Plan.Keep> keepsOfStandIns(DecisionContext context) {
+        return largest(context, pool -> Stream.of(hdfs(context, pool), Placement.keep(context, pool)));
+    }
+
+    private static Map<String, Plan.Keep> largest(
+            DecisionContext context, Function<Pool, Stream<Optional<Plan.Keep>>> reasons) {
         Map<String, Plan.Keep> keeps = new HashMap<>();
         context.pools()
-                .forEach(pool -> Stream.of(hdfs(context, pool), Placement.keep(context, pool))
+                .forEach(pool -> reasons.apply(pool)
                         .flatMap(Optional::stream)
                         .max(Comparator.comparingInt(Plan.Keep::units))
                         .ifPresent(keep -> keeps.put(pool.id(), keep)));

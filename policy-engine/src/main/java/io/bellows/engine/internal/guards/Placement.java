@@ -10,6 +10,7 @@ import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.metrics.NodeHealth;
 import io.bellows.engine.internal.pools.Plan;
+import io.bellows.policy.Metrics;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -93,6 +94,21 @@ public final class Placement {
         return Optional.of(new Plan.Keep(
                 kept,
                 new Plan.Obstacle(Reason.NODES_IN_USE, kept + " of " + pool.id() + " " + String.join(" or ", why))));
+    }
+
+    /**
+     * A fleet runs its resizes in sequence, so draining one busy node would hold up its growth until that node's work
+     * ends. Without YARN's list, each container may be on a node of its own.
+     */
+    static Optional<Plan.Keep> possiblyBusy(DecisionContext context, Pool pool) {
+        int containers =
+                (int) Math.min(1e6, context.series(Metrics.CONTAINERS_ALLOCATED).currentOrZero());
+        String why = "a fleet cannot grow while it drains, and " + containers + " containers may be running on "
+                + pool.id() + " (readYarn would show where)";
+        return context.snapshot.nodes() == null && pool.has(Pool.Trait.UNTIMED_DRAIN) && containers > 0
+                ? Optional.of(
+                        new Plan.Keep(containers * pool.largestInstance(), new Plan.Obstacle(Reason.NODES_IN_USE, why)))
+                : Optional.empty();
     }
 
     /** The nodes to name in the shrink of each pool that takes names. */

@@ -25,7 +25,7 @@ public final class FleetMarkets {
         for (Pool spot : pools) {
             if (usesSpot(spot, memory)) {
                 Pool first = ordered.stream()
-                        .filter(pool -> fleetOf(pool).equals(fleetOf(spot)))
+                        .filter(pool -> sameFleet(pool, spot))
                         .findFirst()
                         .orElse(spot);
                 Collections.swap(ordered, ordered.indexOf(first), ordered.indexOf(spot));
@@ -40,8 +40,12 @@ public final class FleetMarkets {
                 && (pool.requested() + pool.running() > 0 || memory.spotMarkets.contains(pool.id()));
     }
 
-    /** The id of the pool's fleet, or its own if it is no market of one. */
-    static String fleetOf(Pool pool) {
+    /** Whether the two are markets of one fleet, or are the same pool. */
+    public static boolean sameFleet(Pool one, Pool other) {
+        return fleetOf(one).equals(fleetOf(other));
+    }
+
+    private static String fleetOf(Pool pool) {
         int slash = pool.id().indexOf('/');
         return slash < 0 ? pool.id() : pool.id().substring(0, slash);
     }

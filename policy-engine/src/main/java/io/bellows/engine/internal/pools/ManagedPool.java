@@ -62,7 +62,7 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
             List<Pool> ofRole =
                     inMarket.filter(pool -> pool.role() == choice.role()).toList();
             return ofRole.stream()
-                    .filter(pool -> FleetMarkets.fleetOf(pool).equals(FleetMarkets.fleetOf(ofRole.get(0))))
+                    .filter(pool -> FleetMarkets.sameFleet(pool, ofRole.get(0)))
                     .toList();
         }
         return inMarket.filter(pool -> pool.role() == requireNonNullElse(choice.role(), Role.TASK))

@@ -2,6 +2,7 @@ package io.bellows.engine.internal.pools;
 
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
+import io.bellows.engine.Shortage;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
@@ -159,12 +160,7 @@ public final class Plan {
 
     /** Adds units within the scope while they are wanted, and says what stopped it early. */
     public Optional<Obstacle> growWhile(Predicate<ManagedPool> scope, BooleanSupplier wanted) {
-        // Nodes that are draining come back at once, so they go before any pool that would have to boot.
-        Comparator<ManagedPool> order = Comparator.<ManagedPool, Boolean>comparing(
-                        managed -> !(managed.pool().draining()
-                                && units(managed) < managed.pool().running()
-                                && context.memory.fallbacks.isEmpty()))
-                .thenComparingDouble(this::fullness);
+        Comparator<ManagedPool> order = Comparator.comparingInt(this::slowness).thenComparingDouble(this::fullness);
         while (wanted.getAsBoolean()) {
             Optional<ManagedPool> next = context.managedPools.stream()
                     .filter(scope)
@@ -208,6 +204,17 @@ public final class Plan {
         }
     }
 
+    /** Draining nodes come back at once, before any that must boot. But growth of a draining fleet waits its turn. */
+    private int slowness(ManagedPool managed) {
+        Pool pool = managed.pool();
+        if (pool.has(Pool.Trait.UNTIMED_DRAIN)) {
+            return context.pools().anyMatch(market -> market.draining() && FleetMarkets.sameFleet(market, pool))
+                    ? 2
+                    : 1;
+        }
+        return pool.draining() && units(managed) < pool.running() && context.memory.fallbacks.isEmpty() ? 0 : 1;
+    }
+
     /** Weighted choices are kept in proportion. The others tie, after them, and so stay in their order. */
     private double fullness(ManagedPool managed) {
         Integer weight = managed.settings().weight();
@@ -248,6 +255,15 @@ public final class Plan {
                         countedOnDemand + managed.cost(),
                         other -> other.pool().market() == Market.ON_DEMAND)) {
             return obstacle(Reason.AT_MAXIMUM, "the on-demand cap is " + onDemandCap);
+        }
+        for (Shortage shortage : context.snapshot.shortages()) {
+            if (shortage.pool().equals(managed.id())
+                    && shortage.largest() != null
+                    && units(managed) >= shortage.largest()) {
+                return obstacle(
+                        Reason.NO_POOL_AVAILABLE,
+                        "a quota leaves " + managed.id() + " room for only " + shortage.largest());
+            }
         }
         return avoided.contains(managed.id())
                 ? obstacle(Reason.NO_POOL_AVAILABLE, managed.id() + " is backing off after an unmet order")

@@ -98,10 +98,11 @@ public final class PoolFallback {
     }
 
     private static String unmet(DecisionContext context, Pool pool, int units) {
-        String what = pool.has(Pool.Trait.SUSPENDED)
-                ? "is suspended"
-                : "has waited " + Text.duration(context.policy.orderTimeout());
-        return pool.id() + " " + what + " with " + units + " undelivered, so the order is withdrawn";
+        boolean reported = context.snapshot.shortages().stream()
+                .anyMatch(shortage -> shortage.pool().equals(pool.id()));
+        String late = reported ? "is short of capacity" : "has waited " + Text.duration(context.policy.orderTimeout());
+        return pool.id() + " " + (pool.has(Pool.Trait.SUSPENDED) ? "is suspended" : late) + " with " + units
+                + " undelivered, so the order is withdrawn";
     }
 
     private static Optional<DraftDecision> moveBack(DecisionContext context, ManagedPool managed) {
@@ -156,7 +157,7 @@ public final class PoolFallback {
         int arrived = context.returning(managed.pool());
         Plan plan = new Plan(context);
         plan.countReturning(managed);
-        plan.keep(Guards.keeps(context));
+        plan.keep(Guards.keepsOfStandIns(context));
         int goal = plan.total() - Math.min(displaced, arrived * managed.cost());
         plan.shrinkWhile(after(context, managed), other -> plan.total() - other.cost() >= goal);
         if (plan.targets().isEmpty()) {

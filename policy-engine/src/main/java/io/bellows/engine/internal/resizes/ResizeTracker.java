@@ -9,6 +9,7 @@ import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.WorkingMemory;
+import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.PoolFallback;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
@@ -22,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares what was asked for with what the cloud now shows, and brings the memory up to date. */
@@ -140,8 +142,8 @@ public final class ResizeTracker {
         Map<String, WorkingMemory.Wait> waits = new HashMap<>(memory.waits);
         context.pools()
                 .filter(pool -> pool.booting() && intent.targets().containsKey(pool.id()))
-                .forEach(pool ->
-                        waits.putIfAbsent(pool.id(), new WorkingMemory.Wait(intent.at(), intent.at(), pool.running())));
+                .forEach(pool -> waits.putIfAbsent(
+                        pool.id(), new WorkingMemory.Wait(turn(pool, intent), turn(pool, intent), pool.running())));
         memory.waits = WorkingMemory.frozen(waits);
         if (intent.drainTimeout() != null) {
             memory.grownAt = intent.at();
@@ -150,6 +152,15 @@ public final class ResizeTracker {
         if (intent.fallbacks() != null) {
             PoolFallback.adopt(context, intent.fallbacks());
         }
+    }
+
+    /** When the pool's order begins. A fleet takes it up only once the order that it replaces has timed out. */
+    private Instant turn(Pool pool, Intent intent) {
+        return context.pools()
+                .filter(other -> intent.action() == Action.REROUTE && FleetMarkets.sameFleet(other, pool))
+                .flatMap(other -> Stream.ofNullable(memory.waits.get(other.id())))
+                .map(wait -> wait.began().plus(context.policy.orderTimeout()))
+                .reduce(intent.at(), ResizeTracker::later);
     }
 
     private List<Pool> changedPools() {

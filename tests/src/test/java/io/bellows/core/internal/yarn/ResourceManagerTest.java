@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import io.bellows.core.Description;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.http.ClusterHttp;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.observing.Work;
 import io.bellows.engine.Cloud;
@@ -17,6 +18,7 @@ import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
 import io.bellows.testing.Rig;
 import io.bellows.testing.Samples;
+import io.bellows.testing.TlsFront;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -29,6 +31,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ResourceManagerTest {
     @AutoClose
@@ -127,5 +130,17 @@ class ResourceManagerTest {
                 .allMatch(YarnNode::draining)
                 .filteredOn(YarnNode::applicationMaster)
                 .hasSize(2);
+    }
+
+    @Test
+    void overTlsItTrustsTheCaBundleAndNothingElse(@TempDir Path folder) throws Exception {
+        try (TlsFront front = new TlsFront(folder, rig.sandbox.url())) {
+            rig.settings.put(Settings.YARN, front.url() + "/yarn/j-A");
+            rig.policy(Rig.RULES + "readYarn: true");
+            rig.cluster("j-A", 4, 30);
+            assertThat(rig.alarm("j-A").path("notes").toString()).contains("YARN could not be read");
+            rig.settings.put(ClusterHttp.CA_BUNDLE, front.certificate());
+            assertThat(rig.coldStart().handle(rig.alarmFor("j-A")).toString()).doesNotContain("YARN could not be read");
+        }
     }
 }

@@ -33,7 +33,12 @@ public final class Reply {
             return Json.object().put("error", malformed.getMessage()).put("malformed", true);
         } catch (Fault fault) {
             log.failure(fault);
-            throw fault;
+            if (Reports.mayPass(fault)) {
+                throw fault;
+            }
+            return Json.object()
+                    .put("error", fault.getMessage())
+                    .put("cause", fault.kind().code());
         }
         if (reply.passing != null) {
             throw reply.passing;

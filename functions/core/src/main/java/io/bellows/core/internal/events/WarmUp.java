@@ -6,6 +6,7 @@ import io.bellows.core.History;
 import io.bellows.core.Mode;
 import io.bellows.core.Settings;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.state.Learnt;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
@@ -61,7 +62,9 @@ public final class WarmUp {
                 null,
                 Map.of(),
                 new State.Seen(cluster, Instant.EPOCH, false),
-                new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null));
+                new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null),
+                Learnt.NOTHING,
+                Instant.EPOCH);
         Json.bindStored(Json.parse(Json.write(state)), State.class);
     }
 }

@@ -23,6 +23,7 @@ final class UnknownCodes extends DeserializationProblemHandler {
             Clusters.Receipt.Status.UNKNOWN,
             Mode.SHADOW,
             Cluster.State.UNAVAILABLE,
+            Cluster.DrainWaitsFor.CONTAINERS,
             Role.MASTER,
             Market.ON_DEMAND,
             Pool.Trait.UNKNOWN);

@@ -4,6 +4,7 @@ import io.bellows.core.Deployment;
 import io.bellows.core.Description;
 import io.bellows.core.MetricSource;
 import io.bellows.core.Request;
+import io.bellows.core.internal.state.Learnt;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Query;
@@ -17,6 +18,8 @@ import java.util.List;
  * doctor} all come here, so they cannot disagree about a cluster.
  */
 public final class Evaluator {
+    public static final String TICK = "tick";
+
     private final Deployment deployment;
 
     public Evaluator(Deployment deployment) {
@@ -24,28 +27,44 @@ public final class Evaluator {
     }
 
     public Evaluation evaluate(Description cluster, Policy policy, State state, Request request, Instant now) {
-        List<MetricSource.Wish> wish = List.of(new MetricSource.Wish(cluster, Query.allFor(policy)));
-        return evaluate(Measured.of(deployment.metrics(), wish, now).get(0), policy, state, request, now);
+        MetricSource.Wish wish = new MetricSource.Wish(cluster, Query.allFor(policy));
+        // An event says that something has changed, so only a tick makes do with what was fetched before.
+        Measured.Order order = new Measured.Order(
+                wish, state.learnt().fetched(), request.trigger().equals(TICK));
+        return evaluate(Measured.of(deployment, List.of(order), now).get(0), policy, state, request, now);
     }
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
         SnapshotBuilder.Observation seen =
                 new SnapshotBuilder(deployment.workSources()).observe(measured, policy, state, request, now);
+        Learnt learnt = state.learnt()
+                .after(
+                        measured.wish().cluster(),
+                        seen.snapshot(),
+                        deployment.clusters().rationed(),
+                        measured.fetched());
         return new Evaluation(
-                seen.snapshot(), seen.kept(), measured.fault(), Engine.decide(policy, seen.snapshot(), state.memory()));
+                seen.snapshot(),
+                state.having(seen.kept(), state.seen()).knowing(learnt),
+                measured.fault(),
+                Engine.decide(policy, seen.snapshot(), state.memory()));
     }
 
     /** Decides again on the same figures, now that the cluster is known to have a native autoscaler. */
-    public Evaluation underRival(String rival, Evaluation first, Policy policy, State state) {
+    public Evaluation underRival(String rival, Evaluation first, Policy policy) {
         Snapshot seen = first.snapshot();
-        Snapshot snapshot = new Snapshot(
-                seen.time(),
-                seen.cluster().withNativeAutoscaler(rival),
-                seen.pools(),
-                seen.metrics(),
-                seen.nodes(),
-                seen.notes());
-        return new Evaluation(snapshot, first.kept(), first.fault(), Engine.decide(policy, snapshot, state.memory()));
+        Snapshot snapshot = seen.with(seen.cluster().withNativeAutoscaler(rival), seen.metrics());
+        return new Evaluation(
+                snapshot,
+                first.state(),
+                first.fault(),
+                Engine.decide(policy, snapshot, first.state().memory()));
+    }
+
+    /** Reads the pools, and the machines that the policy needs and that are not known already. */
+    public Description inspect(Description found, Policy policy, State state) {
+        Description known = policy.readYarn() ? state.learnt().withKnownMachines(found) : found;
+        return deployment.clusters().inspect(known, state.interest(policy));
     }
 }

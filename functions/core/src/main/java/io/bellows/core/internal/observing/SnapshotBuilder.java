@@ -2,6 +2,7 @@ package io.bellows.core.internal.observing;
 
 import io.bellows.core.Description;
 import io.bellows.core.Request;
+import io.bellows.core.internal.http.Deadline;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
@@ -29,7 +30,7 @@ public record SnapshotBuilder(List<WorkSource> sources) {
     Observation observe(Measured measured, Policy policy, State state, Request request, Instant now) {
         Description cluster = measured.wish().cluster();
         List<Query> queries = measured.wish().queries();
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(cluster.notes());
         if (measured.fault() != null) {
             notes.add("Metrics could not be read: " + measured.fault().getMessage());
         }
@@ -51,10 +52,11 @@ public record SnapshotBuilder(List<WorkSource> sources) {
                         .withPause(pause(cluster, state, now))
                         .withDoubt(
                                 doubt(measured, policy, metrics).or(own::doubt).orElse(null)),
-                cluster.pools(),
+                state.learnt().withKnownMarkets(cluster.pools()),
                 metrics,
                 work.nodes(),
-                notes);
+                notes,
+                state.learnt().shortagesAt(now));
         return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
     }
 
@@ -99,9 +101,10 @@ public record SnapshotBuilder(List<WorkSource> sources) {
 
     private Work readWork(Description cluster, Policy policy, List<String> notes) {
         Work work = Work.UNKNOWN;
+        Deadline deadline = Deadline.forCluster();
         for (WorkSource source : sources) {
             try {
-                work = source.wantedBy(policy) ? source.read(cluster, work) : work;
+                work = source.wantedBy(policy) ? source.read(cluster, work, deadline) : work;
             } catch (IOException unreachable) {
                 notes.add(source.name() + " could not be read, so the cloud's metrics are used: "
                         + unreachable.getMessage());

@@ -1,6 +1,7 @@
 package io.bellows.core.internal.observing;
 
 import io.bellows.core.Description;
+import io.bellows.core.internal.http.Deadline;
 import io.bellows.policy.Policy;
 import java.io.IOException;
 
@@ -16,7 +17,7 @@ public interface WorkSource {
      *
      * @throws IOException with a message for the operator; the pass goes on without this source
      */
-    Work read(Description cluster, Work known) throws IOException;
+    Work read(Description cluster, Work known, Deadline deadline) throws IOException;
 
     /** What an operator should do when it cannot be read. */
     String advice();

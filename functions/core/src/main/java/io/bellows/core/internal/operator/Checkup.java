@@ -1,7 +1,6 @@
 package io.bellows.core.internal.operator;
 
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
 import io.bellows.core.Deployment;
 import io.bellows.core.Description;
 import io.bellows.core.Doctor.Check;
@@ -31,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The checks of {@code bellows doctor} on one cluster. */
 public final class Checkup {
@@ -65,8 +63,10 @@ public final class Checkup {
         State state = state(found).orElse(State.BLANK);
         Optional<Policy> policy = policy(found);
         boolean readsYarn = policy.map(Policy::readYarn).orElse(false);
-        Clusters.Interest interest = policy.map(state::interest).orElse(ClusterFacts.POOLS_ONLY);
-        attempt("pools", () -> deployment.clusters().inspect(found, interest)).ifPresent(cluster -> {
+        Supplier<Description> inspection =
+                () -> policy.map(read -> new Evaluator(deployment).inspect(found, read, state))
+                        .orElseGet(() -> deployment.clusters().inspect(found, ClusterFacts.POOLS_ONLY));
+        attempt("pools", inspection).ifPresent(cluster -> {
             rivals(cluster);
             policy.ifPresent(read -> dryRun(cluster, read, state));
             List<RiskySetting> risks = RiskySetting.of(cluster, readsYarn);
@@ -86,17 +86,21 @@ public final class Checkup {
             return Optional.empty();
         }
         Optional<State> state = attempt("state", () -> new ClusterRecords(deployment).state(cluster.id()));
-        state.ifPresent(read -> lastPass(read.last()));
+        state.ifPresent(this::lastPass);
         state.flatMap(read -> read.pauseAt(deployment.now()))
                 .ifPresent(pause -> warn(
                         "state", pause.why() + ", until " + pause.until(), "Run 'bellows resume' to end that sooner"));
         return state;
     }
 
-    private void lastPass(History.@Nullable Entry last) {
+    private void lastPass(State state) {
+        History.Entry last = state.last();
+        Optional<String> silence = state.silence(deployment.now());
         String fix = "Check the tick and the function's log";
         if (last == null) {
             warn("state", "the store can be read, but no pass has visited this cluster", fix);
+        } else if (silence.isPresent()) {
+            error("state", silence.get(), fix);
         } else if (last.error() != null) {
             warn("state", "the last pass reported: " + last.error(), fix);
         } else {

@@ -1,6 +1,7 @@
 package io.bellows.core.internal.operator;
 
 import io.bellows.core.Description;
+import io.bellows.core.internal.settings.EmrRelease;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
@@ -23,7 +24,7 @@ public record RiskySetting(String message, String fix) {
                     "Set " + Property.DYNAMIC_ALLOCATION + "=true"));
         }
         boolean labelled = "true".equals(cluster.properties().get(Property.NODE_LABELS))
-                || cluster.properties().getOrDefault(Property.RELEASE, "").startsWith("emr-5.");
+                || EmrRelease.of(cluster.properties()).labelsByDefault();
         if (labelled && !readsYarn) {
             risks.add(new RiskySetting(
                     "the cluster has node labels, and the cloud's metrics may leave out the work on labelled nodes",
@@ -44,7 +45,7 @@ public record RiskySetting(String message, String fix) {
             risks.add(new RiskySetting(
                     "fleets obey only YARN's timeout, which kills what still runs after " + drain + " s", lengthen));
         }
-        boolean pinned = set.getOrDefault(Property.RELEASE, "").startsWith("emr-5.")
+        boolean pinned = EmrRelease.of(set).labelsByDefault()
                 || ("true".equals(set.get(Property.NODE_LABELS)) && set.containsKey(Property.MASTER_LABEL));
         if (!pinned && !readsYarn) {
             risks.add(new RiskySetting(

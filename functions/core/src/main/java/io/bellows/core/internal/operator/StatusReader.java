@@ -15,10 +15,12 @@ import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Decision;
+import io.bellows.engine.InFlight;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -67,7 +69,8 @@ public final class StatusReader {
                     Optional.empty(),
                     Optional.empty(),
                     Optional.empty(),
-                    Optional.of(fault.getMessage())));
+                    Optional.of(fault.getMessage()),
+                    true));
         }
     }
 
@@ -83,13 +86,23 @@ public final class StatusReader {
         // The function's own mode shows in its decisions; the asker's setting may differ from it.
         Mode mode = ClusterFacts.mode(cluster, last.map(History.Entry::mode).orElse(deployment.mode()));
         return new ClusterStatus(
-                cluster,
+                cluster.with(cluster.cluster(), state.learnt().withKnownMarkets(cluster.pools())),
                 cluster.pausedByTag() || pauseEnd.isPresent() ? "paused" : mode.code(),
                 decision,
-                state.memory().inFlight(),
+                state.memory().inFlight().filter(resize -> !finished(resize, cluster)),
                 Stream.concat(pauseEnd.stream(), decision.map(Decision::nextActionAt).stream())
                         .filter(now::isBefore)
                         .max(Comparator.naturalOrder()),
-                last.map(History.Entry::error));
+                state.silence(now).or(() -> last.map(History.Entry::error)),
+                state.silence(now).isPresent());
+    }
+
+    /** The state says otherwise until the next pass has seen it. */
+    private static boolean finished(InFlight resize, Description cluster) {
+        return cluster.pools().stream()
+                .filter(pool -> resize.targets().containsKey(pool.id()))
+                .allMatch(pool -> Objects.equals(resize.targets().get(pool.id()), pool.requested())
+                        && !pool.booting()
+                        && !pool.draining());
     }
 }

@@ -10,18 +10,24 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
+import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.observing.Evaluation;
 import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.Repository;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
+import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
+import io.bellows.engine.InFlight;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
+import io.bellows.engine.Shortage;
 import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -60,23 +66,35 @@ public final class Pass {
             return withoutPolicy(fault);
         }
         Instant now = deployment.now();
-        cluster = deployment.clusters().inspect(cluster, state.interest(policy));
         Evaluator evaluator = new Evaluator(deployment);
-        Evaluation seen = evaluator.evaluate(cluster, policy, state, request, now);
+        cluster = evaluator.inspect(cluster, policy, state);
+        Evaluation seen =
+                evaluator.evaluate(cluster, policy, state.knowing(state.learnt().plus(shortages(now))), request, now);
         // Asking about a rival costs a call, so it waits until the answer could matter.
         boolean askForRival = seen.decision().acts() || request.dryRun() || state.knowsOfRival();
         if (askForRival && findsRival()) {
-            seen = evaluator.underRival(requireNonNull(cluster.cluster().nativeAutoscaler()), seen, policy, state);
+            seen = evaluator.underRival(requireNonNull(cluster.cluster().nativeAutoscaler()), seen, policy);
         }
         Outcome outcome = seen.outcome();
         Report report = Reports.decided(request, mode, cluster, seen, state.memory());
         // These sizes may be from just before another pass's call.
         // A tick that trusted them would think that the call never came.
         boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;
-        State observed = state.having(seen.kept(), inDoubt ? null : remembered(askForRival));
+        State observed = seen.state().having(seen.state().kept(), inDoubt ? null : remembered(askForRival));
         return mode == Mode.LIVE && outcome.decision().acts()
                 ? act(policy, observed, outcome, report)
                 : conclude(observed.remembering(outcome.memoryWithoutCall(), state.call()), report);
+    }
+
+    /** What the event, or the failure of the last operation, says that the cloud cannot deliver. */
+    private List<Shortage> shortages(Instant now) {
+        Cluster.Operation operation = cluster.cluster().operation();
+        if (operation != null && operation.failure() != null) {
+            Map<String, Integer> targets =
+                    state.memory().inFlight().map(InFlight::targets).orElse(Map.of());
+            return Shortages.ofRefusal(operation.failure(), targets, cluster.pools(), now);
+        }
+        return request.shortage() == null ? List.of() : Shortages.of(request.shortage(), cluster.pools());
     }
 
     private Optional<Report> act(Policy policy, State observed, Outcome outcome, Report report) {
@@ -90,7 +108,14 @@ public final class Pass {
             State after = switch (receipt.status()) {
                 case ACCEPTED ->
                     calling.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()));
-                case BUSY, REJECTED -> observed.remembering(outcome.memoryWithoutCall(), observed.call());
+                case BUSY, REJECTED ->
+                    observed.remembering(outcome.memoryWithoutCall(), observed.call())
+                            .knowing(observed.learnt()
+                                    .plus(Shortages.ofRefusal(
+                                            String.valueOf(receipt.fault()),
+                                            decision.targets(),
+                                            cluster.pools(),
+                                            decision.time())));
                 case UNKNOWN -> intending;
             };
             Report answered = Reports.answered(report, receipt);
@@ -139,6 +164,8 @@ public final class Pass {
     }
 
     private State.@Nullable Seen remembered(boolean rivalChecked) {
-        return deployment.clusters().rationed() ? new State.Seen(cluster, deployment.now(), rivalChecked) : null;
+        // The machines are kept once, with what is learnt.
+        Description brief = ClusterFacts.withMachines(cluster, cluster.resourceManagers(), Map.of());
+        return deployment.clusters().rationed() ? new State.Seen(brief, deployment.now(), rivalChecked) : null;
     }
 }

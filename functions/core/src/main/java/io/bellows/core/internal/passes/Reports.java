@@ -13,6 +13,7 @@ import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
 import java.time.Instant;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link Report} of each way in which a pass can end. */
@@ -25,13 +26,14 @@ public final class Reports {
         return new Report(request.cluster(), request.trigger(), mode, policy, hold, null, fault, null, null);
     }
 
-    public static Report failed(Request request, Mode mode, @Nullable String policy, Fault fault, Instant now) {
+    public static Report failed(
+            Request request, Mode mode, @Nullable String policy, Fault fault, String id, Instant now) {
         Reason reason = switch (fault.kind()) {
             case POLICY -> Reason.POLICY_INVALID;
             case STATE -> Reason.STATE_UNREADABLE;
             case PERMISSION, THROTTLED, UNAVAILABLE, REJECTED, INTERNAL -> Reason.CLOUD_ERROR;
         };
-        Decision hold = Decision.hold(now, request.cluster().name(), reason, fault.getMessage());
+        Decision hold = Decision.hold(now, id, reason, fault.getMessage());
         return undecided(request, mode, policy, hold, fault);
     }
 
@@ -49,16 +51,37 @@ public final class Reports {
         // A cluster that is busy with another update is no error: the next pass asks again.
         boolean harmless =
                 answer.fault() == null || (answer.status() == Clusters.Receipt.Status.BUSY && !mayPass(answer.fault()));
+        Decision decision = harmless && answer.fault() != null
+                ? withNote(
+                        report.decision(),
+                        "The cloud is busy: " + answer.fault().getMessage())
+                : report.decision();
         return new Report(
                 report.ref(),
                 report.trigger(),
                 report.mode(),
                 report.policy(),
-                report.decision(),
+                decision,
                 answer,
                 harmless ? report.fault() : answer.fault(),
                 report.snapshot(),
                 report.memory());
+    }
+
+    private static Decision withNote(Decision old, String note) {
+        return new Decision(
+                old.time(),
+                old.cluster(),
+                old.action(),
+                old.reason(),
+                old.targets(),
+                old.gracefulDecommissionTimeoutSeconds(),
+                old.explanation(),
+                old.nextActionAt(),
+                old.sizes(),
+                old.nodes(),
+                old.steps(),
+                Stream.concat(old.notes().stream(), Stream.of(note)).toList());
     }
 
     /** The hold that takes the place of a resize, which is not sent because the cloud refused the last one. */

@@ -1,5 +1,6 @@
 package io.bellows.core.internal.settings;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +22,20 @@ public final class Property {
     public static final String STAGE_ATTEMPTS = "spark.stage.maxConsecutiveAttempts";
     public static final String RELEASE = "releaseLabel";
 
+    public static final String HTTP_POLICY = "yarn.http.policy";
+    static final String HTTPS_ADDRESS = "yarn.resourcemanager.webapp.https.address";
+
+    // What the adapters note of a cluster for their own later use.
+    public static final String SECURITY_CONFIGURATION = "securityConfiguration";
+    public static final String GROUPS_WITH_NODE_LISTS = "groupsWithNodeLists";
+    public static final String GATEWAY = "componentGateway";
+
     public static final Set<String> ALL = Set.of(
+            HTTP_POLICY,
+            HTTPS_ADDRESS,
+            SECURITY_CONFIGURATION,
+            GROUPS_WITH_NODE_LISTS,
+            GATEWAY,
             REPLICATION,
             NODE_MEMORY,
             NODE_VCORES,
@@ -44,9 +58,31 @@ public final class Property {
                 .map(Integer::valueOf);
     }
 
-    /** The ResourceManager's REST API on one of the cluster's masters. */
+    /** The ResourceManager's REST API on one of the cluster's masters, without TLS. */
     public static String resourceManager(Map<String, String> properties, String host) {
-        Matcher port = Pattern.compile(":(\\d{1,5})$").matcher(properties.getOrDefault(WEB_ADDRESS, ""));
-        return "http://" + host + ":" + (port.find() ? port.group(1) : "8088");
+        return "http://" + host + ":" + port(properties, WEB_ADDRESS, "8088");
+    }
+
+    /**
+     * Every address that it may have there. From EMR 7.3, a security configuration may put it on TLS; the cluster's
+     * description does not say whether it does, and AWS and Hadoop name different ports.
+     */
+    public static List<String> resourceManagers(Map<String, String> properties, String host) {
+        String plain = resourceManager(properties, host);
+        List<String> secure = List.of(
+                "https://" + host + ":" + port(properties, HTTPS_ADDRESS, "8090"), plain.replace("http:", "https:"));
+        String policy = properties.getOrDefault(HTTP_POLICY, "");
+        if (policy.equals("HTTPS_ONLY")) {
+            return secure;
+        }
+        boolean maybe = policy.isEmpty()
+                && properties.containsKey(SECURITY_CONFIGURATION)
+                && EmrRelease.of(properties).atLeast(7, 3);
+        return maybe ? List.of(secure.get(0), secure.get(1), plain) : List.of(plain);
+    }
+
+    private static String port(Map<String, String> properties, String key, String usual) {
+        Matcher port = Pattern.compile(":(\\d{1,5})$").matcher(properties.getOrDefault(key, ""));
+        return port.find() ? port.group(1) : usual;
     }
 }

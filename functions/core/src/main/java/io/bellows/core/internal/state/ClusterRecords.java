@@ -50,7 +50,10 @@ public final class ClusterRecords {
                 || entry.outcome() == Clusters.Receipt.Status.ACCEPTED
                 || !gist(entry).equals(gist(state.last()));
         boolean saved = held.save(
-                        news ? state.after(entry) : state, report.decision().time())
+                        news
+                                ? state.after(entry)
+                                : state.passed(report.decision().time()),
+                        report.decision().time())
                 .isPresent();
         if (saved && news) {
             append(entry);
@@ -69,6 +72,18 @@ public final class ClusterRecords {
             }
         } catch (Fault fault) {
             log.failure(fault);
+        }
+    }
+
+    /** Stores a pass that failed, so that {@code status} does not go on showing the last good decision. */
+    public void recordFailure(String id, boolean optedIn, Report report) {
+        try {
+            Repository.Held<State> held = states.load(id);
+            if (optedIn || held.value().last() != null) {
+                conclude(held, held.value(), report);
+            }
+        } catch (Fault alsoFailing) {
+            log.failure(alsoFailing);
         }
     }
 

@@ -27,6 +27,12 @@ public final class FolderStore implements Store {
         this.folder = folder;
     }
 
+    /** The store's folder, if it is a local one that does not exist. No function can be keeping its state there. */
+    public static Optional<Path> missing(Optional<Store> store) {
+        return store.flatMap(any -> any instanceof FolderStore local ? Optional.of(local.folder) : Optional.empty())
+                .filter(folder -> !Files.isDirectory(folder));
+    }
+
     @Override
     public Optional<Stored> read(String key) {
         try {

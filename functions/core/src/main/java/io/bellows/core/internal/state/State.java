@@ -1,6 +1,7 @@
 package io.bellows.core.internal.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -11,7 +12,10 @@ import io.bellows.engine.InFlight;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Point;
 import io.bellows.policy.Policy;
+import io.bellows.policy.internal.Text;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param kept points that no monitoring service holds: published to Bellows, or read from YARN
  * @param seen the last description, which lets a tick pass over a quiet cluster without asking the cloud
  * @param last the newest entry of the history
+ * @param passedAt when a pass last ran, to within a few minutes
  */
 public record State(
         @JsonProperty(required = true) Memory memory,
@@ -31,8 +36,16 @@ public record State(
         @Nullable Pause pause,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<Point>> kept,
         @Nullable Seen seen,
-        History.@Nullable Entry last) {
-    public static final State BLANK = new State(Memory.empty(), null, null, Map.of(), null, null);
+        History.@Nullable Entry last,
+        Learnt learnt,
+        @Nullable Instant passedAt) {
+    public static final State BLANK = new State(Memory.empty(), null, null, Map.of(), null, null, Learnt.NOTHING, null);
+
+    /** A quiet cluster's state is written this often, only to show that passes still run. */
+    private static final Duration SIGN_OF_LIFE = Duration.ofMinutes(3);
+
+    /** With a tick each minute, this long without a pass means that something has stopped. */
+    private static final Duration OVERDUE = Duration.ofMinutes(10);
 
     /** An intent's id, and the cloud's operation for it. */
     public record Call(String id, @Nullable String operation) {}
@@ -55,22 +68,50 @@ public record State(
 
     public State {
         requireNonNull(memory);
+        learnt = requireNonNullElse(learnt, Learnt.NOTHING);
     }
 
     public State remembering(Memory newMemory, @Nullable Call newCall) {
-        return new State(newMemory, newMemory.inFlight().isPresent() ? newCall : null, pause, kept, seen, last);
+        return new State(
+                newMemory,
+                newMemory.inFlight().isPresent() ? newCall : null,
+                pause,
+                kept,
+                seen,
+                last,
+                learnt,
+                passedAt);
     }
 
     public State having(Map<String, List<Point>> newKept, @Nullable Seen newSeen) {
-        return new State(memory, call, pause, newKept, newSeen, last);
+        return new State(memory, call, pause, newKept, newSeen, last, learnt, passedAt);
     }
 
     State paused(@Nullable Pause newPause) {
-        return new State(memory, call, newPause, kept, seen, last);
+        return new State(memory, call, newPause, kept, seen, last, learnt, passedAt);
     }
 
     State after(History.Entry entry) {
-        return new State(memory, call, pause, kept, seen, entry);
+        return new State(
+                memory, call, pause, kept, seen, entry, learnt, entry.decision().time());
+    }
+
+    State passed(Instant now) {
+        boolean recent = passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE));
+        return recent ? this : new State(memory, call, pause, kept, seen, last, learnt, now);
+    }
+
+    public State knowing(Learnt newLearnt) {
+        return new State(memory, call, pause, kept, seen, last, newLearnt, passedAt);
+    }
+
+    /** Says how long it has been, if passes have stopped coming. */
+    public Optional<String> silence(Instant now) {
+        return Optional.ofNullable(passedAt)
+                .filter(time -> now.isAfter(time.plus(OVERDUE)))
+                .map(time ->
+                        "Last pass " + Text.duration(Duration.between(time, now).truncatedTo(ChronoUnit.MINUTES))
+                                + " ago, so the cluster is not being scaled");
     }
 
     public Clusters.Interest interest(Policy policy) {

@@ -6,9 +6,12 @@ import io.bellows.core.Fault;
 import io.bellows.core.Store;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.json.Scalars;
+import io.bellows.core.internal.passes.Reports;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -94,12 +97,33 @@ final class StoredRepository<T> implements Repository<T> {
             if (now.isBefore(savedAt.plus(REFRESH)) && json.equals(content)) {
                 return Optional.of(this);
             }
-            String text = "{\"version\":" + VERSION + ",\"savedAt\":\"" + now + "\",\"content\":" + json + "}";
-            Document saved = store.write(key, text, revision, now)
+            String text = "{\"version\":" + VERSION + ",\"savedAt\":\"" + now + "\",\"write\":\"" + UUID.randomUUID()
+                    + "\",\"content\":" + json + "}";
+            Document saved = write(text, now)
                     .map(written -> new Document(key, next, Optional.of(written), now, json))
                     .orElse(null);
             lastWritten = saved;
             return Optional.ofNullable(saved);
+        }
+
+        /**
+         * A write that seems to have failed may have been applied: its reply was lost, and the client's next attempt was
+         * throttled or met the first. No two writes have the same text, so reading it back settles that.
+         */
+        private Optional<String> write(String text, Instant now) {
+            Supplier<Optional<String>> readBack = () -> store.read(key)
+                    .filter(stored -> stored.document().equals(text))
+                    .map(Store.Stored::revision);
+            Optional<String> written;
+            try {
+                written = store.write(key, text, revision, now);
+            } catch (Fault fault) {
+                if (!Reports.mayPass(fault)) {
+                    throw fault;
+                }
+                return Optional.of(readBack.get().orElseThrow(() -> fault));
+            }
+            return written.or(readBack);
         }
     }
 }

@@ -7,6 +7,7 @@ import io.bellows.core.Reconciler;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
 import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Reason;
@@ -64,7 +65,7 @@ public final class BatchVisitor {
     }
 
     private Report fullPass(ClusterRef ref) {
-        Report report = reconciler.pass(Request.look(ref, TickPlanner.TRIGGER));
+        Report report = reconciler.pass(Request.look(ref, Evaluator.TICK));
         Reason reason = report.decision().reason();
         if (reason == Reason.NOT_OPTED_IN || reason == Reason.CLUSTER_GONE) {
             // A pass stores nothing for these, and without a note they would be read on every tick.

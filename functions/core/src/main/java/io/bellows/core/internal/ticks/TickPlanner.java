@@ -15,6 +15,7 @@ import io.bellows.core.internal.observing.Measured;
 import io.bellows.core.internal.passes.Concurrently;
 import io.bellows.core.internal.passes.Reports;
 import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.Learnt;
 import io.bellows.core.internal.state.Repository;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Decision;
@@ -36,7 +37,6 @@ import java.util.stream.IntStream;
  * Judges a batch of clusters on fresh metrics and their remembered descriptions, with no call to the cluster's own API.
  */
 final class TickPlanner {
-    static final String TRIGGER = "tick";
 
     private static final Set<Reason> SOON_MENDED =
             Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.NO_MANAGED_POOLS, Reason.NATIVE_AUTOSCALER);
@@ -54,8 +54,10 @@ final class TickPlanner {
     record Glance(ClusterRef ref, Instant seenAt, Need need, Supplier<Optional<Report>> settle) {}
 
     private record Known(Repository.Held<State> held, State.Seen seen, Policy policy) {
-        MetricSource.Wish wish() {
-            return new MetricSource.Wish(seen.description(), Query.allFor(policy));
+        Measured.Order order() {
+            Learnt learnt = held.value().learnt();
+            Description cluster = learnt.withKnownMachines(seen.description());
+            return new Measured.Order(new MetricSource.Wish(cluster, Query.allFor(policy)), learnt.fetched(), true);
         }
     }
 
@@ -110,14 +112,15 @@ final class TickPlanner {
         } catch (Fault fault) {
             String policy =
                     seen == null ? null : seen.description().policyName().orElse(null);
-            Report failed = Reports.failed(Request.look(ref, TRIGGER), deployment.mode(), policy, fault, now);
+            Report failed = Reports.failed(
+                    Request.look(ref, Evaluator.TICK), deployment.mode(), policy, fault, ref.name(), now);
             glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> Optional.of(failed)));
         }
     }
 
     private void judgeKnown() {
-        List<Measured> measured = Measured.of(
-                deployment.metrics(), known.stream().map(Known::wish).toList(), now);
+        List<Measured> measured =
+                Measured.of(deployment, known.stream().map(Known::order).toList(), now);
         List<Integer> indexes = IntStream.range(0, known.size()).boxed().toList();
         Function<Integer, Glance> judge = index -> judgeSafely(known.get(index), measured.get(index));
         // In turn, a batch of ResourceManagers that do not answer would take longer than the function may run.
@@ -140,7 +143,7 @@ final class TickPlanner {
         State.Seen seen = one.seen();
         Description cluster = seen.description();
         State state = one.held().value();
-        Request request = Request.look(cluster.ref(), TRIGGER);
+        Request request = Request.look(cluster.ref(), Evaluator.TICK);
         Evaluation evaluation = new Evaluator(deployment).evaluate(measured, one.policy(), state, request, now);
         Decision decision = evaluation.decision();
         Mode mode = ClusterFacts.mode(cluster, deployment.mode());
@@ -155,8 +158,7 @@ final class TickPlanner {
         }
         // A shadow's wish to act must say whether a rival is attached.
         Need need = decision.acts() && !seen.rivalChecked() ? Need.URGENT : need(seen, watched(cluster, decision));
-        State next = state.having(evaluation.kept(), seen)
-                .remembering(evaluation.outcome().memoryWithoutCall(), state.call());
+        State next = evaluation.state().remembering(evaluation.outcome().memoryWithoutCall(), state.call());
         return new Glance(
                 cluster.ref(),
                 seen.at(),

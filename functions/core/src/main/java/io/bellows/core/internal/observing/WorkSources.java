@@ -1,0 +1,16 @@
+package io.bellows.core.internal.observing;
+
+import io.bellows.core.Settings;
+import io.bellows.core.internal.http.ClusterHttp;
+import io.bellows.core.internal.yarn.YarnSource;
+import java.util.List;
+
+/** The work sources that Bellows has, in the order in which they are read. */
+public final class WorkSources {
+    private WorkSources() {}
+
+    public static List<WorkSource> of(Settings settings, ClusterHttp.Credentials credentials) {
+        ClusterHttp http = new ClusterHttp(settings.get(ClusterHttp.CA_BUNDLE), credentials);
+        return List.of(new YarnSource(http, settings.list(Settings.YARN)));
+    }
+}
