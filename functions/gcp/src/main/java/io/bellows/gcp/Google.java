@@ -1,5 +1,6 @@
 package io.bellows.gcp;
 
+import java.util.concurrent.Callable;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -207,8 +208,8 @@ final class Google {
     /** The same, for a call to which one HTTP status is an ordinary answer. */
     static <T> Optional<T> unless(int expectedStatus, String permission, Call<T> call) {
         try {
-            return Optional.of(DEADLINES.callUninterruptiblyWithTimeout(
-                    () -> requireNonNull(call.run(), "the reply was empty"), CALL_DEADLINE));
+            Callable<T> reply = () -> requireNonNull(call.run(), "the reply was empty");
+            return Optional.ofNullable(DEADLINES.callUninterruptiblyWithTimeout(reply, CALL_DEADLINE));
         } catch (TimeoutException slow) {
             throw Fault.ofStatus(0, permission, "no whole reply came within " + Text.duration(CALL_DEADLINE));
         } catch (ExecutionException | UncheckedExecutionException wrapped) {
