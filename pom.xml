@@ -163,8 +163,9 @@
                 <artifact>org.apache.httpcomponents.c*5:*</artifact>
                 <excludes>
                   <exclude>**/async/**</exclude>
-                  <exclude>**/nio/**</exclude>
-                  <exclude>**/reactor/**</exclude>
+                  <exclude>**/impl/nio/**</exclude>
+                  <exclude>**/nio/*entity/**</exclude>
+                  <exclude>**/nio/support/**</exclude>
                   <exclude>**/http2/impl/**</exclude>
                   <exclude>**/http2/hpack/**</exclude>
                 </excludes>

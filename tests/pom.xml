@@ -73,7 +73,9 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
-          <testExcludes><testExclude>${realYarnTests}</testExclude></testExcludes>
+          <testExcludes><testExclude>${realYarnTests}</testExclude>
+            <!-- These run inside Spark and Trino. The benchmarks compile them against those. -->
+            <testExclude>**/workloads/*.java</testExclude></testExcludes>
         </configuration>
       </plugin>
       <plugin>

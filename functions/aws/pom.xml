@@ -100,6 +100,18 @@
               <includes><include>org/apache/commons/text/similarity/**</include></includes>
             </filter>
             <filter>
+              <!-- Bellows uses only the blocking clients. -->
+              <artifact>software.amazon.awssdk:*</artifact>
+              <excludes>
+                <exclude>**/services/*/*Async*Client*</exclude>
+                <exclude>**/services/*/paginators/*Publisher*</exclude>
+                <exclude>**/services/*/waiters/Default*</exclude>
+                <exclude>**/services/s3/internal/crt/**</exclude>
+                <exclude>**/services/s3/internal/multipart/**</exclude>
+                <exclude>**/services/sqs/internal/batchmanager/**</exclude>
+              </excludes>
+            </filter>
+<filter>
               <artifact>com.amazonaws:aws-lambda-java-events</artifact>
               <includes><include>**/SQSBatchResponse*</include></includes>
             </filter>

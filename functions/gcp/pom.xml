@@ -65,6 +65,18 @@
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <outputFile>${project.build.directory}/bellows-gcp.jar</outputFile>
+          <filters combine.children="append">
+            <filter>
+              <!-- These come with the types that all of Google's APIs share, and Dataproc uses none of them. -->
+              <artifact>com.google.api.grpc:proto-google-common-protos</artifact>
+              <excludes>
+                <exclude>com/google/apps/**</exclude>
+                <exclude>com/google/shopping/**</exclude>
+                <exclude>com/google/geo/**</exclude>
+                <exclude>com/google/cloud/audit/**</exclude>
+              </excludes>
+            </filter>
+          </filters>
         </configuration>
       </plugin>
       <plugin>

@@ -3,25 +3,37 @@
 locals {
   bellows_tags = { for key, value in { bellows-policy = var.bellows_policy, bellows-mode = var.bellows_mode } : key => value if value != null }
 
+  drain_seconds = [for timeout in var.yarn_decommission_timeout[*] : tonumber(regex("^[0-9]+", timeout)) * { s = 1, m = 60, h = 3600, d = 86400 }[substr(timeout, -1, 1)]]
+  watcher = "yarn.resourcemanager.decommissioning-nodes-watcher"
+
   yarn_site = merge(
-    { for timeout in var.yarn_decommission_timeout[*] :
-      "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs" => tostring(tonumber(regex("^[0-9]+", timeout)) * { s = 1, m = 60, h = 3600, d = 86400 }[substr(timeout, -1, 1)])
-    },
+    { for seconds in local.drain_seconds : "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs" => tostring(seconds) },
     var.application_masters_on_core ? {
       "yarn.node-labels.enabled"                          = "true"
       "yarn.node-labels.am.default-node-label-expression" = "CORE"
     } : {},
+    var.drain_waits_for == "shuffle" ? { "${local.watcher}.wait-for-shuffle-data" = "true" } : {},
+    var.drain_waits_for == "applications" ? { "${local.watcher}.wait-for-applications" = "true" } : {},
+  )
+
+  # Once Spark stops avoiding a draining node it gives it tasks again, and they die when the drain times out.
+  spark_defaults = merge(
+    { for seconds in local.drain_seconds : "spark.blacklist.decommissioning.timeout" => "${seconds}s" if var.drain_waits_for != null },
+    var.drain_waits_for == "shuffle" ? { "spark.shuffle.service.removeShuffle" = "true" } : {},
   )
 
   inline_configurations = var.configurations == null || can(jsondecode(var.configurations))
   given                 = try(jsondecode(coalesce(var.configurations_json, var.configurations)), [])
-  given_yarn_site       = [for entry in local.given : entry if try(entry.Classification, entry.classification, "") == "yarn-site"]
 
-  # EMR takes each classification once, so ours and the caller's yarn-site become one.
-  yarn_properties = merge(local.yarn_site, [for entry in local.given_yarn_site : try(entry.Properties, entry.properties, {})]...)
+  # EMR takes each classification once, so ours and the caller's become one. Any change here replaces a running cluster,
+  # so the caller's spark-defaults stay as they are unless there is something to add to them.
+  ours = merge({ yarn-site = local.yarn_site }, { for name in ["spark-defaults"] : name => local.spark_defaults if length(local.spark_defaults) > 0 })
+  merged = { for name, properties in local.ours : name => merge(properties, [
+    for entry in local.given : try(entry.Properties, entry.properties, {}) if try(entry.Classification, entry.classification, "") == name
+  ]...) }
   configurations = concat(
-    [for entry in local.given : entry if !contains(local.given_yarn_site, entry)],
-    [for name in ["yarn-site"] : { Classification = name, Properties = local.yarn_properties } if length(local.yarn_properties) > 0],
+    [for entry in local.given : entry if !contains(keys(local.ours), try(entry.Classification, entry.classification, ""))],
+    [for name, properties in local.merged : { Classification = name, Properties = properties } if length(properties) > 0],
   )
 
   alarms = {

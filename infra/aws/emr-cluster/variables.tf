@@ -209,6 +209,32 @@ variable "yarn_decommission_timeout" {
   }
 }
 
+variable "drain_waits_for" {
+  description = "Makes a draining node wait for its shuffle data (shuffle, from EMR 7.4) or for the applications that ran on it (applications, from 6.8). Spark then avoids the node for all of yarn_decommission_timeout. Setting this on a running cluster replaces the cluster."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = contains(["shuffle", "applications"], coalesce(var.drain_waits_for, "shuffle"))
+    error_message = "Use shuffle or applications, or leave it unset for EMR's own behaviour."
+  }
+}
+
+variable "bellows_access" {
+  description = "Opens the ports of YARN and of Spark's proxy to the function's security group. With trino_port, it opens that on the master and the workers too. Give groups that the cluster has in ec2_attributes."
+  type = object({
+    function_security_group = string
+    master_security_group   = string
+    worker_security_group   = optional(string)
+    trino_port              = optional(number)
+  })
+  default = null
+
+  validation {
+    condition     = try(var.bellows_access.trino_port == null || var.bellows_access.worker_security_group != null, true)
+    error_message = "Bellows drains each Trino worker itself, so trino_port needs worker_security_group."
+  }
+}
 variable "application_masters_on_core" {
   description = "Keep application masters, and so Spark drivers, off task nodes."
   type        = bool

@@ -27,6 +27,7 @@ module "bellows" {
       max: 40
       maxOnDemand: 10
       demand: balanced
+      gracefulDecommissionTimeout: 12h
       pools:
         - {market: spot, nodeMemoryMb: 12288, nodeVcores: 4}
         - {market: on-demand, nodeMemoryMb: 12288, nodeVcores: 4}
@@ -50,6 +51,7 @@ module "cluster" {
 
   # Fleets obey this timeout alone, so it must be longer than the longest job.
   yarn_decommission_timeout = "12h"
+  drain_waits_for = "shuffle"
 
   master_instance_fleet = {
     target_on_demand_capacity = 1

@@ -26,6 +26,7 @@ module "bellows" {
       max: 40
       maxOnDemand: 10
       demand: balanced
+      gracefulDecommissionTimeout: 4h
       pools:
         - {market: spot}
         - {market: on-demand}
@@ -46,6 +47,10 @@ module "cluster" {
 
   bellows_policy              = "etl"
   application_masters_on_core = true
+
+  # A node that is removed stays until its shuffle data is no longer needed, for at most the policy's timeout.
+  drain_waits_for = "shuffle"
+  yarn_decommission_timeout = "4h"
 
   master_instance_group = { instance_type = "m5.xlarge" }
   core_instance_group = {

@@ -4,8 +4,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.SteppedClock;
+import io.bellows.model.internal.SparkApp;
 import io.bellows.sandbox.Sandbox;
 import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -23,27 +26,44 @@ final class DemoCommand extends Subcommand {
               - {name: idle, when: {metric: YARNMemoryAvailablePercentage, above: 75, for: 5m}, remove: 4, cooldown: 5m}
             """;
 
+    private static final String SPARK_POLICY = "{max: 8, demand: balanced, readSpark: true}";
+
+    private record Chapter(String key, String title, Cloud cloud, String policy, Consumer<Story> plot) {}
+
+    private static final List<Chapter> CHAPTERS = List.of(
+            new Chapter("emr", "Amazon EMR, through the Lambda handler", Cloud.EMR, POLICY, DemoCommand::emr),
+            new Chapter(
+                    "dataproc",
+                    "Google Dataproc, through the Pub/Sub function",
+                    Cloud.DATAPROC,
+                    POLICY,
+                    DemoCommand::dataproc),
+            new Chapter(
+                    "spark",
+                    "A Spark job on EMR keeps its shuffle data, under the policy " + SPARK_POLICY,
+                    Cloud.EMR,
+                    SPARK_POLICY,
+                    DemoCommand::spark));
+
     @Override
     int run(Console console) throws IOException {
         if (!json) {
-            console.print("One policy, two simulated clusters, a fast clock. No cloud account is used.\n\n"
-                    + POLICY.indent(2).stripTrailing());
+            console.print(
+                    "The clusters here are simulated, on a fast clock. No cloud account is used.\nThe first two share this policy:\n\n"
+                            + POLICY.indent(2).stripTrailing());
         }
         ObjectNode result = Json.object().put("simulated", true);
-        for (Cloud cloud : Cloud.values()) {
+        for (Chapter chapter : CHAPTERS) {
             SteppedClock clock = new SteppedClock(Story.START);
             try (Sandbox sandbox = new Sandbox(clock, 0)) {
-                Story story = new Story(console, sandbox, clock, cloud);
-                if (cloud == Cloud.EMR) {
-                    emr(story);
-                } else {
-                    dataproc(story);
-                }
-                result.putObject(cloud.code())
+                Story story = new Story(console, sandbox, clock, chapter.cloud(), chapter.policy());
+                chapter.plot().accept(story);
+                result.putObject(chapter.key())
                         .putPOJO("timeline", story.timeline)
-                        .put("tasksKilled", story.model.tasksKilled());
+                        .put("tasksKilled", story.model.tasksKilled())
+                        .put("redone", story.model.workRedone());
                 if (!json) {
-                    console.print(story.told());
+                    console.print(story.told(chapter.title()));
                 }
             }
         }
@@ -74,5 +94,17 @@ final class DemoCommand extends Subcommand {
         story.at("09:08").load("a small job of long tasks arrives", 4, 45);
         story.at("09:28").load("a burst arrives during the drain", 30, 8);
         story.at("09:58");
+    }
+
+    private static void spark(Story story) {
+        story.at("08:58")
+                .spark(
+                        "a query arrives: a wide scan, one slow task, and a join that needs the output of both",
+                        List.of(
+                                new SparkApp.Stage(List.of(), 160, List.of(240.0), true),
+                                new SparkApp.Stage(List.of(), 1, List.of(1200.0), true),
+                                new SparkApp.Stage(List.of(0, 1), 64, List.of(30.0), false)));
+        story.at("09:17").explain();
+        story.at("09:40");
     }
 }

@@ -16,6 +16,8 @@ import io.bellows.simulator.Result;
 import io.bellows.simulator.Simulation;
 import io.bellows.simulator.Trace;
 import io.bellows.simulator.TraceReader;
+import io.bellows.simulator.internal.EventLogFiles;
+import io.bellows.simulator.internal.SyntheticSpark;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -54,7 +56,8 @@ final class SimulateCommand extends Subcommand {
     @Option(
             names = "--trace",
             paramLabel = "FILE",
-            description = "Jobs as CSV, or YARN's /ws/v1/cluster/apps (default: a synthetic day).")
+            description =
+                    "Spark event logs (a file or a folder), a CSV of stages or jobs, or YARN's /ws/v1/cluster/apps (default: a synthetic day of Spark).")
     private @Nullable String traceFile;
 
     @Option(
@@ -62,6 +65,11 @@ final class SimulateCommand extends Subcommand {
             paramLabel = "emr|emr-yarn|dataproc",
             description = "Whose boot time, metrics and drains to model (default emr).")
     private String platform = "emr";
+
+    @Option(
+            names = "--drain-waits",
+            description = "Model an EMR cluster that is set up so that a drain waits for applications.")
+    private boolean drainWaits;
 
     @Option(names = "--node-memory-mb", paramLabel = "N", description = "A node's YARN memory (default 24576).")
     private int memoryMb = Profile.EMR.nodeMemoryMb();
@@ -109,7 +117,9 @@ final class SimulateCommand extends Subcommand {
                                 requireNonNull(report.toAbsolutePath().getParent())))) {
             throw new BadInput(report + ": cannot write a file there");
         }
-        Trace trace = traceFile == null ? Trace.syntheticDay(seed, profile) : read(console, traceFile, profile);
+        Trace trace = traceFile == null
+                ? SyntheticSpark.day(seed, List.of(SyntheticSpark.Kind.values()))
+                : read(console, traceFile, profile);
         contenders.addAll(Contender.baselines(profile, trace, maxNodes));
 
         Comparison comparison = new Comparison(trace, profile, price, simulate(console, contenders, trace, profile));
@@ -150,10 +160,14 @@ final class SimulateCommand extends Subcommand {
             throw new BadInput("--node-memory-mb and --node-vcores must be above zero,"
                     + " --max-nodes from 1 to 10000, and --price not negative");
         }
-        return reference.withNodes(requireNonNullElse(boot, reference.boot()), memoryMb, vcores);
+        return (drainWaits ? reference.withWaitingDrain() : reference)
+                .withNodes(requireNonNullElse(boot, reference.boot()), memoryMb, vcores);
     }
 
     private static Trace read(Console console, String file, Profile profile) throws IOException {
+        if (Files.isDirectory(Path.of(file))) {
+            return EventLogFiles.read(Path.of(file));
+        }
         try (InputStream in = console.open(file)) {
             return TraceReader.read(file, in, profile);
         }
@@ -169,7 +183,7 @@ final class SimulateCommand extends Subcommand {
                                         .mapToLong(ended::get)
                                         .sum()
                                 / ended.length()
-                                / trace.jobs().size()
+                                / trace.size()
                         + "%"),
                 PROGRESS_SECONDS,
                 PROGRESS_SECONDS,
@@ -187,7 +201,7 @@ final class SimulateCommand extends Subcommand {
     }
 
     private static Table table(Comparison comparison) {
-        Table table = new Table(Comparison.COLUMNS.toArray(String[]::new));
+        Table table = new Table(comparison.columns().toArray(String[]::new));
         comparison
                 .results()
                 .forEach(result -> table.row(comparison.cells(result).toArray()));

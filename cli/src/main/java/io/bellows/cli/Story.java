@@ -12,6 +12,7 @@ import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.WorkerPool;
+import io.bellows.model.internal.SparkApp;
 import io.bellows.policy.internal.Text;
 import io.bellows.sandbox.Sandbox;
 import java.time.Duration;
@@ -38,13 +39,13 @@ final class Story {
     private final String tick;
     private int running = 2;
 
-    Story(Console console, Sandbox sandbox, SteppedClock clock, Cloud cloud) {
+    Story(Console console, Sandbox sandbox, SteppedClock clock, Cloud cloud, String policy) {
         boolean emr = cloud == Cloud.EMR;
         this.clock = clock;
         model = ClusterModel.standard(emr ? "j-DEMO" : "demo", emr ? Profile.EMR : Profile.DATAPROC, START, 0)
                 .withTag(Description.POLICY_TAG, "demo");
         sandbox.add(model);
-        sandbox.putObject("policies/demo.yaml", DemoCommand.POLICY);
+        sandbox.putObject("policies/demo.yaml", policy);
         Map<String, String> settings = sandbox.settings();
         settings.put(Settings.POLICIES, emr ? "s3://policies" : "gs://policies");
         settings.put(Settings.STATE, emr ? "dynamodb://state" : "gs://state");
@@ -74,6 +75,18 @@ final class Story {
         model.load(tasks, Duration.ofMinutes(minutes));
         note("load", "", what);
         return this;
+    }
+
+    Story spark(String what, List<SparkApp.Stage> stages) {
+        double seconds = (double) Duration.between(START, clock.instant()).toSeconds();
+        model.submit(new SparkApp(what, List.of(new SparkApp.Query(seconds, -1, 0, stages))));
+        note("load", "", what);
+        return this;
+    }
+
+    /** Runs this minute's tick, and tells what it decided even if that is to hold. */
+    void explain() {
+        send("tick", tick);
     }
 
     void send(String name, String event) {
@@ -106,12 +119,8 @@ final class Story {
         timeline.add(new Moment(time(), event, what, detail));
     }
 
-    String told() {
-        return "\n"
-                + (model.profile().cloud() == Cloud.EMR
-                        ? "Amazon EMR, through the Lambda handler"
-                        : "Google Dataproc, through the Pub/Sub function")
-                + "\n"
+    String told(String title) {
+        return "\n" + title + "\n"
                 + timeline.stream()
                         .map(moment -> String.format(
                                 Locale.ROOT,
@@ -121,6 +130,7 @@ final class Story {
                                 moment.what(),
                                 moment.detail()))
                         .collect(joining())
-                + "  Jobs finished: " + model.completions().size() + ". Tasks killed: " + model.tasksKilled() + ".";
+                + "  Jobs finished: " + model.endedCount() + ". Tasks killed: " + model.tasksKilled()
+                + ". Work redone: " + Text.number(100 * model.workRedone()) + "%.";
     }
 }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodes absent unless the ResourceManager was read
  * @param notes what the reader wants the decision to say, such as that a source failed
  * @param shortages what the cloud has lately said that it cannot deliver
+ * @param spark the Spark applications that were read; absent unless the policy reads them
  */
 public record Snapshot(
         @JsonProperty(required = true) Instant time,
@@ -26,7 +27,8 @@ public record Snapshot(
         Map<String, List<Point>> metrics,
         @Nullable List<YarnNode> nodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages,
+        @Nullable List<SparkApplication> spark) {
     public Snapshot {
         Checks.present(time, "time");
         Checks.present(cluster, "cluster");
@@ -38,6 +40,7 @@ public record Snapshot(
         nodes = nodes == null ? null : Checks.list(nodes);
         notes = Checks.list(notes);
         shortages = Checks.list(shortages);
+        spark = spark == null ? null : Checks.list(spark);
     }
 
     public Snapshot(
@@ -47,11 +50,11 @@ public record Snapshot(
             Map<String, List<Point>> metrics,
             @Nullable List<YarnNode> nodes,
             List<String> notes) {
-        this(time, cluster, pools, metrics, nodes, notes, List.of());
+        this(time, cluster, pools, metrics, nodes, notes, List.of(), null);
     }
 
     public Snapshot with(Cluster newCluster, Map<String, List<Point>> newMetrics) {
-        return new Snapshot(time, newCluster, pools, newMetrics, nodes, notes, shortages);
+        return new Snapshot(time, newCluster, pools, newMetrics, nodes, notes, shortages, spark);
     }
 
     public static Snapshot of(Instant time, Cluster cluster, List<Pool> pools, Map<String, List<Point>> metrics) {

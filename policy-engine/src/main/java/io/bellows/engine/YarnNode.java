@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param units what the machine counts for in its pool
  * @param oldestApplication when the oldest application that still runs on the cluster began
  * @param sick whether YARN marks it unhealthy or lost, and so gives it no work
+ * @param runningTasks the Spark tasks that run there. Absent means unknown, not zero
+ * @param shuffleMb the output there that a running Spark job or query may read, and any cached blocks. Absent means unknown
+ * @param neededBy the application that has most of that data
+ * @param oldestUnread when the oldest running application began of which those two figures know nothing
  */
 public record YarnNode(
         String id,
@@ -23,14 +27,18 @@ public record YarnNode(
         int memoryMb,
         int vcores,
         @Nullable Instant oldestApplication,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean sick) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean sick,
+        @Nullable Integer runningTasks,
+        @Nullable Double shuffleMb,
+        @Nullable String neededBy,
+        @Nullable Instant oldestUnread) {
     public YarnNode {
         Checks.present(id, "id");
         Checks.present(pool, "pool");
         units = Math.max(1, units);
     }
 
-    /** A healthy node. */
+    /** A healthy node, of which only YARN has been asked. */
     public YarnNode(
             String id,
             String pool,
@@ -41,6 +49,61 @@ public record YarnNode(
             int memoryMb,
             int vcores,
             @Nullable Instant oldestApplication) {
-        this(id, pool, units, containers, applicationMaster, draining, memoryMb, vcores, oldestApplication, false);
+        this(
+                id,
+                pool,
+                units,
+                containers,
+                applicationMaster,
+                draining,
+                memoryMb,
+                vcores,
+                oldestApplication,
+                false,
+                null,
+                null,
+                null,
+                null);
+    }
+
+    public YarnNode asSick() {
+        return new YarnNode(
+                id,
+                pool,
+                units,
+                containers,
+                applicationMaster,
+                draining,
+                memoryMb,
+                vcores,
+                oldestApplication,
+                true,
+                runningTasks,
+                shuffleMb,
+                neededBy,
+                oldestUnread);
+    }
+
+    /** The node with what Spark says of it. */
+    public YarnNode withSpark(
+            @Nullable Integer tasks,
+            @Nullable Double dataMb,
+            @Nullable String application,
+            @Nullable Instant unreadSince) {
+        return new YarnNode(
+                id,
+                pool,
+                units,
+                containers,
+                applicationMaster,
+                draining,
+                memoryMb,
+                vcores,
+                oldestApplication,
+                sick,
+                tasks,
+                dataMb,
+                application,
+                unreadSince);
     }
 }

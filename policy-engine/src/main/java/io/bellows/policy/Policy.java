@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pools the pools to manage, most preferred first
  * @param orderTimeout how long ordered nodes may fail to arrive before the order counts as stuck
+ * @param readSpark whether to read the running Spark applications, which implies {@code readYarn}
  */
 public record Policy(
         Limits limits,
@@ -22,7 +23,9 @@ public record Policy(
         List<Condition> holdScaleInWhile,
         List<Schedule> schedules,
         boolean readYarn,
-        Duration orderTimeout) {
+        Duration orderTimeout,
+        Shuffle shuffle,
+        boolean readSpark) {
     public static final Duration DEFAULT_ORDER_TIMEOUT = Duration.ofMinutes(20);
     public static final Duration LONGEST_DRAIN = Duration.ofHours(24);
     public static final List<PoolChoice> TASK_POOLS = List.of(PoolChoice.of(Role.TASK, 0, null, null));
@@ -32,6 +35,34 @@ public record Policy(
         rules = List.copyOf(rules);
         holdScaleInWhile = List.copyOf(holdScaleInWhile);
         schedules = List.copyOf(schedules);
+        readYarn = readYarn || readSpark;
+    }
+
+    /** A policy for jobs that keep their shuffle data on the workers, which reads nothing but YARN from the cluster. */
+    public Policy(
+            Limits limits,
+            List<PoolChoice> pools,
+            List<Rule> rules,
+            @Nullable Demand demand,
+            @Nullable DataprocAlgorithm algorithm,
+            @Nullable Duration gracefulDecommissionTimeout,
+            List<Condition> holdScaleInWhile,
+            List<Schedule> schedules,
+            boolean readYarn,
+            Duration orderTimeout) {
+        this(
+                limits,
+                pools,
+                rules,
+                demand,
+                algorithm,
+                gracefulDecommissionTimeout,
+                holdScaleInWhile,
+                schedules,
+                readYarn,
+                orderTimeout,
+                Shuffle.LOCAL,
+                false);
     }
 
     /** A policy with only the parts that the clouds' own formats have. */

@@ -61,14 +61,15 @@ class ImperfectDataTest {
         Decision decision = scene.decide();
         assertThat(decision.targets()).isEqualTo(Map.of("task", 4));
         assertThat(decision.nodes().get("task").remove()).containsExactly("a");
-        assertThat(decision.explanation()).contains("4 of task cannot be matched");
+        assertThat(decision.explanation()).contains("4 of task: they cannot be matched");
     }
 
     @Test
     void sickNodesAreReplacedWithinTheMaximumAndNamed() {
         Scene scene = new Scene("{max: 12, demand: balanced}", 8).load(4, 3);
         scene.nodes = IntStream.range(0, 8)
-                .mapToObj(n -> new YarnNode("n" + n, "task", 1, 0, false, false, Scene.NODE_MB, 8, null, n < 6))
+                .mapToObj(n -> new YarnNode("n" + n, "task", 1, 0, false, false, Scene.NODE_MB, 8, null))
+                .map(node -> node.id().compareTo("n6") < 0 ? node.asSick() : node)
                 .toList();
         Decision decision = scene.decide();
         assertThat(decision.targets().get("task")).isBetween(10, 12);

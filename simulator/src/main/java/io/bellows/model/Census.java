@@ -49,7 +49,7 @@ final class Census {
             waiting += app.waiting;
             waitingMb += (double) app.waiting * app.job.taskMemoryMb();
             waitingVcores += (double) app.waiting * app.job.taskVcores();
-            started += app.running > 0 ? 1 : 0;
+            started += app.running > 0 || app.driver != null ? 1 : 0;
         }
         figures.put(Metrics.CONTAINERS_PENDING, waiting);
         figures.put(Metrics.MEMORY_PENDING, waitingMb);

@@ -1,6 +1,9 @@
 package io.bellows.model;
 
 import io.bellows.engine.Cloud;
+import io.bellows.model.internal.Finished;
+import io.bellows.model.internal.SparkApp;
+import io.bellows.model.internal.SparkView;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One cluster. Nothing happens in it until it is advanced. */
 public final class ClusterModel {
@@ -49,6 +53,12 @@ public final class ClusterModel {
     private final Map<String, FleetResizes> fleets = new HashMap<>();
     private int workers;
     private int submitted;
+    private int sparkApplications;
+    private final List<Finished> queries = new ArrayList<>();
+
+    /** The time that Spark tasks have run, those that were lost or repeated too. */
+    double taskSeconds;
+
     private boolean reporting = true;
 
     public ClusterModel(String id, Profile profile, Instant start) {
@@ -145,6 +155,47 @@ public final class ClusterModel {
         }
     }
 
+    /** Not public API, since the type is internal. */
+    public void submit(SparkApp app) {
+        submitted += app.queries().size();
+        int number = ++sparkApplications;
+        agenda.in(Math.round(app.submitSeconds() * 1000) - agenda.now(), () -> new SparkDriver(this, app, number));
+    }
+
+    void queryEnded(Finished query) {
+        queries.add(query);
+    }
+
+    /** The jobs and queries that have ended. */
+    public List<Finished> ended() {
+        return Stream.concat(
+                        scheduler.completions.stream()
+                                .map(done -> new Finished(
+                                        done.finishSeconds(),
+                                        done.delaySeconds(),
+                                        done.job().nodeSeconds(profile))),
+                        queries.stream())
+                .toList();
+    }
+
+    public int endedCount() {
+        return scheduler.completions.size() + queries.size();
+    }
+
+    /** The time that Spark tasks have run over the time that the ended queries needed, less one. */
+    public double workRedone() {
+        double needed = queries.stream().mapToDouble(Finished::nodeSeconds).sum() * profile.nodeVcores();
+        return needed == 0 ? 0 : Math.max(0, Math.rint(1e9 * (taskSeconds / needed - 1)) / 1e9);
+    }
+
+    /** The Spark applications that are running. */
+    public List<SparkView> spark() {
+        return scheduler.live.stream()
+                .flatMap(app ->
+                        app.driver instanceof SparkDriver driver ? Stream.of(driver.view(start)) : Stream.empty())
+                .toList();
+    }
+
     /** Submits tasks of an eighth of a node, now. */
     public void load(int tasks, Duration each) {
         submit(new Job(
@@ -217,8 +268,10 @@ public final class ClusterModel {
         return nodes;
     }
 
+    /** Without the Spark applications, whose drivers run off the workers. */
     public List<RunningJob> runningJobs() {
         return scheduler.live.stream()
+                .filter(app -> app.driver == null)
                 .map(app -> new RunningJob(
                         start.plusMillis(Math.round(app.job.submitSeconds() * 1000)),
                         app.visited.stream().filter(Worker::joined).findFirst()))
@@ -230,7 +283,7 @@ public final class ClusterModel {
     }
 
     public boolean finished() {
-        return scheduler.completions.size() == submitted;
+        return endedCount() == submitted;
     }
 
     public int tasksKilled() {

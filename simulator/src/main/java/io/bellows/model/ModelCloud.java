@@ -9,6 +9,7 @@ import io.bellows.core.Fault;
 import io.bellows.core.MetricSource;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
+import io.bellows.engine.Decision;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Query;
@@ -35,7 +36,12 @@ public final class ModelCloud implements Clusters, MetricSource {
         this.clock = clock;
     }
 
-    /** Makes every cluster refuse a resize while one runs, and for a time after it. */
+    /**
+     * Makes every cluster refuse a resize while one runs, and for a time after it.
+     *
+     * @deprecated This was public only for Bellows' own simulator.
+     */
+    @Deprecated
     public void lockOut(@Nullable Duration afterResize) {
         lockout = afterResize;
     }
@@ -78,21 +84,37 @@ public final class ModelCloud implements Clusters, MetricSource {
         Profile profile = model.profile();
         return cluster.with(
                 new Cluster(
-                        profile.cloud(),
-                        model.id(),
-                        model.updates().current().isPresent() ? Cluster.State.UPDATING : Cluster.State.RUNNING,
-                        profile.cloud() == Cloud.DATAPROC,
-                        null,
-                        null,
-                        null,
-                        null,
-                        Optional.ofNullable(interest.operation())
-                                .flatMap(model.updates()::find)
-                                .orElse(null)),
-                model.pools().stream()
-                        .map(pool -> Pool.of(pool.id(), pool.role(), pool.market(), pool.requested(), pool.running())
-                                .withNode(profile.nodeMemoryMb(), profile.nodeVcores()))
-                        .toList());
+                                profile.cloud(),
+                                model.id(),
+                                model.updates().current().isPresent() ? Cluster.State.UPDATING : Cluster.State.RUNNING,
+                                profile.cloud() == Cloud.DATAPROC,
+                                null,
+                                null,
+                                null,
+                                null,
+                                Optional.ofNullable(interest.operation())
+                                        .flatMap(model.updates()::find)
+                                        .orElse(null))
+                        .withDrain(profile.drainWaitsFor()),
+                model.pools().stream().map(pool -> pool(pool, profile)).toList());
+    }
+
+    private static Pool pool(WorkerPool pool, Profile profile) {
+        Pool.Trait kind = pool.id().contains("/") ? Pool.Trait.UNTIMED_DRAIN : Pool.Trait.CHOOSES_NODES;
+        return new Pool(
+                pool.id(),
+                pool.role(),
+                pool.market(),
+                pool.requested(),
+                pool.running(),
+                profile.nodeMemoryMb(),
+                profile.nodeVcores(),
+                null,
+                null,
+                pool.weight() > 1 ? pool.weight() : null,
+                null,
+                List.of(),
+                profile.cloud() == Cloud.EMR ? List.of(kind) : List.of());
     }
 
     private boolean lockedOut(ClusterModel model) {
@@ -114,7 +136,12 @@ public final class ModelCloud implements Clusters, MetricSource {
             return busy;
         }
         if (model.profile().cloud() == Cloud.EMR) {
-            order.targets().forEach((pool, target) -> model.pool(pool).resize(target, timeout));
+            order.targets()
+                    .forEach((pool, target) -> model.pool(pool)
+                            .resize(
+                                    target,
+                                    timeout,
+                                    order.nodes().getOrDefault(pool, new Decision.NodeChoice(List.of(), List.of()))));
             return Receipt.accepted(null);
         }
         return order.cancelsDrain()

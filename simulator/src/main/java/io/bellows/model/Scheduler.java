@@ -12,14 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Fair sharing: the next task goes to the job with the fewest running, on the node with the most free memory. */
 final class Scheduler {
+    /** An application that asks for containers and gives them back itself. */
+    interface Driver {
+        void granted(Task container, Worker worker);
+
+        /** A node that it has had a container on has begun or stopped draining, or has gone. */
+        void nodeChanged(Worker worker);
+    }
+
     static final class Application {
+        final @Nullable Driver driver;
         final Job job;
         final int number;
         final Set<Worker> visited = new LinkedHashSet<>();
         int waiting;
         int running;
 
-        Application(Job job, int number) {
+        Application(Job job, int number, @Nullable Driver driver) {
+            this.driver = driver;
             this.job = job;
             this.number = number;
             waiting = job.tasks();
@@ -58,14 +68,44 @@ final class Scheduler {
     }
 
     void arrive(Job job) {
-        Application application = new Application(job, arrivals++);
+        register(job, null);
+    }
+
+    /** With a driver, the job gives only the size of a container. */
+    Application register(Job job, @Nullable Driver driver) {
+        Application application = new Application(job, arrivals++, driver);
         live.add(application);
         change(application, 0, 0);
+        return application;
+    }
+
+    void ask(Application application, int containers) {
+        if (containers != application.waiting && live.contains(application)) {
+            change(application, containers - application.waiting, 0);
+        }
+    }
+
+    void release(Task container, Worker worker) {
+        if (free(container, worker)) {
+            relieved.accept(worker);
+        }
+    }
+
+    void end(Application application) {
+        ask(application, 0);
+        live.remove(application);
+        application.visited.forEach(visited -> visited.visitors.remove(application));
+        application.visited.forEach(relieved);
     }
 
     /** Call when a node's phase has changed. */
     void offer(Worker worker) {
         use(worker, 0, 0);
+        for (Application visitor : List.copyOf(worker.visitors)) {
+            if (visitor.driver != null) {
+                visitor.driver.nodeChanged(worker);
+            }
+        }
     }
 
     void dispatch() {
@@ -104,21 +144,30 @@ final class Scheduler {
         worker.tasks.add(task);
         worker.visitors.add(application);
         application.visited.add(worker);
-        agenda.in(Math.round(job.taskSeconds() * 1000), () -> finish(task, worker));
+        if (application.driver != null) {
+            application.driver.granted(task, worker);
+        } else {
+            agenda.in(Math.round(job.taskSeconds() * 1000), () -> finish(task, worker));
+        }
+    }
+
+    private boolean free(Task task, Worker worker) {
+        if (!worker.tasks.remove(task)) {
+            return false;
+        }
+        change(task.application, 0, -1);
+        use(worker, -task.application.job.taskMemoryMb(), -task.application.job.taskVcores());
+        return true;
     }
 
     private void finish(Task task, Worker worker) {
-        if (!worker.tasks.remove(task)) {
+        if (!free(task, worker)) {
             return;
         }
         Application application = task.application;
-        change(application, 0, -1);
-        use(worker, -application.job.taskMemoryMb(), -application.job.taskVcores());
         if (application.waiting + application.running == 0) {
-            live.remove(application);
             completions.add(new ClusterModel.Completion(application.job, agenda.now() / 1000.0));
-            application.visited.forEach(visited -> visited.visitors.remove(application));
-            application.visited.forEach(relieved);
+            end(application);
         } else {
             relieved.accept(worker);
         }
@@ -126,8 +175,11 @@ final class Scheduler {
 
     /** The node's tasks are lost, and start again elsewhere. */
     void evict(Worker worker) {
-        killed += worker.tasks.size();
-        worker.tasks.forEach(task -> change(task.application, 1, -1));
+        for (Task task : worker.tasks) {
+            int lost = task.application.driver == null ? 1 : 0;
+            killed += lost;
+            change(task.application, lost, -1);
+        }
         worker.tasks.clear();
     }
 

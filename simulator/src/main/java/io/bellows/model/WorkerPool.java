@@ -1,6 +1,6 @@
 package io.bellows.model;
 
-import io.bellows.engine.Cloud;
+import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
@@ -79,7 +79,8 @@ public final class WorkerPool {
         return staying() < requested || count(Worker.Phase.ACTIVE) < workers.size();
     }
 
-    boolean changedWithin(Duration time) {
+    /** Whether a node has booted, begun to drain or left in this much time. */
+    public boolean changedWithin(Duration time) {
         return changedAt > cluster.agenda.now() - time.toMillis();
     }
 
@@ -96,7 +97,7 @@ public final class WorkerPool {
                 .thenComparing(worker ->
                         !choice.protect().isEmpty() && choice.protect().contains(worker.id()))
                 .thenComparingInt(Worker::usedMemoryMb)
-                .thenComparingInt(worker -> -worker.number);
+                .thenComparingInt(worker -> worker.phase == Worker.Phase.BOOTING ? -worker.number : worker.number);
         int surplus = Math.max(0, (staying() - target) / weight);
         workers.stream()
                 .filter(worker -> !worker.draining())
@@ -169,13 +170,13 @@ public final class WorkerPool {
     }
 
     /**
-     * EMR waits for a node's containers, as it does from release 6.11; Dataproc also for the applications that ran on
-     * it.
+     * A node waits for its containers, and on some platforms also for the applications that ran on it.
      */
     void leaveIfDrained(Worker worker) {
         if (worker.draining()
                 && worker.tasks.isEmpty()
-                && (cluster.profile().cloud() == Cloud.EMR || worker.visitors.isEmpty())) {
+                && (cluster.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS
+                        || worker.visitors.isEmpty())) {
             remove(worker);
         }
     }

@@ -4,13 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.settings.Drains;
+import io.bellows.engine.Cluster;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** A model's cluster, pools and workers, as EMR's API describes them. */
 final class EmrShapes {
@@ -28,11 +32,15 @@ final class EmrShapes {
         cluster.model
                 .tags()
                 .forEach((key, value) -> tags.addObject().put("Key", key).put("Value", value));
+        Map<String, String> properties = new TreeMap<>(cluster.properties);
+        if (cluster.model.profile().drainWaitsFor() != Cluster.DrainWaitsFor.CONTAINERS) {
+            properties.put(Drains.WAIT_FOR_APPLICATIONS, "true");
+        }
         description
                 .putArray("Configurations")
                 .addObject()
                 .put("Classification", "yarn-site")
-                .set("Properties", Json.MAPPER.valueToTree(cluster.properties));
+                .set("Properties", Json.MAPPER.valueToTree(properties));
         return description;
     }
 

@@ -113,6 +113,13 @@ public final class Sandbox implements AutoCloseable {
                 .map(this::upToDate);
     }
 
+    /** On either cloud. */
+    Hosted named(String id) {
+        return Optional.ofNullable(clusters.get(id))
+                .map(this::upToDate)
+                .orElseThrow(() -> new Refusal(404, "NOT_FOUND", id));
+    }
+
     Stream<Hosted> all(Cloud cloud) {
         return clusters.values().stream()
                 .filter(cluster -> cluster.model.profile().cloud() == cloud)
@@ -160,7 +167,7 @@ public final class Sandbox implements AutoCloseable {
             if (!String.valueOf(call.headers().getFirst("Proxy-Authorization")).startsWith("Bearer ")) {
                 throw new Refusal(401, "UNAUTHENTICATED", "The gateway needs a token.");
             }
-            return Answer.json(new YarnService(this).serve(matched(YarnService.PATH, call)));
+            return onCluster(call);
         }
         return switch (call.action().replaceFirst("[:.].*", "")) {
             case "elasticmapreduce" -> Answer.json(new EmrService(this).serve(operation, call.json()));
@@ -173,9 +180,17 @@ public final class Sandbox implements AutoCloseable {
             case "dataproc" -> Answer.json(new DataprocService(this).serve(call, matched(DataprocService.PATH, call)));
             case "monitoring" -> Answer.json(new MonitoringService(this).serve(call));
             case "storage" -> storage.cloudStorage(call, matched(StorageServices.CLOUD_STORAGE, call));
-            case "yarn" -> Answer.json(new YarnService(this).serve(matched(YarnService.PATH, call)));
+            case "yarn" -> onCluster(call);
             default -> storage.s3(call);
         };
+    }
+
+    private Answer onCluster(Call call) {
+        Matcher spark = SparkService.PATH.matcher(call.path());
+        return Answer.json(
+                spark.matches()
+                        ? new SparkService(this).serve(call, spark)
+                        : new YarnService(this).serve(matched(YarnService.PATH, call)));
     }
 
     private static Matcher matched(Pattern pattern, Call call) {

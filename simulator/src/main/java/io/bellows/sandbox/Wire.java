@@ -66,7 +66,10 @@ final class Wire {
         if (path.endsWith("/timeSeries")) {
             return "monitoring.timeSeries.list";
         }
-        return YarnService.PATH.matcher(path).matches() ? "yarn" : "s3:GetObject";
+        return YarnService.PATH.matcher(path).matches()
+                        || SparkService.PATH.matcher(path).matches()
+                ? "yarn"
+                : "s3:GetObject";
     }
 
     static Answer error(String action, Refusal refusal) throws IOException {

@@ -4,13 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
-import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Metrics;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,11 +30,7 @@ record YarnService(Sandbox sandbox) {
             Map.entry("activeNodes", Metrics.ACTIVE_NODES));
 
     JsonNode serve(Matcher path) {
-        ClusterModel model = Arrays.stream(Cloud.values())
-                .flatMap(cloud -> sandbox.find(cloud, path.group(1)).stream())
-                .findFirst()
-                .orElseThrow(() -> new Refusal(404, "NOT_FOUND", path.group(1)))
-                .model;
+        ClusterModel model = sandbox.named(path.group(1)).model;
         ObjectNode answer = Json.object();
         switch (path.group(2)) {
             case "metrics" -> {
@@ -53,6 +47,12 @@ record YarnService(Sandbox sandbox) {
             default -> {
                 ArrayNode apps = answer.putObject("apps").putArray("app");
                 model.runningJobs().forEach(job -> apps.add(application(job)));
+                model.spark()
+                        .forEach(app -> apps.addObject()
+                                .put("id", app.id())
+                                .put("applicationType", "SPARK")
+                                .put("state", "RUNNING")
+                                .put("startedTime", app.started().toEpochMilli()));
             }
         }
         return answer;

@@ -8,19 +8,27 @@ import io.bellows.policy.internal.Text;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Several policies on one trace: the table that the terminal, the JSON and the report page all show. */
 public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, List<Result> results) {
     public static final List<String> COLUMNS = List.of(
             "Policy", "Node-hours", "Cost", "Waste", "Mean delay", "Weighted delay", "p95 delay", "Killed", "Resizes");
 
+    /** The headings of {@link #cells}. A Spark workload has one more than {@link #COLUMNS}. */
+    public List<String> columns() {
+        return Stream.concat(COLUMNS.stream(), trace.spark().stream().limit(1).map(app -> "Work redone"))
+                .toList();
+    }
+
     public String caption() {
         return String.format(
                 Locale.ROOT,
-                "Simulated, not measured: %s (%,d jobs) on %s,"
+                "Simulated, not measured: %s (%,d %s) on %s,"
                         + " with nodes of %d vcores and %,d MB that boot in %s and cost %s an hour.%s",
                 trace.name(),
-                trace.jobs().size(),
+                trace.size(),
+                trace.spark().isEmpty() ? "jobs" : "Spark queries",
                 profile.name(),
                 profile.nodeVcores(),
                 profile.nodeMemoryMb(),
@@ -35,15 +43,17 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
 
     public List<String> cells(Result result) {
         return List.of(
-                result.policy() + (result.baseline() ? " (baseline)" : ""),
-                whole(result.nodeHours()),
-                whole(cost(result)),
-                whole(100 * result.waste()) + "%",
-                whole(result.meanDelaySeconds()) + " s",
-                whole(result.weightedDelaySeconds()) + " s",
-                whole(result.p95DelaySeconds()) + " s",
-                whole(result.tasksKilled()),
-                whole(result.resizes()));
+                        result.policy() + (result.baseline() ? " (baseline)" : ""),
+                        whole(result.nodeHours()),
+                        whole(cost(result)),
+                        whole(100 * result.waste()) + "%",
+                        whole(result.meanDelaySeconds()) + " s",
+                        whole(result.weightedDelaySeconds()) + " s",
+                        whole(result.p95DelaySeconds()) + " s",
+                        whole(result.tasksKilled()),
+                        whole(result.resizes()),
+                        String.format(Locale.ROOT, "%.1f%%", 100 * result.redone()))
+                .subList(0, columns().size());
     }
 
     static String whole(double value) {
@@ -55,7 +65,8 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                 .put("simulated", true)
                 .put("platform", profile.name())
                 .put("trace", trace.name())
-                .put("jobs", trace.jobs().size());
+                .put("jobs", trace.size());
+        json.putObject("work").put("tasks", trace.tasks()).put("taskHours", trace.taskHours());
         trace.caveat().ifPresent(caveat -> json.put("caveat", caveat));
         results.forEach(result -> json.withArrayProperty("results")
                 .add(Json.MAPPER.<ObjectNode>valueToTree(result).put("cost", cost(result))));

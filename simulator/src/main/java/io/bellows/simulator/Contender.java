@@ -23,11 +23,13 @@ public record Contender(
     public static Contender of(String name, Policy policy) {
         return new Contender(name, policy, false, null);
     }
-    /** The platform's own scaler, as far as it is published, and a fixed size. Every one drains for up to 24 hours. */
+    /** The platform's own scaler, as far as it is published, and a fixed size. Every one drains for up to 24 hours. For Spark, Google advises a scale-up factor of 0.05. */
     public static List<Contender> baselines(Profile profile, Trace trace, int maxNodes) {
         int fixed = Math.max(0, Math.min(maxNodes, trace.busiestHourNodes(profile) - 2));
         return List.of(
-                profile.cloud() == Cloud.EMR ? emrRules(5, maxNodes) : dataproc(1.0, 1.0, maxNodes),
+                profile.cloud() == Cloud.EMR
+                        ? emrRules(5, maxNodes)
+                        : dataproc(trace.spark().isEmpty() ? 1.0 : 0.05, 1.0, maxNodes),
                 baseline("fixed at " + (fixed + 2) + " nodes", null, "{min: " + fixed + ", max: " + fixed + "}"));
     }
 

@@ -94,7 +94,7 @@ public final class ReportPage {
         Page page = new Page(
                 comparison.trace().name(),
                 comparison.caption(),
-                Comparison.COLUMNS.subList(1, Comparison.COLUMNS.size()),
+                comparison.columns().subList(1, comparison.columns().size()),
                 policies,
                 time.ticks(hoursApart, " h"),
                 nodes.ticks(Axis.step(peak), ""),

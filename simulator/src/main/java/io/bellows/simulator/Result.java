@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param waste billed node-hours over the work done, less one
  * @param warning why the policy could not do its job in the model, if it could not
  * @param timeline a point for each minute
+ * @param redone the time that Spark's tasks ran over the time that they needed, less one
  */
 public record Result(
         String policy,
@@ -23,7 +24,38 @@ public record Result(
         int tasksKilled,
         int resizes,
         @Nullable String warning,
-        @JsonIgnore List<Moment> timeline) {
+        @JsonIgnore List<Moment> timeline,
+        double redone) {
+    /** A result in which no work was done twice. */
+    public Result(
+            String policy,
+            boolean baseline,
+            double hours,
+            double nodeHours,
+            double waste,
+            double meanDelaySeconds,
+            double weightedDelaySeconds,
+            double p95DelaySeconds,
+            int tasksKilled,
+            int resizes,
+            @Nullable String warning,
+            List<Moment> timeline) {
+        this(
+                policy,
+                baseline,
+                hours,
+                nodeHours,
+                waste,
+                meanDelaySeconds,
+                weightedDelaySeconds,
+                p95DelaySeconds,
+                tasksKilled,
+                resizes,
+                warning,
+                timeline,
+                0);
+    }
+
     /** Nodes wanted by running and waiting tasks, and nodes paid for. */
     public record Moment(float demand, int nodes) {}
 }

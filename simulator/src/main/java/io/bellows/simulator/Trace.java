@@ -2,6 +2,7 @@ package io.bellows.simulator;
 
 import io.bellows.model.Job;
 import io.bellows.model.Profile;
+import io.bellows.model.internal.SparkApp;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,20 +13,45 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Jobs in order of arrival.
  *
  * @param caveat what a reader of the results must know about where the jobs came from
  * @param start the time from which the jobs' seconds count, which is what schedules see
+ * @param spark the Spark applications, in a trace that has those in place of jobs. Its type is internal, so this component is not public API
  */
-public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instant start) {
+public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instant start, List<SparkApp> spark) {
     /** A Monday at midnight. */
-    static final Instant UNDATED_START = Instant.parse("2026-01-05T00:00:00Z");
+    public static final Instant UNDATED_START = Instant.parse("2026-01-05T00:00:00Z");
 
     /** A trace without dates. */
     public Trace(String name, List<Job> jobs, Optional<String> caveat) {
-        this(name, jobs, caveat, UNDATED_START);
+        this(name, jobs, caveat, UNDATED_START, List.of());
+    }
+
+    /** The jobs and the Spark queries. */
+    public int size() {
+        return jobs.size()
+                + spark.stream().mapToInt(app -> app.queries().size()).sum();
+    }
+
+    private Stream<SparkApp.Query> queries() {
+        return spark.stream().flatMap(app -> app.queries().stream());
+    }
+
+    long tasks() {
+        return jobs.stream().mapToLong(Job::tasks).sum()
+                + spark.stream().mapToLong(SparkApp::tasks).sum();
+    }
+
+    double taskHours() {
+        return (jobs.stream()
+                                .mapToDouble(job -> job.tasks() * job.taskSeconds())
+                                .sum()
+                        + queries().mapToDouble(SparkApp.Query::taskSeconds).sum())
+                / 3600;
     }
 
     public Trace {
@@ -34,7 +60,7 @@ public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instan
                 .toList();
     }
 
-    /** A day of small queries that follow office hours, hourly pipelines and a heavy batch at night. */
+    /** A day of jobs without shuffle data: small queries that follow office hours, hourly pipelines and a heavy batch at night. */
     public static Trace syntheticDay(long seed, Profile profile) {
         Random random = new Random(seed);
         int memoryMb = profile.nodeMemoryMb() / profile.nodeVcores();
@@ -77,6 +103,11 @@ public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instan
                             job.nodeSeconds(profile) / hours / 3600,
                             Double::sum));
         }
+        queries()
+                .forEach(query -> byHour.merge(
+                        (long) (query.submitSeconds() / 3600),
+                        query.taskSeconds() / profile.nodeVcores() / 3600,
+                        Double::sum));
         return (int) Math.ceil(Collections.max(byHour.values()));
     }
 }

@@ -3,21 +3,30 @@ package io.bellows.simulator;
 import io.bellows.core.BadInput;
 import io.bellows.model.Profile;
 import io.bellows.policy.internal.Text;
+import io.bellows.simulator.internal.CsvTraces;
+import io.bellows.simulator.internal.EventLogFiles;
+import io.bellows.simulator.internal.TraceBuilder;
+import io.bellows.simulator.internal.YarnApplications;
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 
-/** Reads a trace: CSV with a row for each job, or the answer of YARN's {@code /ws/v1/cluster/apps}. */
+/** Reads a trace: a CSV of jobs or of Spark's stages, Spark's event logs, or YARN's {@code /ws/v1/cluster/apps}. */
 public final class TraceReader {
     private static final long LARGEST_BYTES = 64L << 20;
     private static final String WHAT_TO_PASS =
-            "pass a CSV of jobs, or the JSON that YARN gives for /ws/v1/cluster/apps";
+            "pass Spark's event logs, a CSV of jobs or stages, or the JSON that YARN gives for /ws/v1/cluster/apps";
 
     private TraceReader() {}
 
     /** Throws {@link BadInput}, with the line, for a trace that cannot be run on these nodes. */
-    public static Trace read(String file, InputStream bytes, Profile profile) throws IOException {
+    public static Trace read(String file, InputStream content, Profile profile) throws IOException {
+        BufferedInputStream bytes = new BufferedInputStream(content);
+        if (EventLogFiles.recognises(bytes)) {
+            return EventLogFiles.read(file, bytes);
+        }
         BadInput tooLarge = new BadInput(file + ": a trace may be at most 64 MB");
         // A file says at once how long it is. A pipe does not, and is cut off as it is read.
         if (bytes.available() > LARGEST_BYTES) {
@@ -43,11 +52,11 @@ public final class TraceReader {
                     file + ": this is a history of metrics from CloudWatch or Cloud Monitoring, not of jobs; "
                             + WHAT_TO_PASS);
         }
-        JobList jobs = new JobList(file);
+        TraceBuilder jobs = new TraceBuilder(file);
         if (start.matches("(?s)(\\{|\\[\\s*\\{).*")) {
             new YarnApplications(file, profile, jobs).read(text);
         } else {
-            new CsvJobs(file, profile, jobs).read(text);
+            CsvTraces.read(file, text, profile, jobs);
         }
         return jobs.trace();
     }

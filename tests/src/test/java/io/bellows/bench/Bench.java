@@ -23,12 +23,12 @@ public final class Bench {
             case "quality/2" -> new Quality(Path.of(args[1])).compare();
             case "robustness/2" -> new Quality(Path.of(args[1])).robustness();
             case "simulator-speed/2" -> new Quality(Path.of(args[1])).speed();
+            case "spark/1", "spark/2" -> RealSpark.run(args.length == 2);
+            case "spark-reads/1" -> SparkReads.run();
             case "many-clusters/1" -> ManyClusters.run();
             case "cold-start/1" -> ColdStart.run();
             case "faults/1", "faults/2" -> faults(args.length == 2 ? Long.parseLong(args[1]) : 100_000);
-            default ->
-                throw new IllegalArgumentException(
-                        "usage: tests/bench quality|robustness|simulator-speed TRACE_FOLDER | many-clusters | cold-start | faults [SEEDS]");
+            default -> throw new IllegalArgumentException("tests/bench lists the benchmarks");
         };
         System.out.println(result);
     }

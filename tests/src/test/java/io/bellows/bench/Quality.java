@@ -1,5 +1,7 @@
 package io.bellows.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
@@ -8,12 +10,12 @@ import io.bellows.model.Job;
 import io.bellows.model.Profile;
 import io.bellows.policy.Demand;
 import io.bellows.policy.internal.Text;
+import io.bellows.policy.read.PolicyReader;
 import io.bellows.simulator.Contender;
 import io.bellows.simulator.Result;
 import io.bellows.simulator.Simulation;
 import io.bellows.simulator.Trace;
 import io.bellows.simulator.TraceReader;
-import io.bellows.testing.Samples;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -36,10 +38,11 @@ import java.util.stream.Stream;
 final class Quality {
     private static final int MAX_NODES = 198;
 
-    private final List<Trace> traces = new ArrayList<>();
+    private final List<Trace> traces;
+    private final List<Trace> spark;
 
     /** Geometric means over traces; for waste, of billed hours over work. */
-    private record Summary(double waste, double mean, double weighted, int killed, double resizesAnHour) {
+    record Summary(double waste, double mean, double weighted, double redone, int killed, double resizesAnHour) {
         static Summary of(List<Result> results) {
             ToDoubleFunction<ToDoubleFunction<Result>> mean = figure -> Math.exp(results.stream()
                     .mapToDouble(figure)
@@ -50,6 +53,7 @@ final class Quality {
                     mean.applyAsDouble(result -> 1 + result.waste()) - 1,
                     mean.applyAsDouble(Result::meanDelaySeconds),
                     mean.applyAsDouble(Result::weightedDelaySeconds),
+                    results.stream().mapToDouble(Result::redone).average().orElseThrow(),
                     results.stream().mapToInt(Result::tasksKilled).sum(),
                     results.stream().mapToInt(Result::resizes).sum()
                             / results.stream().mapToDouble(Result::hours).sum());
@@ -68,11 +72,25 @@ final class Quality {
     }
 
     Quality(Path folder) throws IOException {
-        for (Path file : Samples.files(folder, ".*\\.csv")) {
-            try (InputStream in = Files.newInputStream(file)) {
-                traces.add(TraceReader.read(file.toString(), in, Profile.EMR));
+        List<Trace> all = read(folder);
+        traces = all.stream().filter(trace -> trace.spark().isEmpty()).toList();
+        spark = all.stream().filter(trace -> !trace.spark().isEmpty()).toList();
+    }
+
+    /** The CSV traces in a folder and below it. */
+    static List<Trace> read(Path folder) throws IOException {
+        List<Trace> found = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.filter(path -> path.toString().endsWith(".csv"))
+                    .sorted()
+                    .toList()) {
+                try (InputStream in = Files.newInputStream(file)) {
+                    found.add(TraceReader.read(file.toString(), in, Profile.EMR));
+                }
             }
         }
+        assertThat(found).as("the traces in %s", folder).isNotEmpty();
+        return found;
     }
 
     private List<Result> run(Function<Trace, Contender> contender, Profile profile) {
@@ -94,6 +112,11 @@ final class Quality {
     }
 
     JsonNode compare() {
+        ObjectNode ratios = traces.isEmpty() ? Json.object() : compareJobs();
+        return spark.isEmpty() ? ratios : ratios.setAll(SparkQuality.compare(spark));
+    }
+
+    private ObjectNode compareJobs() {
         ObjectNode ratios = Json.object();
         List<Runnable> byTrace = new ArrayList<>();
         Bench.heading("Platform", "Scaler", "Waste", "Mean delay", "Weighted delay", "Killed", "Resizes an hour");
@@ -171,6 +194,17 @@ final class Quality {
 
     /** The longest trace from a cold JVM, then the one with the most jobs against ten of it in a row. */
     JsonNode speed() {
+        List<Trace> days = spark.isEmpty() ? SparkQuality.generated(1) : spark;
+        Contender informed = Contender.of(
+                "spark",
+                PolicyReader.read("p", "{max: 198, demand: balanced, readSpark: true}")
+                        .orElseThrow());
+        double sparkDay =
+                days.stream().mapToDouble(day -> seconds(informed, day)).max().orElseThrow();
+        return (traces.isEmpty() ? Json.object() : speedOfJobs()).put("sparkDaySeconds", Bench.round(sparkDay));
+    }
+
+    private ObjectNode speedOfJobs() {
         ToDoubleFunction<Trace> span =
                 trace -> trace.jobs().get(trace.jobs().size() - 1).submitSeconds();
         double longest = seconds(Collections.max(traces, Comparator.comparingDouble(span)));
@@ -197,8 +231,12 @@ final class Quality {
     }
 
     private static double seconds(Trace trace) {
+        return seconds(Contender.demand(Demand.BALANCED, MAX_NODES), trace);
+    }
+
+    private static double seconds(Contender contender, Trace trace) {
         long start = System.nanoTime();
-        Simulation.run(Contender.demand(Demand.BALANCED, MAX_NODES), trace, Profile.DATAPROC, ended -> {});
+        Simulation.run(contender, trace, Profile.DATAPROC, ended -> {});
         return (System.nanoTime() - start) / 1e9;
     }
 }

@@ -8,12 +8,15 @@ import io.bellows.core.internal.http.Deadline;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.observing.Work;
+import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.state.Repository;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Query;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
+import io.bellows.policy.Policy;
+import io.bellows.policy.read.PolicyReader;
 import io.bellows.testing.Rig;
 import io.bellows.testing.UnreliableNetwork.Mishap;
 import java.io.IOException;
@@ -52,16 +55,24 @@ class BadRepliesContractTest {
         store.write("key", "{\"a\": 100}", Optional.empty(), rig.clock.instant());
         List<Query> queries =
                 List.of(new Query(Metric.own(Metrics.MEMORY_ALLOCATED), Duration.ofMinutes(5), Duration.ofHours(1)));
+        Policy policy = PolicyReader.read("p", "{max: 9, readYarn: true}").orElseThrow();
         return Map.of(
-                id + " list", () -> ports.clusters().list(),
-                id + " describe", () -> ports.clusters().describe(ref),
-                id + " inspect", () -> ports.clusters().inspect(cluster, ClusterFacts.POOLS_ONLY),
+                id + " list",
+                () -> ports.clusters().list(),
+                id + " describe",
+                () -> ports.clusters().describe(ref),
+                id + " inspect",
+                () -> ports.clusters().inspect(cluster, ClusterFacts.POOLS_ONLY),
                 id + " metrics",
-                        () -> ports.metrics()
-                                .read(List.of(new MetricSource.Wish(cluster, queries)), rig.clock.instant()),
-                id + " state", () -> store.read("key"),
-                id + " policy", () -> ports.policies().reading("test"),
-                id + " yarn", () -> ports.workSources().get(0).read(cluster, Work.UNKNOWN, Deadline.forCluster()));
+                () -> ports.metrics().read(List.of(new MetricSource.Wish(cluster, queries)), rig.clock.instant()),
+                id + " state",
+                () -> store.read("key"),
+                id + " policy",
+                () -> ports.policies().reading("test"),
+                id + " yarn",
+                () -> ports.workSources()
+                        .get(0)
+                        .read(cluster, Work.UNKNOWN, new WorkSource.Reading(policy, false, Deadline.forCluster())));
     }
 
     /** The reads are made all at once, since an endless reply takes each of them its whole deadline. */

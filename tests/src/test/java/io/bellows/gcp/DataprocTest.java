@@ -138,7 +138,7 @@ class DataprocTest {
     @Test
     void aRefusalBecauseOfAnotherUpdateIsBusyNotAnError() {
         rig.cluster("a", 2, 99);
-        rig.sandbox.fail("dataproc.clusters.update", 400, "FAILED_PRECONDITION");
+        rig.sandbox.fail("dataproc.clusters.update", 409, "ABORTED");
         JsonNode answer = rig.alarm("a");
         assertThat(List.of(answer.path("outcome").asText(), answer.path("error").asText()))
                 .containsExactly("busy", "");

@@ -6,6 +6,7 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Clusters;
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
+import io.bellows.core.internal.settings.Drains;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
@@ -93,7 +94,16 @@ final class EmrClusters implements Clusters {
                 .flatMap(host -> Property.resourceManagers(properties, host).stream())
                 .toList();
         return new Description(
-                ref, cluster.name(), tags, condition, List.of(), Map.of(), properties, masters, Map.of(), Map.of());
+                ref,
+                cluster.name(),
+                tags,
+                condition.withDrain(Drains.onEmr(properties)),
+                List.of(),
+                Map.of(),
+                properties,
+                masters,
+                Map.of(),
+                Map.of());
     }
 
     /** EMR calls an unknown cluster, and a feature that its release lacks, an invalid request. Its words tell which. */

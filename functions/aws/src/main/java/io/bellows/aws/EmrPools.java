@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.Description;
+import io.bellows.core.internal.settings.Drains;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
@@ -105,6 +106,11 @@ final class EmrPools {
             case "SUSPENDED", "ARRESTED" -> traits.add(Pool.Trait.SUSPENDED);
             case "RECONFIGURING" -> updating(sizes.id() + " is being reconfigured");
             default -> {}
+        }
+        if (sizes.role() == Role.MASTER) {
+            // The ResourceManager runs there, and a running cluster is reconfigured a group or a fleet at a time.
+            shapes.forEach(shape -> properties.putAll(properties(Map.of(), shape.configurations())));
+            cluster = cluster.withDrain(Drains.onEmr(properties));
         }
         int weight = shapes.stream().mapToInt(Shape::weight).max().orElse(1);
         Function<String, Optional<Integer>> stated = key -> perUnit(

@@ -9,6 +9,7 @@ import com.google.cloud.dataproc.v1.DiskConfig;
 import com.google.cloud.dataproc.v1.InstanceGroupConfig;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Description;
+import io.bellows.core.internal.settings.Drains;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster.Operation;
@@ -133,21 +134,27 @@ final class DataprocDescriptions {
         State state = updating ? State.UPDATING : State.RUNNING;
         String policy = config.getAutoscalingConfig().getPolicyUri();
         return new io.bellows.engine.Cluster(
-                Cloud.DATAPROC,
-                cluster.getClusterUuid(),
-                unavailable.isPresent() ? State.UNAVAILABLE : state,
-                status.getState() != ClusterStatus.State.REPAIRING && canCancelDrain(),
-                unavailable.orElse(updating ? "an update is running" : null),
-                status.getSubstate() == ClusterStatus.Substate.UNSPECIFIED
-                        ? null
-                        : "Dataproc marks the cluster " + status.getSubstate() + ", so its figures may be stale",
-                policy.isEmpty() ? null : "The autoscaling policy " + lastPart(policy),
-                null,
-                operation);
+                        Cloud.DATAPROC,
+                        cluster.getClusterUuid(),
+                        unavailable.isPresent() ? State.UNAVAILABLE : state,
+                        status.getState() != ClusterStatus.State.REPAIRING && canCancelDrain(),
+                        unavailable.orElse(updating ? "an update is running" : null),
+                        status.getSubstate() == ClusterStatus.Substate.UNSPECIFIED
+                                ? null
+                                : "Dataproc marks the cluster " + status.getSubstate()
+                                        + ", so its figures may be stale",
+                        policy.isEmpty() ? null : "The autoscaling policy " + lastPart(policy),
+                        null,
+                        operation)
+                .withDrain(Drains.onDataproc(properties, flexible()));
+    }
+
+    private boolean flexible() {
+        return "primary-worker".equals(properties.get("efm.spark.shuffle"));
     }
 
     private List<Pool> pools(Map<String, Integer> targets) {
-        boolean flexible = "primary-worker".equals(properties.get("efm.spark.shuffle"));
+        boolean flexible = flexible();
         List<Pool> pools = new ArrayList<>();
         if (config.getClusterType() != ClusterConfig.ClusterType.ZERO_SCALE) {
             long replication = Property.positive(properties, Property.REPLICATION)

@@ -3,6 +3,7 @@ package io.bellows.engine.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Action;
+import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
@@ -25,6 +26,9 @@ import java.util.stream.Collectors;
 /** Writes a draft out: the decision, the terms of its call, and the intent to save before making it. */
 public final class OutcomeBuilder {
     private static final Duration USUAL_DRAIN = Duration.ofHours(1);
+
+    /** For nodes that hold nothing, where a longer drain would wait for an application that stays open all day. */
+    static final Duration SHORT_DRAIN = Duration.ofSeconds(30);
 
     private final DecisionContext context;
     private final DraftDecision draft;
@@ -119,10 +123,22 @@ public final class OutcomeBuilder {
                 .anyMatch(pool -> targets.containsKey(pool.id()) && pool.has(Pool.Trait.IMMEDIATE_REMOVAL))) {
             return Duration.ZERO;
         }
+        if (context.policy.gracefulDecommissionTimeout() == null && onlySpentNodesLeave()) {
+            return SHORT_DRAIN;
+        }
         boolean reversible = context.cluster.canCancelDrain() || context.cluster.canOverrideResize();
         return requireNonNullElse(
                 context.policy.gracefulDecommissionTimeout(),
                 context.policy.demand() != null && reversible ? Policy.LONGEST_DRAIN : USUAL_DRAIN);
+    }
+
+    private boolean onlySpentNodesLeave() {
+        return draft.action() == Action.SCALE_IN
+                && context.cluster.drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
+                && context.pools()
+                        .filter(this::drains)
+                        .allMatch(pool -> Placement.onlySpentNodesLeave(
+                                context, pool, targets.getOrDefault(pool.id(), pool.requested())));
     }
 
     /** A resize that extends an unfinished one inherits its cooldown. */

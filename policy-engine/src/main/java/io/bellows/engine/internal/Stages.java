@@ -8,10 +8,12 @@ import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.guards.Placement;
+import io.bellows.engine.internal.guards.ShuffleData;
 import io.bellows.engine.internal.pools.Bounds;
 import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.PoolFallback;
 import io.bellows.engine.internal.pools.PoolFloors;
+import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.resizes.ResizeTracker;
 import io.bellows.engine.internal.sizing.DemandProposer;
 import io.bellows.engine.internal.sizing.Sizing;
@@ -39,7 +41,7 @@ public final class Stages {
         // These bring the memory up to date, whatever is decided.
         ResizeTracker resizes = new ResizeTracker(context);
         Optional<DraftDecision> unsettled = resizes.settle();
-        Placement.observe(context);
+        ShuffleData.observe(context);
         PoolFloors.observe(context);
         FleetMarkets.observe(context);
         DemandProposer.forgetIfUnused(context);
@@ -101,6 +103,13 @@ public final class Stages {
                     context.cluster.nativeAutoscaler() + " scales this cluster; left to itself, Bellows would "
                             + (holds ? "hold" : "act") + ": " + wish.explanation());
         }
+        if (holds && drainWaitsForNothing()) {
+            return wish.instead(
+                    Action.CANCEL_DRAIN,
+                    Reason.DEMAND,
+                    "the draining nodes hold nothing that a job needs, but the drain waits for applications that stay open,"
+                            + " so it is cancelled to make way for a short one");
+        }
         if (holds && context.stuck()) {
             return wish.instead(
                     Action.HOLD, Reason.RESIZE_STUCK, "a resize is past its deadline: " + context.progress());
@@ -131,5 +140,19 @@ public final class Stages {
                         Action.HOLD,
                         Reason.DRAIN_BLOCKS_GROWTH,
                         wish.explanation() + ", but " + context.progress() + " and this cluster cannot cancel a drain");
+    }
+
+    private boolean drainWaitsForNothing() {
+        Intent drain = context.memory.intent;
+        return context.cluster.canCancelDrain()
+                && context.policy.demand() != null
+                && context.policy.gracefulDecommissionTimeout() == null
+                && drain != null
+                && drain.drainTimeout() != null
+                && drain.drainTimeout().compareTo(OutcomeBuilder.SHORT_DRAIN) > 0
+                && context.pools().anyMatch(Pool::draining)
+                && context.pools()
+                        .filter(Pool::draining)
+                        .allMatch(pool -> Placement.onlySpentNodesLeave(context, pool, pool.requested()));
     }
 }

@@ -10,7 +10,9 @@ import io.bellows.engine.internal.metrics.Resources;
 import io.bellows.engine.internal.pools.FallbackState;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.sizing.LoadTrend;
+import io.bellows.engine.internal.sizing.ShufflePatience;
 import io.bellows.engine.internal.sizing.UnhelpfulGrowthDetector;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -58,7 +60,15 @@ public final class WorkingMemory implements Cloneable {
     @JsonSetter(nulls = Nulls.AS_EMPTY)
     public List<Instant> reversals = List.of();
 
-    // Owned by Placement.
+    /** How long nodes have lately taken from their order to their first work. */
+    public @Nullable Duration bootTime;
+
+    // Owned by ShuffleData.
+
+    public @Nullable Instant nodesSeenAt;
+
+    /** Since when no node has run anything but an application master. */
+    public @Nullable Instant idleSince;
 
     /** When each node last ran a container, and so may have written shuffle data. */
     public Map<String, Instant> busyAt = Map.of();
@@ -89,6 +99,12 @@ public final class WorkingMemory implements Cloneable {
 
     public @Nullable LoadTrend trend;
     public @Nullable UnhelpfulGrowthDetector stall;
+
+    // Owned by ShufflePatience.
+
+    /** The sizes that the work has lately needed, without those that a later and larger one makes irrelevant. */
+    @JsonSetter(nulls = Nulls.AS_EMPTY)
+    public List<ShufflePatience.Peak> peaks = List.of();
 
     /** An immutable copy whose keys are in order, so that the stored text does not vary. */
     public static <V> Map<String, V> frozen(Map<String, V> values) {

@@ -9,6 +9,7 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Role;
 import io.bellows.policy.Schedule;
+import io.bellows.policy.Shuffle;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +38,7 @@ final class BellowsFormat implements Format {
 
     private static final Outline OUTLINE = new Outline(
             ": version description min max unit countCore maxOnDemand maxStepOut"
-                    + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn",
+                    + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark shuffle",
             "rules[]" + BellowsRules.RULE_KEYS,
             "rules[].when" + BellowsRules.CONDITION_KEYS,
             "pools[]: name role market min max weight nodeMemoryMb nodeVcores",
@@ -95,7 +96,9 @@ final class BellowsFormat implements Format {
                             .toList(),
                     values.flag(root.get("readYarn")),
                     values.duration(root.get("orderTimeout"), SHORTEST_ORDER, DAY)
-                            .orElse(Policy.DEFAULT_ORDER_TIMEOUT));
+                            .orElse(Policy.DEFAULT_ORDER_TIMEOUT),
+                    values.choice(root.get("shuffle"), Shuffle.values()).orElse(Shuffle.LOCAL),
+                    values.flag(root.get("readSpark")));
         }
 
         private BellowsRules ruleReader() {

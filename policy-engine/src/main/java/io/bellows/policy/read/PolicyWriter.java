@@ -10,6 +10,7 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Rule;
 import io.bellows.policy.Schedule;
+import io.bellows.policy.Shuffle;
 import io.bellows.policy.Statistic;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
@@ -61,6 +62,8 @@ public final class PolicyWriter {
                         policy.algorithm() == null ? policy.gracefulDecommissionTimeout() : null)
                 .unless(Policy.DEFAULT_ORDER_TIMEOUT, "orderTimeout", policy.orderTimeout())
                 .unless(false, "readYarn", policy.readYarn())
+                .unless(false, "readSpark", policy.readSpark())
+                .unless(Shuffle.LOCAL, "shuffle", policy.shuffle())
                 .list(
                         "pools",
                         policy.pools().equals(Policy.TASK_POOLS) ? List.of() : policy.pools(),

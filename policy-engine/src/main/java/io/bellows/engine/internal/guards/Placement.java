@@ -7,13 +7,11 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.YarnNode;
 import io.bellows.engine.internal.DecisionContext;
-import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.metrics.NodeHealth;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.policy.Metrics;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,79 +19,89 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Uses the ResourceManager's view of the nodes to decide how many can go, and which. */
+/** Uses what YARN and Spark say of the nodes to decide how many can go, and which. */
 public final class Placement {
-    /** The share of a pool that may be draining shuffle data at one time. */
+    /** Where the drain waits for shuffle data, the share of a pool that may be waiting so at one time. It is twice that where Spark shows which nodes those are. */
     private static final double SHUFFLE_STEP = 0.25;
 
-    private Placement() {}
+    private final DecisionContext context;
+    private final Pool pool;
+    private final List<YarnNode> inOrderOfRemoval;
+    private final List<YarnNode> inService;
 
-    /** A node that is seen for the first time may have been busy a moment ago. */
-    public static void observe(DecisionContext context) {
-        List<YarnNode> nodes = context.snapshot.nodes();
-        if (nodes == null) {
-            return;
-        }
-        Map<String, Instant> busyAt = new HashMap<>();
-        nodes.forEach(node -> busyAt.put(
-                node.id(),
-                node.containers() > 0 ? context.now : context.memory.busyAt.getOrDefault(node.id(), context.now)));
-        context.memory.busyAt = WorkingMemory.frozen(busyAt);
-    }
-
-    /**
-     * YARN does not say where shuffle files lie. Any node that has worked since a running application began may have
-     * some.
-     */
-    private static boolean mayHoldShuffle(DecisionContext context, YarnNode node) {
-
-        return node.oldestApplication() != null
-                && !context.memory.busyAt.getOrDefault(node.id(), context.now).isBefore(node.oldestApplication());
-    }
-
-    private static List<YarnNode> inOrderOfRemoval(DecisionContext context, Pool pool) {
-        return requireNonNullElse(context.snapshot.nodes(), List.<YarnNode>of()).stream()
+    private Placement(DecisionContext context, Pool pool) {
+        this.context = context;
+        this.pool = pool;
+        inOrderOfRemoval = requireNonNullElse(context.snapshot.nodes(), List.<YarnNode>of()).stream()
                 .filter(node -> node.pool().equals(pool.id()))
                 .sorted(Comparator.<YarnNode, Boolean>comparing(node -> !node.draining())
                         .thenComparing(YarnNode::applicationMaster)
+                        .thenComparing(this::mayHoldData)
                         .thenComparing(node -> !node.sick())
-                        .thenComparing(node -> mayHoldShuffle(context, node))
+                        .thenComparingInt(node -> requireNonNullElse(node.runningTasks(), 0))
+                        .thenComparingDouble(node -> requireNonNullElse(node.shuffleMb(), 0.0))
                         .thenComparingInt(YarnNode::containers)
                         .thenComparing(YarnNode::id))
                 .toList();
+        inService = inOrderOfRemoval.stream().filter(node -> !node.draining()).toList();
+    }
+
+    private boolean mayHoldData(YarnNode node) {
+        return ShuffleData.keptOn(context, pool) && ShuffleData.mayLieOn(context, node);
+    }
+
+    /** A machine that is not among YARN's nodes may be there under another name, and busy. */
+    private int unmatchedUnits() {
+        return Math.max(0, NodeHealth.unitsInService(pool) - units(inService));
+    }
+
+    private static int units(List<YarnNode> nodes) {
+        return nodes.stream().mapToInt(YarnNode::units).sum();
     }
 
     static Optional<Plan.Keep> keep(DecisionContext context, Pool pool) {
-        if (context.snapshot.nodes() == null) {
-            return Optional.empty();
-        }
-        List<YarnNode> nodes = inOrderOfRemoval(context, pool);
-        long shuffleBudget = (long) Math.ceil(nodes.size() * SHUFFLE_STEP)
-                - nodes.stream().filter(YarnNode::draining).count();
-        // A machine that is not among YARN's nodes may be there under another name, and busy.
-        int kept = Math.max(
-                0,
-                NodeHealth.unitsInService(pool)
-                        - nodes.stream()
-                                .filter(node -> !node.draining())
-                                .mapToInt(YarnNode::units)
-                                .sum());
+        return context.snapshot.nodes() == null ? Optional.empty() : Optional.of(new Placement(context, pool).keep());
+    }
+
+    private Plan.Keep keep() {
+        // A fleet's drain must not be left to wait for data either, because its growth would wait behind it.
+        boolean sparesData = ShuffleData.atRisk(context)
+                || (context.cluster.drainWaitsFor() != null && pool.has(Pool.Trait.UNTIMED_DRAIN));
+        long mayDrain = sparesData
+                ? 0
+                : (long) Math.ceil(inOrderOfRemoval.size()
+                                * (context.snapshot.spark() == null ? SHUFFLE_STEP : 2 * SHUFFLE_STEP))
+                        - (inOrderOfRemoval.size() - inService.size());
+        boolean named = pool.has(Pool.Trait.CHOOSES_NODES);
+        int kept = unmatchedUnits();
         Set<String> why = new TreeSet<>(kept > 0 ? Set.of("cannot be matched to a node of YARN's") : Set.of());
-        for (YarnNode node : nodes.stream().filter(node -> !node.draining()).toList()) {
+        List<YarnNode> holders = new ArrayList<>();
+        for (YarnNode node : inService) {
             if (node.applicationMaster()) {
                 why.add("host application masters");
-            } else if (node.containers() > 0 && !pool.has(Pool.Trait.CHOOSES_NODES)) {
+            } else if (node.containers() > 0 && !named) {
                 why.add("run containers, where the cloud offers no choice of node");
-            } else if (mayHoldShuffle(context, node) && shuffleBudget-- <= 0) {
-                why.add("may hold shuffle data");
+            } else if (mayHoldData(node) && mayDrain-- <= 0) {
+                holders.add(node);
             } else {
                 continue;
             }
             kept += node.units();
         }
-        return Optional.of(new Plan.Keep(
-                kept,
-                new Plan.Obstacle(Reason.NODES_IN_USE, kept + " of " + pool.id() + " " + String.join(" or ", why))));
+        if (!holders.isEmpty()) {
+            why.add(ShuffleData.whyKept(context, holders));
+        }
+        if (sparesData && !named && !holders.isEmpty()) {
+            return keeping(
+                    pool.requested(),
+                    "the cloud chooses which nodes of " + pool.id() + " go, and " + holders.size() + " idle ones "
+                            + ShuffleData.whyKept(context, holders));
+        }
+        return keeping(kept, "Bellows is keeping " + kept + " of " + pool.id() + ": they " + String.join(", or ", why));
+    }
+
+    private static Plan.Keep keeping(int units, String why) {
+        return new Plan.Keep(units, new Plan.Obstacle(Reason.NODES_IN_USE, why));
     }
 
     /**
@@ -101,14 +109,37 @@ public final class Placement {
      * ends. Without YARN's list, each container may be on a node of its own.
      */
     static Optional<Plan.Keep> possiblyBusy(DecisionContext context, Pool pool) {
+        if (context.snapshot.nodes() != null || !pool.has(Pool.Trait.UNTIMED_DRAIN)) {
+            return Optional.empty();
+        }
         int containers =
                 (int) Math.min(1e6, context.series(Metrics.CONTAINERS_ALLOCATED).currentOrZero());
-        String why = "a fleet cannot grow while it drains, and " + containers + " containers may be running on "
-                + pool.id() + " (readYarn would show where)";
-        return context.snapshot.nodes() == null && pool.has(Pool.Trait.UNTIMED_DRAIN) && containers > 0
-                ? Optional.of(
-                        new Plan.Keep(containers * pool.largestInstance(), new Plan.Obstacle(Reason.NODES_IN_USE, why)))
-                : Optional.empty();
+        return Optional.of(keeping(
+                containers * pool.largestInstance(),
+                "a fleet cannot grow while it drains, and " + containers + " containers may be running on " + pool.id()
+                        + " (readYarn would show where)"));
+    }
+
+    /** Whether Spark has shown every node that can leave, if the pool shrinks to this size, to be of no use to any job. */
+    public static boolean onlySpentNodesLeave(DecisionContext context, Pool pool, int target) {
+        if (context.snapshot.spark() == null) {
+            return false;
+        }
+        Placement placement = new Placement(context, pool);
+        int leaving = pool.running() - target;
+        List<YarnNode> candidates = pool.has(Pool.Trait.CHOOSES_NODES)
+                ? placement.inOrderOfRemoval.stream()
+                        .limit(Math.max(0, leaving))
+                        .toList()
+                : placement.inOrderOfRemoval.stream()
+                        .filter(node -> node.containers() == 0)
+                        .toList();
+        return placement.unmatchedUnits() == 0
+                && units(candidates) >= leaving
+                && candidates.stream()
+                        .allMatch(node -> ShuffleData.knownFromSpark(node)
+                                && !node.applicationMaster()
+                                && !ShuffleData.mayLieOn(context, node));
     }
 
     /** The nodes to name in the shrink of each pool that takes names. */
@@ -119,20 +150,20 @@ public final class Placement {
             context.notes.add("Where application masters run is not known, so the cloud chooses the nodes");
             return choices;
         }
-        for (Pool pool : shrinking.stream()
-                .filter(pool -> pool.has(Pool.Trait.CHOOSES_NODES))
-                .toList()) {
-            List<YarnNode> nodes = inOrderOfRemoval(context, pool);
-            int leaving = Math.max(0, pool.running() - targets.getOrDefault(pool.id(), pool.requested()));
-            choices.put(
-                    pool.id(),
-                    new Decision.NodeChoice(
-                            nodes.stream().limit(leaving).map(YarnNode::id).toList(),
-                            nodes.stream()
-                                    .skip(leaving)
-                                    .filter(YarnNode::applicationMaster)
-                                    .map(YarnNode::id)
-                                    .toList()));
+        for (Pool pool : shrinking) {
+            if (pool.has(Pool.Trait.CHOOSES_NODES)) {
+                List<YarnNode> nodes = new Placement(context, pool).inOrderOfRemoval;
+                int leaving = Math.max(0, pool.running() - targets.getOrDefault(pool.id(), pool.requested()));
+                choices.put(
+                        pool.id(),
+                        new Decision.NodeChoice(
+                                nodes.stream().limit(leaving).map(YarnNode::id).toList(),
+                                nodes.stream()
+                                        .skip(leaving)
+                                        .filter(YarnNode::applicationMaster)
+                                        .map(YarnNode::id)
+                                        .toList()));
+            }
         }
         return choices;
     }

@@ -26,6 +26,10 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
         return pool.id();
     }
 
+    /** What one node counts for in the policy's sizes. */
+    public int perNode() {
+        return cost * pool.largestInstance();
+    }
     /** The managed pools, in the policy's order of preference. */
     public static List<ManagedPool> choose(Policy policy, List<Pool> pools) {
         List<Pool> free = new ArrayList<>(pools.stream()

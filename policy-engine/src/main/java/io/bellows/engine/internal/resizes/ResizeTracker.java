@@ -216,6 +216,12 @@ public final class ResizeTracker {
                             pool.running()));
         });
         memory.waits = WorkingMemory.frozen(waits);
+        for (Pool pool : context.pools().toList()) {
+            WorkingMemory.Wait wait = before.get(pool.id());
+            if (wait != null && pool.running() > wait.running() && wait.since().equals(wait.began())) {
+                learnBootTime(Duration.between(wait.began(), context.now));
+            }
+        }
         if (context.pools()
                 .anyMatch(pool -> !pool.booting()
                         && before.containsKey(pool.id())
@@ -223,6 +229,13 @@ public final class ResizeTracker {
             memory.grownAt = context.now;
             memory.settledAt = context.now;
         }
+    }
+
+    /** A running mean, in which one slow delivery counts for little. */
+    private void learnBootTime(Duration seen) {
+        long seconds = Math.max(60, Math.min(900, seen.toSeconds()));
+        memory.bootTime =
+                Duration.ofSeconds(memory.bootTime == null ? seconds : (3 * memory.bootTime.toSeconds() + seconds) / 4);
     }
 
     private void followDrains() {

@@ -1,16 +1,13 @@
 package io.bellows.engine.internal.sizing;
 
-import io.bellows.engine.Cluster;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.engine.internal.metrics.Resources;
-import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Limits;
 import io.bellows.policy.internal.Text;
-import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -36,26 +33,14 @@ final class DemandEstimate {
     /** Free memory that a backlog has not used for this long does not fit it. */
     private static final double UNUSABLE_AFTER_MINUTES = 4;
 
-    /** The idle node-minutes that are worth a shrink, and worth cancelling a drain in order to shrink further. */
-    private static final double WORTH_A_SHRINK = 30;
-
-    private static final double WORTH_A_CANCEL = 120;
-
-    /** A step this small is never halved. */
-    private static final int SMALL_STEP = 4;
+    /** A backlog that has been seen only once may be gone already, so it adds at most this many nodes, or doubles the cluster. */
+    private static final int FIRST_STEP = 8;
 
     private static final String STALLED =
             "new nodes stand empty while containers wait, so a queue's limit or a placement rule holds them back; ";
 
-    private record Temper(double eagerness, double spare) {
-        static Temper of(Demand demand) {
-            return switch (demand) {
-                case COST -> new Temper(0.25, 0.1);
-                case BALANCED -> new Temper(0.5, 0.35);
-                case SPEED -> new Temper(1, 0.75);
-            };
-        }
-    }
+    /** The nodes that are added for a backlog, and what is known of that backlog. */
+    private record Extra(double nodes, String basis) {}
 
     private final DecisionContext context;
     private final Capacity capacity;
@@ -68,40 +53,66 @@ final class DemandEstimate {
     }
 
     Proposal propose(Demand demand, LoadTrend trend) {
-        Temper temper = Temper.of(demand);
+        Temper temper = Temper.of(demand).on(context);
         Resources node = capacity.node();
         Load load = Load.current(context, node);
+        Optional<SparkLoad> spark = SparkLoad.of(context, node);
+        // Where all the work can be read there is nothing to guess, so nothing is kept in reserve.
+        Optional<SparkLoad> whole = spark.filter(SparkLoad::complete);
         boolean stalled = UnhelpfulGrowthDetector.suspectedIn(context.memory);
         double waiting = load.waiting().in(node);
+        Extra extra = stalled ? new Extra(0, "") : extra(demand, load, trend, spark);
+
+        Resources running = whole.filter(unused -> !load.backlogged())
+                .map(SparkLoad::running)
+                .orElse(load.running());
+        boolean full = !stalled && trend.backlogMinutes() >= UNUSABLE_AFTER_MINUTES;
+        Resources inUse = full ? running.max(new Resources(load.totalMb().orElse(0), 0)) : running;
+        Resources present = inUse.plus(load.waiting().times(waiting > 0 ? extra.nodes() / waiting : 0));
+        Resources base = whole.isPresent() ? present : present.max(trend.recurring(node));
+        double nodes = base.in(node);
+        double spare = whole.isPresent() ? 0 : temper.spare() * Math.sqrt(nodes);
+        Capacity.Fit fit = capacity.fit(base.times(nodes > 0 ? (nodes + spare) / nodes : 0));
+
+        String arithmetic = (stalled ? STALLED : "") + "demand: " + Text.number(inUse.in(node))
+                + (inUse.equals(running) ? " nodes in use" : " nodes in use or too fragmented for what waits")
+                + (waiting > 0
+                        ? " + " + Text.number(extra.nodes()) + " for a backlog of " + Text.number(waiting)
+                                + extra.basis()
+                        : "")
+                + (nodes > present.in(node) ? ", raised to the recurring " + Text.number(nodes) + "," : "")
+                + " + " + Text.number(spare) + " spare = " + Text.number(nodes + spare)
+                + fromNodesToSize(fit, nodes > 0);
+        ShufflePatience.observe(context, load, fit.size(), size);
+        if (fit.size() > size) {
+            return Proposal.of(fit.size(), Reason.DEMAND, arithmetic);
+        }
+        Reason reason = stalled
+                ? Reason.GROWTH_NOT_HELPING
+                : fit.size() < size
+                        ? Reason.DEMAND
+                        : fit.floor().map(Plan.Obstacle::reason).orElse(Reason.STEADY);
+        Proposal wish = Proposal.of(fit.size(), reason, arithmetic);
+        return fit.size() == size ? wish : new ShrinkPace(context, load, size, whole.isPresent()).apply(wish, trend);
+    }
+
+    /** Spark's part of the backlog is sized by its measured work, and the rest by how long tasks have lately taken. */
+    private Extra extra(Demand demand, Load load, LoadTrend trend, Optional<SparkLoad> spark) {
+        Resources node = capacity.node();
+        double inUse = load.running().in(node);
+        double waiting = load.waiting().in(node);
+        double ofSpark =
+                spark.map(read -> Math.min(waiting, read.asked().in(node))).orElse(0.0);
+        double rest = spark.filter(read -> read.complete() && ofSpark > 0).isPresent() ? 0 : waiting - ofSpark;
         double taskMinutes =
                 Math.min(trend.taskMinutes(), TRUST_AT_FIRST_MINUTES + TRUST_PER_MINUTE * trend.backlogMinutes());
-        // A backlog that has been seen only once may be gone already, so it at most doubles the cluster.
-        double most = trend.backlogMinutes() > 0
-                ? waiting
-                : Math.min(waiting, Math.max(2 * SMALL_STEP, load.running().in(node)));
-        double extra = stalled ? 0 : Math.min(most, temper.eagerness() * Math.sqrt(waiting * taskMinutes));
-        boolean full = !stalled && trend.backlogMinutes() >= UNUSABLE_AFTER_MINUTES;
-        Resources inUse = full ? load.running().max(new Resources(load.totalMb().orElse(0), 0)) : load.running();
-        Resources present = inUse.plus(load.waiting().times(waiting > 0 ? extra / waiting : 0));
-        Resources base = present.max(trend.recurring(node));
-        double nodes = base.in(node);
-        double spare = temper.spare() * Math.sqrt(nodes);
-        Capacity.Fit fit = capacity.fit(base.times(nodes > 0 ? (nodes + spare) / nodes : 0));
-        int wanted = fit.size();
-
-        String arithmetic = "demand: " + Text.number(inUse.in(node))
-                + (inUse.equals(load.running()) ? " nodes in use" : " nodes in use or too fragmented for what waits")
-                + (waiting > 0
-                        ? " + " + Text.number(extra) + " for a backlog of " + Text.number(waiting) + " (tasks of about "
-                                + Text.number(taskMinutes) + "m)"
-                        : "")
-                + (nodes > present.in(node) ? ", raised to the recurring " + Text.number(nodes) + "," : "") + " + "
-                + Text.number(spare) + " spare = " + Text.number(nodes + spare)
-                + fromNodesToSize(fit, nodes > 0);
-        Reason atRest = fit.floor().map(Plan.Obstacle::reason).orElse(Reason.STEADY);
-        return stalled
-                ? answer(wanted, trend, load, Reason.GROWTH_NOT_HELPING, STALLED + arithmetic)
-                : answer(wanted, trend, load, wanted < size ? Reason.DEMAND : atRest, arithmetic);
+        double most = trend.backlogMinutes() > 0 ? rest : Math.min(rest, Math.max(FIRST_STEP, inUse));
+        double guessed = Math.min(most, Temper.of(demand).on(context).eagerness() * Math.sqrt(rest * taskMinutes));
+        return spark.filter(unused -> ofSpark > 0)
+                .map(read -> new Extra(
+                        guessed + read.extra(Temper.of(demand), inUse, ofSpark),
+                        " (Spark has " + Math.round(read.nodeMinutes()) + " node-minutes of work left)"))
+                .orElseGet(() -> new Extra(guessed, " (tasks of about " + Text.number(taskMinutes) + "m)"));
     }
 
     /** The steps from the nodes that the work needs to the size of the managed pools. */
@@ -111,65 +122,9 @@ final class DemandEstimate {
         String units = context.policy.limits().unit() == Limits.Unit.VCPUS ? " vCPUs" : " units of the fleet";
         return (sick > 0 ? ", and " + Text.number(sick) + " more in place of sick nodes" : "")
                 + ", of which " + Text.number(capacity.fixed().in(node)) + " are fixed"
-                + (perNode() > 1 ? "; a node counts as " + perNode() + units : "")
+                + (context.managedPools.get(0).perNode() > 1
+                        ? "; a node counts as " + context.managedPools.get(0).perNode() + units
+                        : "")
                 + fit.floor().map(floor -> ", but " + floor.detail()).orElse("");
-    }
-
-    /** What one node counts for in the policy's sizes. */
-    private int perNode() {
-        ManagedPool first = context.managedPools.get(0);
-        return first.cost() * first.pool().largestInstance();
-    }
-
-    /** {@code reason} is for a size that does not grow. */
-    private Proposal answer(int wanted, LoadTrend trend, Load load, Reason reason, String arithmetic) {
-        if (wanted >= size) {
-            return Proposal.of(wanted, wanted > size ? Reason.DEMAND : reason, arithmetic);
-        }
-        if (load.time().plusSeconds(1).isBefore(trend.newest())) {
-            // A fresher source, such as YARN, has dropped out, and what is left tells of an earlier time.
-            return Proposal.of(
-                    size,
-                    Reason.STALE_DATA,
-                    "the newest figures, of " + load.time() + ", are older than those already seen");
-        }
-        return shrink(wanted, load, reason, arithmetic);
-    }
-
-    private Proposal shrink(int wanted, Load load, Reason reason, String arithmetic) {
-        if (load.backlogged() && !UnhelpfulGrowthDetector.provenIn(context.memory)) {
-            return Proposal.of(
-                    size,
-                    context.booting() ? Reason.RESIZE_IN_PROGRESS : Reason.WORK_WAITING,
-                    arithmetic + "; nothing is removed while containers wait");
-        }
-        int perNode = perNode();
-        boolean updating = context.cluster.state() == Cluster.State.UPDATING;
-        // To shrink further during an update, its drain must be cancelled.
-        // The next step then starts from all that still runs.
-        int from = updating ? Math.max(size, new Plan(context).running()) : size;
-        // A running application may only be between two stages.
-        int target = load.running().memoryMb() > 0
-                ? Math.max(wanted, from - Math.max(SMALL_STEP * perNode, (from + 1) / 2))
-                : wanted;
-        if (target >= size) {
-            return Proposal.of(size, Reason.RESIZE_IN_PROGRESS, arithmetic + ", but " + context.progress());
-        }
-        double nodeMinutes = updating ? WORTH_A_CANCEL : WORTH_A_SHRINK;
-        long patienceSeconds = (long) (60 * nodeMinutes * perNode / (size - (updating ? target : wanted)));
-        Optional<Instant> worthIt = Optional.ofNullable(context.memory.resizedAt)
-                .flatMap(last -> context.pending(last.plusSeconds(patienceSeconds)));
-        if (worthIt.isPresent()) {
-            return Proposal.waiting(
-                    size,
-                    Reason.STEADY,
-                    arithmetic + "; " + (size - wanted) + " too many is not yet worth a resize",
-                    true,
-                    worthIt.get());
-        }
-        return Proposal.of(
-                target,
-                reason,
-                arithmetic + (target > wanted ? "; while work runs, one step removes at most half" : ""));
     }
 }

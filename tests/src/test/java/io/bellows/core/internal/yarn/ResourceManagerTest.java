@@ -92,7 +92,7 @@ class ResourceManagerTest {
 
     @Test
     void sendsEmrTheNodesToRemoveAndToProtectWithTheDrainTimeout() {
-        rig.policy(Rig.RULES + "readYarn: true");
+        rig.policy(Rig.RULES + "readYarn: true\nshuffle: remote");
         ClusterModel model = rig.host(
                         new ClusterModel("j-A", Profile.EMR, rig.birth())
                                 .withPool("ig-TASK", Role.TASK, Market.SPOT, 8, 1),
@@ -104,7 +104,7 @@ class ResourceManagerTest {
                 .extracting(JsonNode::asText)
                 .containsExactly(
                         model.runningJobs().get(0).master().orElseThrow().id());
-        assertThat(lists.path("InstancesToTerminate")).hasSize(2);
+        assertThat(lists.path("InstancesToTerminate")).hasSize(4);
         assertThat(lists.path("InstanceTerminationTimeout").asInt()).isEqualTo(7200);
     }
 
@@ -121,7 +121,8 @@ class ResourceManagerTest {
                 answers.get(2),
                 Optional.empty(),
                 answers.get(1).findValuesAsText("id").stream()
-                        .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1))));
+                        .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1))),
+                "http://127.0.0.1:8088");
         assertThat(view.figures())
                 .containsEntry(Metrics.MEMORY_ALLOCATED, 6144.0)
                 .containsEntry(Metrics.ACTIVE_NODES, 0.0);

@@ -4,9 +4,12 @@ import io.bellows.core.Deployment;
 import io.bellows.core.Description;
 import io.bellows.core.MetricSource;
 import io.bellows.core.Request;
+import io.bellows.core.internal.http.Deadline;
 import io.bellows.core.internal.state.Learnt;
 import io.bellows.core.internal.state.State;
+import io.bellows.engine.Action;
 import io.bellows.engine.Engine;
+import io.bellows.engine.Pool;
 import io.bellows.engine.Query;
 import io.bellows.engine.Snapshot;
 import io.bellows.policy.Policy;
@@ -36,8 +39,25 @@ public final class Evaluator {
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
-        SnapshotBuilder.Observation seen =
-                new SnapshotBuilder(deployment.workSources()).observe(measured, policy, state, request, now);
+        SnapshotBuilder builder = new SnapshotBuilder(deployment.workSources(), Deadline.forCluster());
+        Evaluation first =
+                decide(builder.observe(measured, policy, state, request, false, now), measured, policy, state);
+        if (!policy.readSpark() || first.snapshot().spark() == null || !mayShrink(first)) {
+            return first;
+        }
+        // Finding out where output lies takes many calls, and matters only now.
+        Evaluation second =
+                decide(builder.observe(measured, policy, state, request, true, now), measured, policy, state);
+        return second.snapshot().nodes() == null ? first : second;
+    }
+
+    private static boolean mayShrink(Evaluation seen) {
+        return seen.decision().action() == Action.SCALE_IN
+                || seen.decision().steps().stream().anyMatch(step -> step.after() < step.before())
+                || seen.snapshot().pools().stream().anyMatch(Pool::draining);
+    }
+
+    private Evaluation decide(SnapshotBuilder.Observation seen, Measured measured, Policy policy, State state) {
         Learnt learnt = state.learnt()
                 .after(
                         measured.wish().cluster(),

@@ -22,19 +22,19 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
-public record SnapshotBuilder(List<WorkSource> sources) {
+public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline) {
 
     /** A snapshot, and the points to keep for the next. */
     record Observation(Snapshot snapshot, Map<String, List<Point>> kept) {}
 
-    Observation observe(Measured measured, Policy policy, State state, Request request, Instant now) {
+    Observation observe(Measured measured, Policy policy, State state, Request request, boolean inDepth, Instant now) {
         Description cluster = measured.wish().cluster();
         List<Query> queries = measured.wish().queries();
         List<String> notes = new ArrayList<>(cluster.notes());
         if (measured.fault() != null) {
             notes.add("Metrics could not be read: " + measured.fault().getMessage());
         }
-        Work work = readWork(cluster, policy, notes);
+        Work work = readWork(cluster, new WorkSource.Reading(policy, inDepth, deadline), notes);
         notes.addAll(work.notes());
         KeptPoints own = new KeptPoints(policy, queries, state.kept(), now);
         request.published().forEach(own::add);
@@ -56,7 +56,8 @@ public record SnapshotBuilder(List<WorkSource> sources) {
                 metrics,
                 work.nodes(),
                 notes,
-                state.learnt().shortagesAt(now));
+                state.learnt().shortagesAt(now),
+                work.spark());
         return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
     }
 
@@ -99,12 +100,12 @@ public record SnapshotBuilder(List<WorkSource> sources) {
                         .orElse(null);
     }
 
-    private Work readWork(Description cluster, Policy policy, List<String> notes) {
+    private Work readWork(Description cluster, WorkSource.Reading reading, List<String> notes) {
         Work work = Work.UNKNOWN;
-        Deadline deadline = Deadline.forCluster();
+
         for (WorkSource source : sources) {
             try {
-                work = source.wantedBy(policy) ? source.read(cluster, work, deadline) : work;
+                work = source.wantedBy(reading.policy()) ? source.read(cluster, work, reading) : work;
             } catch (IOException unreachable) {
                 notes.add(source.name() + " could not be read, so the cloud's metrics are used: "
                         + unreachable.getMessage());

@@ -2,11 +2,20 @@ package io.bellows.core.internal.observing;
 
 import io.bellows.core.Description;
 import io.bellows.core.internal.http.Deadline;
+import io.bellows.engine.Snapshot;
 import io.bellows.policy.Policy;
 import java.io.IOException;
+import java.util.Optional;
 
 /** A service on the cluster that knows more about its work than the cloud's monitoring does. */
 public interface WorkSource {
+    /**
+     * One reading of all of a cluster's sources.
+     *
+     * @param inDepth whether a shrink is wanted, so that it is worth finding out what each node holds
+     */
+    record Reading(Policy policy, boolean inDepth, Deadline deadline) {}
+
     /** As a sentence would call it, such as "YARN". */
     String name();
 
@@ -17,8 +26,13 @@ public interface WorkSource {
      *
      * @throws IOException with a message for the operator; the pass goes on without this source
      */
-    Work read(Description cluster, Work known, Deadline deadline) throws IOException;
+    Work read(Description cluster, Work known, Reading reading) throws IOException;
 
     /** What an operator should do when it cannot be read. */
     String advice();
+
+    /** Why a reading that met no trouble does not show that the source can be reached, if it does not. */
+    default Optional<String> untested(Snapshot snapshot) {
+        return Optional.empty();
+    }
 }

@@ -2,6 +2,7 @@ package io.bellows.core.internal.observing;
 
 import io.bellows.core.Settings;
 import io.bellows.core.internal.http.ClusterHttp;
+import io.bellows.core.internal.spark.SparkSource;
 import io.bellows.core.internal.yarn.YarnSource;
 import java.util.List;
 
@@ -11,6 +12,6 @@ public final class WorkSources {
 
     public static List<WorkSource> of(Settings settings, ClusterHttp.Credentials credentials) {
         ClusterHttp http = new ClusterHttp(settings.get(ClusterHttp.CA_BUNDLE), credentials);
-        return List.of(new YarnSource(http, settings.list(Settings.YARN)));
+        return List.of(new YarnSource(http, settings.list(Settings.YARN)), new SparkSource(http));
     }
 }

@@ -69,6 +69,7 @@ public final class Checkup {
         attempt("pools", inspection).ifPresent(cluster -> {
             rivals(cluster);
             policy.ifPresent(read -> dryRun(cluster, read, state));
+            policy.ifPresent(read -> checks.addAll(DrainCheck.of(cluster, read)));
             List<RiskySetting> risks = RiskySetting.of(cluster, readsYarn);
             risks.forEach(risk -> warn("settings", risk.message(), risk.fix()));
             if (risks.isEmpty()) {
@@ -177,7 +178,12 @@ public final class Checkup {
         snapshot.notes().stream()
                 .filter(note -> note.startsWith(source.name()))
                 .findFirst()
-                .ifPresentOrElse(note -> warn(name, note, source.advice()), () -> ok(name, source.name() + " answers"));
+                .ifPresentOrElse(
+                        note -> warn(name, note, source.advice()),
+                        () -> source.untested(snapshot)
+                                .ifPresentOrElse(
+                                        why -> warn(name, why, source.advice()),
+                                        () -> ok(name, source.name() + " answers")));
     }
 
     private <T> Optional<T> attempt(String name, Supplier<T> read) {

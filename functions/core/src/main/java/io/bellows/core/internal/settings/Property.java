@@ -31,6 +31,10 @@ public final class Property {
     public static final String GATEWAY = "componentGateway";
 
     public static final Set<String> ALL = Set.of(
+            Drains.WAIT_FOR_APPLICATIONS,
+            Drains.WAIT_FOR_SHUFFLE,
+            Drains.SHUFFLE_SERVICE,
+            Drains.DENY_LIST_TIMEOUT,
             HTTP_POLICY,
             HTTPS_ADDRESS,
             SECURITY_CONFIGURATION,

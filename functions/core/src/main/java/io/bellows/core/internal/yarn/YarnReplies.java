@@ -9,16 +9,17 @@ import io.bellows.engine.YarnNode;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.internal.Text;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +55,8 @@ public final class YarnReplies {
             JsonNode nodes,
             JsonNode apps,
             Optional<JsonNode> scheduler,
-            Map<String, Description.Machine> machines)
+            Map<String, Description.Machine> machines,
+            String address)
             throws IOException {
         Map<String, Double> figures = new TreeMap<>();
         FIGURES.forEach((field, name) -> {
@@ -70,10 +72,39 @@ public final class YarnReplies {
         if (scheduler.isPresent()) {
             figures.putAll(YarnPartitions.figures(figures, metrics, listed, scheduler.get()));
         }
+        List<JsonNode> live = apps.at("/apps/app")
+                .valueStream()
+                .filter(app -> app.path("state").asText().matches("ACCEPTED|RUNNING"))
+                .toList();
         return new Work(
                 Metrics.withDerived(figures),
-                workers(listed, apps.at("/apps/app"), machines),
+                workers(listed, live, machines),
+                null,
+                live.stream().map(app -> application(app, address)).toList(),
                 strangers(listed, machines));
+    }
+
+    /**
+     * EMR has the proxy on a port of its own, which only the application's tracking address gives. Nothing else is taken
+     * from that address, so an application cannot send Bellows to another host.
+     */
+    private static Work.Application application(JsonNode app, String address) {
+        String id = app.path("id").asText();
+        Matcher tracking = Pattern.compile("(https?)://[^/]+:(\\d{1,5})/proxy/" + Pattern.quote(id) + "/?")
+                .matcher(app.path("trackingUrl").asText());
+        URI manager = URI.create(address);
+        // A gateway, or any other address with a path, serves the proxy under that path.
+        String base = tracking.matches() && manager.getPath().isEmpty()
+                ? tracking.group(1) + "://" + manager.getHost() + ":" + tracking.group(2)
+                : address;
+        return new Work.Application(
+                id,
+                app.path("applicationType").asText(),
+                Instant.ofEpochMilli(app.path("startedTime").asLong()),
+                id.matches("application_\\d+_\\d+")
+                                && app.path("state").asText().equals("RUNNING")
+                        ? Optional.of(URI.create(base + "/proxy/" + id))
+                        : Optional.empty());
     }
 
     private static List<String> strangers(JsonNode nodes, Map<String, Description.Machine> machines) {
@@ -89,10 +120,8 @@ public final class YarnReplies {
                         + ". A machine that cannot be matched is not taken for idle");
     }
 
-    private static List<YarnNode> workers(JsonNode nodes, JsonNode apps, Map<String, Description.Machine> machines) {
-        List<JsonNode> live = apps.valueStream()
-                .filter(app -> app.path("state").asText().matches("ACCEPTED|RUNNING"))
-                .toList();
+    private static List<YarnNode> workers(
+            JsonNode nodes, List<JsonNode> live, Map<String, Description.Machine> machines) {
         Set<String> masters = live.stream()
                 .flatMap(app -> Stream.of("amHostHttpAddress", "masterNodeId").map(app::path))
                 .map(JsonNode::asText)
@@ -113,16 +142,13 @@ public final class YarnReplies {
     }
 
     private static Optional<Description.Machine> machine(JsonNode node, Map<String, Description.Machine> machines) {
-        String host = node.path("nodeHostName").asText().toLowerCase(Locale.ROOT);
-        return Stream.of(node.path("id").asText(), host, host.replaceFirst("\\..*", ""))
-                .map(machines::get)
-                .filter(Objects::nonNull)
-                .findFirst();
+        return Optional.ofNullable(machines.get(node.path("id").asText()))
+                .or(() -> YarnSource.machineOf(node.path("nodeHostName").asText(), machines));
     }
 
     private static YarnNode worker(
             JsonNode node, Description.Machine machine, Set<String> masters, @Nullable Instant oldest) {
-        return new YarnNode(
+        YarnNode worker = new YarnNode(
                 machine.id(),
                 machine.pool(),
                 machine.units(),
@@ -133,7 +159,7 @@ public final class YarnReplies {
                 node.path("usedMemoryMB").asInt() + node.path("availMemoryMB").asInt(),
                 node.path("usedVirtualCores").asInt()
                         + node.path("availableVirtualCores").asInt(),
-                oldest,
-                node.path("state").asText().matches("UNHEALTHY|LOST"));
+                oldest);
+        return node.path("state").asText().matches("UNHEALTHY|LOST") ? worker.asSick() : worker;
     }
 }

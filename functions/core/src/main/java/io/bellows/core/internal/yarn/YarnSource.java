@@ -9,10 +9,13 @@ import io.bellows.core.internal.observing.Work;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.settings.SettingValues;
 import io.bellows.policy.Policy;
+import io.bellows.policy.read.Reading;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Fetches from YARN's REST API, whichever of a cluster's masters is the active one. */
@@ -46,7 +49,7 @@ public final class YarnSource implements WorkSource {
 
     /** Asks each address until one answers as the active ResourceManager. The exception says what each did instead. */
     @Override
-    public Work read(Description cluster, Work known, Deadline deadline) throws IOException {
+    public Work read(Description cluster, Work known, Reading reading) throws IOException {
         List<String> addresses = statedUrls.isEmpty()
                 ? cluster.resourceManagers()
                 : statedUrls.stream()
@@ -55,12 +58,18 @@ public final class YarnSource implements WorkSource {
         List<String> problems = new ArrayList<>();
         for (String address : addresses) {
             try {
-                return new Attempt(cluster, address, addresses, deadline).read();
+                return new Attempt(cluster, address, addresses, reading.deadline()).read();
             } catch (IOException | IllegalArgumentException failure) {
                 problems.add(address + ": " + failure.getMessage());
             }
         }
         throw new IOException(problems.isEmpty() ? "the cloud gives no address for it" : String.join("; ", problems));
+    }
+
+    /** The machine that YARN, or an application on it, knows by this host name. */
+    public static Optional<Description.Machine> machineOf(String host, Map<String, Description.Machine> machines) {
+        String name = host.toLowerCase(Locale.ROOT);
+        return Optional.ofNullable(machines.getOrDefault(name, machines.get(name.replaceFirst("\\..*", ""))));
     }
 
     /** The calls to one address. */
@@ -70,9 +79,13 @@ public final class YarnSource implements WorkSource {
         private final List<String> trusted;
         private final Deadline deadline;
 
+        /** The address of the active ResourceManager, which a standby may have pointed to. */
+        private String active;
+
         Attempt(Description cluster, String address, List<String> trusted, Deadline deadline) {
             this.cluster = cluster;
             this.address = address.replaceFirst("/+$", "");
+            this.active = this.address;
             this.trusted = trusted;
             this.deadline = deadline;
         }
@@ -83,27 +96,28 @@ public final class YarnSource implements WorkSource {
             JsonNode apps = get("apps?states=ACCEPTED,RUNNING&deSelects=resourceRequests");
             Optional<JsonNode> scheduler =
                     YarnPartitions.inUse(metrics, nodes) ? Optional.of(get("scheduler")) : Optional.empty();
-            return YarnReplies.read(metrics, nodes, apps, scheduler, cluster.machines());
+            return YarnReplies.read(metrics, nodes, apps, scheduler, cluster.machines(), active);
         }
 
         /** A standby names the active one, but is followed only to a host that the cloud or the settings vouch for. */
         private JsonNode get(String resource) throws IOException {
-            URI url = URI.create(address + "/ws/v1/cluster/" + resource);
+            URI url = URI.create(active + "/ws/v1/cluster/" + resource);
             try {
                 return http.getJson(cluster, url, deadline);
             } catch (ClusterHttp.Refused refused) {
                 if (refused.location == null) {
                     throw refused;
                 }
-                URI active = url.resolve(refused.location);
+                URI next = url.resolve(refused.location);
                 boolean vouchedFor = trusted.stream()
                         .map(known -> String.valueOf(URI.create(known).getHost()))
-                        .anyMatch(host -> host.equalsIgnoreCase(active.getHost()));
-                if (!vouchedFor || !active.toString().startsWith("http")) {
+                        .anyMatch(host -> host.equalsIgnoreCase(next.getHost()));
+                if (!vouchedFor || !next.toString().startsWith("http")) {
                     throw new IOException(
                             "it is a standby, and points to a host that is not one of the cluster's masters");
                 }
-                return http.getJson(cluster, active, deadline);
+                active = next.toString().replaceFirst("/ws/v1/cluster/.*", "");
+                return http.getJson(cluster, next, deadline);
             }
         }
     }

@@ -1,9 +1,11 @@
-package io.bellows.simulator;
+package io.bellows.simulator.internal;
 
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.BadInput;
 import io.bellows.model.Job;
+import io.bellows.model.internal.SparkApp;
+import io.bellows.simulator.Trace;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,9 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
 
 /** The jobs of a trace as a reader finds them, and what it has to say about the file. */
-final class JobList {
+public final class TraceBuilder {
     private static final double LONGEST_SECONDS = 366 * 86_400.0;
     private static final long MOST_TASKS = 200_000_000;
 
@@ -28,10 +31,11 @@ final class JobList {
 
     private final String file;
     private final List<Job> jobs = new ArrayList<>();
+    private final List<SparkApp> spark = new ArrayList<>();
     private final Map<String, Integer> leftOut = new TreeMap<>();
     private final Set<String> caveats = new LinkedHashSet<>();
 
-    JobList(String file) {
+    public TraceBuilder(String file) {
         this.file = file;
     }
 
@@ -43,8 +47,8 @@ final class JobList {
         jobs.add(job);
     }
 
-    int size() {
-        return jobs.size();
+    void add(SparkApp app) {
+        spark.add(app);
     }
 
     /** Counts a row or an application that is no job, by what it is instead. */
@@ -56,20 +60,29 @@ final class JobList {
         caveats.add(sentence);
     }
 
-    Trace trace() {
-        if (jobs.isEmpty()) {
+    public Trace trace() {
+        if (jobs.isEmpty() && spark.isEmpty()) {
             throw new BadInput(file + ": the trace holds no job that ran");
         }
-        DoubleSummaryStatistics arrivals =
-                jobs.stream().mapToDouble(Job::submitSeconds).summaryStatistics();
+        DoubleSummaryStatistics arrivals = DoubleStream.concat(
+                        jobs.stream().mapToDouble(Job::submitSeconds),
+                        spark.stream()
+                                .flatMap(app -> app.queries().stream())
+                                .mapToDouble(SparkApp.Query::submitSeconds))
+                .summaryStatistics();
+        long tasks = jobs.stream().mapToLong(Job::tasks).sum()
+                + spark.stream().mapToLong(SparkApp::tasks).sum();
         double origin = arrivals.getMin() > 86_400 ? Math.floor(arrivals.getMin()) : 0;
-        if (arrivals.getMax() - origin > LONGEST_SECONDS
-                || jobs.stream().mapToLong(Job::tasks).sum() > MOST_TASKS) {
+        if (arrivals.getMax() - origin > LONGEST_SECONDS || tasks > MOST_TASKS) {
             throw new BadInput(file + ": a trace may span at most 366 days and hold at most 200 million tasks;"
                     + " are its times in seconds?");
         }
         jobs.replaceAll(job -> new Job(
                 job.submitSeconds() - origin, job.tasks(), job.taskSeconds(), job.taskMemoryMb(), job.taskVcores()));
+        if (!jobs.isEmpty()) {
+            caveat(
+                    "A job trace has no shuffle data, so it runs as with 'shuffle: remote'. Spark and Hive jobs do have some.");
+        }
         if (!leftOut.isEmpty()) {
             caveat(leftOut.entrySet().stream()
                     .map(kind -> kind.getValue() + " " + kind.getKey())
@@ -79,6 +92,7 @@ final class JobList {
                 String.valueOf(Path.of(file).getFileName()),
                 jobs,
                 Optional.of(String.join(" ", caveats)).filter(text -> !text.isEmpty()),
-                origin < EARLIEST_DATE ? Trace.UNDATED_START : Instant.ofEpochSecond((long) origin));
+                origin < EARLIEST_DATE ? Trace.UNDATED_START : Instant.ofEpochSecond((long) origin),
+                spark.stream().map(app -> app.later(-origin)).toList());
     }
 }

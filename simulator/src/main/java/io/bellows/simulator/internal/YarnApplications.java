@@ -1,4 +1,4 @@
-package io.bellows.simulator;
+package io.bellows.simulator.internal;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
  * Turns YARN's record of applications into jobs. YARN keeps totals only, so each becomes like tasks that ran for its
  * whole time.
  */
-final class YarnApplications {
+public final class YarnApplications {
     private static final double LONGEST_RUN_SECONDS = 366 * 86_400.0;
 
     /** Where an application stands in a list of them, and in YARN's answer about one. */
@@ -31,18 +31,18 @@ final class YarnApplications {
 
     private final String file;
     private final Profile profile;
-    private final JobList jobs;
+    private final TraceBuilder jobs;
 
     /** Two exports overlap, and the later record of an application is the more complete. */
     private final Map<String, Optional<Job>> byId = new LinkedHashMap<>();
 
-    YarnApplications(String file, Profile profile, JobList jobs) {
+    public YarnApplications(String file, Profile profile, TraceBuilder jobs) {
         this.file = file;
         this.profile = profile;
         this.jobs = jobs;
     }
 
-    void read(Reader text) throws IOException {
+    public void read(Reader text) throws IOException {
         boolean listed = false;
         ObjectReader one = Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
         try (JsonParser parser = Json.MAPPER.createParser(text)) {

@@ -1,0 +1,20 @@
+# Lets the function reach the cluster's own services, for readYarn, readSpark and readTrino.
+locals {
+  master_ports = merge({ yarn = 8088, yarn-proxy = 20888 }, { for port in try(var.bellows_access.trino_port[*], []) : "trino" => port })
+  openings = var.bellows_access == null ? {} : merge(
+    { for name, port in local.master_ports : name => { port = port, group = var.bellows_access.master_security_group } },
+    { for port in var.bellows_access.trino_port[*] : "trino-workers" => { port = port, group = var.bellows_access.worker_security_group } },
+  )
+}
+
+resource "aws_vpc_security_group_ingress_rule" "bellows" {
+  for_each = local.openings
+
+  description                  = "Bellows reads ${each.key}"
+  security_group_id            = each.value.group
+  referenced_security_group_id = var.bellows_access.function_security_group
+  ip_protocol                  = "tcp"
+  from_port                    = each.value.port
+  to_port                      = each.value.port
+  tags                         = var.tags
+}

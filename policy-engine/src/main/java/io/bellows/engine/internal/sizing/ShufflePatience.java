@@ -1,0 +1,71 @@
+package io.bellows.engine.internal.sizing;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import io.bellows.engine.Reason;
+import io.bellows.engine.internal.DecisionContext;
+import io.bellows.engine.internal.guards.ShuffleData;
+import io.bellows.engine.internal.metrics.Load;
+import io.bellows.policy.internal.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Keeps {@code demand} from shrinking between two stages of a job, where only totals can be seen. Executors spread over
+ * all the nodes, so while any job runs, the nodes that its busiest stage needed may all hold its shuffle data.
+ */
+public final class ShufflePatience {
+    /** How long the data of one stage is taken to be needed. */
+    private static final Duration WINDOW = Duration.ofMinutes(45);
+
+    /** Above this share of memory in use, some job is surely under way on nodes that a shrink would take. */
+    private static final double QUIET = 0.25;
+    /** A size that the work needed, and when. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    @JsonPropertyOrder({"epochSecond", "size"})
+    public record Peak(long epochSecond, int size) {
+        Instant spentAt() {
+            return Instant.ofEpochSecond(epochSecond).plus(WINDOW);
+        }
+    }
+
+    private ShufflePatience() {}
+
+    /** Notes the size that is wanted now. With no container anywhere no job is running, and all that went before is spent. */
+    static void observe(DecisionContext context, Load load, int wanted, int size) {
+        if (!ShuffleData.atRisk(context)) {
+            return;
+        }
+        List<Peak> peaks = new ArrayList<>(context.memory.peaks);
+        // Nothing is known of the time before the first look, so the whole cluster may have been in use then.
+        int needed = peaks.isEmpty() ? Math.max(wanted, size) : wanted;
+        peaks.removeIf(peak -> peak.size() <= needed || !context.now.isBefore(peak.spentAt()));
+        peaks.add(new Peak(context.now.getEpochSecond(), needed));
+        boolean empty = load.running().memoryMb() == 0 && !load.backlogged();
+        context.memory.peaks = empty ? List.of(new Peak(context.now.getEpochSecond(), 0)) : List.copyOf(peaks);
+    }
+
+    /** The wish to shrink, cut to the largest size of late. With YARN's list of nodes, each is judged by itself instead. */
+    static Proposal limit(DecisionContext context, Load load, int size, Proposal wish) {
+        if (!ShuffleData.atRisk(context) || context.snapshot.nodes() != null) {
+            return wish;
+        }
+        Peak peak = context.memory.peaks.get(0);
+        String lately = wish.explanation() + "; " + peak.size()
+                + " were needed lately and may hold shuffle data, so they stay for " + Text.duration(WINDOW)
+                + " or until no container runs";
+        if (peak.size() >= size) {
+            return Proposal.waiting(size, Reason.NODES_IN_USE, lately, true, peak.spentAt());
+        }
+        if (load.running().memoryMb() > QUIET * load.totalMb().orElse(0)) {
+            return Proposal.of(
+                    size,
+                    Reason.NODES_IN_USE,
+                    wish.explanation()
+                            + "; any node may hold shuffle data, so none goes until less than a quarter of the memory is in use");
+        }
+        return peak.size() > wish.size() ? Proposal.of(peak.size(), wish.reason(), lately) : wish;
+    }
+}

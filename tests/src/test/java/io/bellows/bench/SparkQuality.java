@@ -1,0 +1,93 @@
+package io.bellows.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.core.internal.json.Json;
+import io.bellows.engine.Cloud;
+import io.bellows.model.Profile;
+import io.bellows.policy.Policy;
+import io.bellows.policy.read.PolicyReader;
+import io.bellows.simulator.Contender;
+import io.bellows.simulator.Simulation;
+import io.bellows.simulator.Trace;
+import io.bellows.simulator.internal.SyntheticSpark;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Sizing by demand against the clouds' own scalers on Spark workloads, by what Bellows may read. All figures are simulated. */
+final class SparkQuality {
+    private static final int MAX_NODES = 198;
+    private static final int GENERATED_DAYS = 3;
+
+    private record View(String name, Profile profile, String policy) {}
+
+    private static final List<View> VIEWS = List.of(
+            new View("emr", Profile.EMR, ""),
+            new View("emr-yarn", Profile.EMR_YARN, "readYarn: true"),
+            new View("emr-spark", Profile.EMR_YARN, "readSpark: true"),
+            new View("emr-drain-waits", Profile.EMR.withWaitingDrain(), ""),
+            new View("dataproc", Profile.DATAPROC, ""),
+            new View("dataproc-spark", Profile.DATAPROC, "readSpark: true"));
+
+    private SparkQuality() {}
+
+    static List<Trace> generated(int days) {
+        return LongStream.rangeClosed(1, days)
+                .boxed()
+                .flatMap(seed -> Arrays.stream(SyntheticSpark.Kind.values())
+                        .map(kind -> SyntheticSpark.day(seed, List.of(kind))))
+                .toList();
+    }
+
+    /** For each view: waste, mean delay and weighted delay over the baseline's, and the share of work redone. */
+    static ObjectNode compare(List<Trace> given) {
+        ObjectNode ratios = Json.object();
+        ratios.set("spark", compare("given", given));
+        return ratios.set("generatedSpark", compare("generated", generated(GENERATED_DAYS)));
+    }
+
+    private static JsonNode compare(String name, List<Trace> traces) {
+        Bench.heading(
+                "Spark, " + name + " days",
+                "Scaler",
+                "Waste",
+                "Mean delay",
+                "Weighted delay",
+                "Redone",
+                "Bill over the baseline's");
+        Quality.Summary emr = row("emr", Contender.emrRules(5, MAX_NODES), Profile.EMR, traces, null);
+        Quality.Summary dataproc =
+                row("dataproc", Contender.dataproc(0.05, 1, MAX_NODES), Profile.DATAPROC, traces, null);
+        row("dataproc", Contender.dataproc(1, 1, MAX_NODES), Profile.DATAPROC, traces, dataproc);
+        ObjectNode ratios = Json.object();
+        for (View view : VIEWS) {
+            Quality.Summary baseline = view.profile().cloud() == Cloud.EMR ? emr : dataproc;
+            Policy policy = PolicyReader.read("policy", "max: " + MAX_NODES + "\ndemand: balanced\n" + view.policy())
+                    .orElseThrow();
+            Quality.Summary ours =
+                    row(view.name(), Contender.of("demand: balanced", policy), view.profile(), traces, baseline);
+            ratios.putPOJO(
+                    view.name(),
+                    Stream.concat(ours.over(baseline).stream(), Stream.of(Bench.round(ours.redone())))
+                            .toList());
+        }
+        return ratios;
+    }
+
+    private static Quality.Summary row(
+            String name, Contender scaler, Profile profile, List<Trace> traces, Quality.Summary baseline) {
+        Quality.Summary summary = Quality.Summary.of(traces.parallelStream()
+                .map(trace -> Simulation.run(scaler, trace, profile, ended -> {}))
+                .toList());
+        Bench.row(
+                name,
+                scaler.name(),
+                summary,
+                String.format(Locale.ROOT, "%.2f%%", 100 * summary.redone()),
+                baseline == null ? 1 : Bench.round((1 + summary.waste()) / (1 + baseline.waste())));
+        return summary;
+    }
+}
