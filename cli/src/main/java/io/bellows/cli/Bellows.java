@@ -1,12 +1,11 @@
 package io.bellows.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.Release;
 import io.bellows.policy.internal.Text;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -33,6 +32,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             DemoCommand.class,
             SandboxCommand.class,
+            AssessCommand.class,
             ValidateCommand.class,
             ImportCommand.class,
             SimulateCommand.class,
@@ -44,17 +44,21 @@ import picocli.CommandLine.Command;
             DoctorCommand.class,
             PauseCommand.class,
             ResumeCommand.class,
-            ResizeCommand.class
+            WarmCommand.class,
+            ResizeCommand.class,
+            ResetCommand.class
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  bellows demo",
+            "  bellows assess --all --report savings.html",
             "  bellows validate policy.yaml",
             "  bellows plan emr:j-1K48XXXXXXHCB --policy policy.yaml",
             "  source <(bellows completion)",
             "",
-            "A cluster is emr:CLUSTER_ID or dataproc:PROJECT/REGION/NAME.",
-            "Settings: BELLOWS_POLICIES, BELLOWS_STATE, BELLOWS_MODE. 'bellows sandbox' prints some to try."
+            "Give a cluster by its name, its id, emr:CLUSTER_ID or dataproc:PROJECT/REGION/NAME.",
+            "Commands find your deployments in ~/.config/bellows, or in BELLOWS_POLICIES and BELLOWS_STATE.",
+            "'bellows sandbox' serves simulated clusters to try them on."
         })
 public final class Bellows {
     static final int BAD_INPUT = 2;
@@ -109,11 +113,6 @@ public final class Bellows {
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(
-                        ClusterRef.class,
-                        text -> ClusterRef.tryParse(text)
-                                .orElseThrow(() -> unlike(
-                                        text, "a cluster such as emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME")))
-                .registerConverter(
                         Duration.class,
                         text -> Text.parseDuration(text)
                                 .orElseThrow(() -> unlike(text, "a duration with a unit, such as 90s, 90m or 6h")))
@@ -149,9 +148,7 @@ public final class Bellows {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {
-                "bellows " + requireNonNullElse(Bellows.class.getPackage().getImplementationVersion(), "(unpackaged)")
-            };
+            return new String[] {"bellows " + Release.VERSION};
         }
     }
 }

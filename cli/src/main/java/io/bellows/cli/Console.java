@@ -1,5 +1,7 @@
 package io.bellows.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.aws.ScalingHandler;
 import io.bellows.core.BadInput;
@@ -8,6 +10,7 @@ import io.bellows.core.Operator;
 import io.bellows.core.Platform;
 import io.bellows.core.Settings;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.json.Scalars;
 import io.bellows.engine.Cloud;
 import io.bellows.gcp.PubSubFunction;
 import io.bellows.policy.internal.Text;
@@ -19,8 +22,10 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a command may touch: settings, the clock, and the standard streams. Results go to {@code out}, all else to
@@ -28,6 +33,10 @@ import java.util.regex.Pattern;
  */
 record Console(Settings settings, Clock clock, InputStream in, PrintWriter out, PrintWriter err) {
     private static final Pattern CONTROL = Pattern.compile("(?!\n)" + Text.UNSAFE.pattern());
+
+    Console with(Map<String, String> changes) {
+        return new Console(settings.with(changes), clock, in, out, err);
+    }
 
     Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.SECONDS);
@@ -77,5 +86,22 @@ record Console(Settings settings, Clock clock, InputStream in, PrintWriter out, 
             throw new BadInput(file + ": no such file, or it cannot be read");
         }
         return Files.newInputStream(Path.of(file));
+    }
+
+    /** Checked before a long run, so that its result is not lost. */
+    static void requireWritable(@Nullable Path file) {
+        if (file != null
+                && (Files.isDirectory(file)
+                        || !Files.isDirectory(
+                                requireNonNull(file.toAbsolutePath().getParent())))) {
+            throw new BadInput(file + ": cannot write a file there");
+        }
+    }
+
+    /** A date alone means its first moment in UTC. */
+    static Instant time(String flag, String written) {
+        return Scalars.time(written.matches("\\d{4}-\\d\\d-\\d\\d") ? written + "T00:00:00Z" : written)
+                .orElseThrow(() -> new BadInput(flag + " is " + Text.quote(written)
+                        + "; write a time with its zone, such as 2026-03-02T09:00Z or 2026-03-02T09:00+01:00"));
     }
 }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
         footer = "  bellows doctor dataproc:acme/us-central1/etl")
 final class DoctorCommand extends ClusterCommand {
     @Override
-    int run(Console console) {
+    int runOnCluster(Console console) {
         List<Doctor.Check> checks = Doctor.examine(console.deployment(cluster().cloud()), cluster());
         boolean healthy = checks.stream().noneMatch(check -> check.status() == Doctor.Status.ERROR);
         Table table = new Table("Check", "Result", "Finding");

@@ -1,5 +1,7 @@
 package io.bellows.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bellows.core.BadInput;
 import io.bellows.core.History;
 import io.bellows.core.internal.json.Json;
@@ -23,14 +25,23 @@ final class HistoryCommand extends ClusterCommand {
             description = "Show the decision with this number in full; 1 is the newest.")
     private @Nullable Integer show;
 
-    @Option(names = "--limit", paramLabel = "N", description = "List at most this many (default 20).")
-    private int limit = 20;
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            description = "List at most this many (default 20, or all with --since).")
+    private @Nullable Integer limit;
+
+    @Option(
+            names = "--since",
+            paramLabel = "WHEN",
+            description = "List what stood since then: a length such as 6h, or a time such as 2026-03-02T09:00Z.")
+    private @Nullable String since;
 
     @Override
-    int run(Console console) {
+    int runOnCluster(Console console) {
         History history = operator(console).history(cluster());
         List<History.Entry> entries = history.entries();
-        if (limit < 1) {
+        if (limit != null && limit < 1) {
             throw new BadInput("--limit must be at least 1");
         }
         if (show != null && (show < 1 || show > entries.size())) {
@@ -56,7 +67,9 @@ final class HistoryCommand extends ClusterCommand {
     private void list(Console console, History history) {
         List<History.Entry> entries = history.entries();
         Optional<Shadow> shadow = Shadow.of(history, console.now());
-        int first = Math.max(0, entries.size() - limit);
+        int first = Math.max(
+                firstSince(entries, console.now()),
+                entries.size() - requireNonNullElse(limit, since == null ? 20 : entries.size()));
         if (json) {
             console.printJson(Json.object()
                     .putPOJO("entries", entries.subList(first, entries.size()))
@@ -67,6 +80,21 @@ final class HistoryCommand extends ClusterCommand {
             console.print(table(history, first, console.now()).toString());
             shadow.ifPresent(watched -> console.print("\n" + watched.told()));
         }
+    }
+
+    /** The decision that stood at that time counts too. */
+    private int firstSince(List<History.Entry> entries, Instant now) {
+        if (since == null) {
+            return 0;
+        }
+        String written = since;
+        Instant from = Text.parseDuration(written).map(now::minus).orElseGet(() -> Console.time("--since", written));
+        return Math.max(
+                0,
+                (int) entries.stream()
+                                .takeWhile(entry -> !entry.decision().time().isAfter(from))
+                                .count()
+                        - 1);
     }
 
     private static String result(History.Entry entry) {

@@ -11,6 +11,8 @@ import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.PolicyWriter;
 import io.bellows.policy.read.Reading;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,11 +34,14 @@ final class ImportCommand extends Subcommand {
     @Mixin
     private PolicyOptions policies = new PolicyOptions();
 
+    @Mixin
+    private SiteOptions sites = new SiteOptions();
+
     @Override
     int run(Console console) throws IOException {
-        Reading reading = source.matches("(?i)(emr|dataproc):.*")
-                ? attached(console, ClusterRef.parse(source))
-                : policies.read(console, source);
+        boolean cluster = source.matches("(?i)(emr|dataproc):.*")
+                || (source.matches("\\w[\\w -]*") && !Files.exists(Path.of(source)));
+        Reading reading = cluster ? attached(sites.locate(console, source)) : policies.read(console, source);
         String yaml = PolicyWriter.write(PolicyOptions.valid(reading));
         List<String> differences = PolicyWriter.differences(reading);
         if (json) {
@@ -52,8 +57,9 @@ final class ImportCommand extends Subcommand {
         return 0;
     }
 
-    private static Reading attached(Console console, ClusterRef ref) {
-        Platform platform = console.platform(ref.cloud(), record -> {});
+    private static Reading attached(Site.Located found) {
+        ClusterRef ref = found.ref();
+        Platform platform = found.site().console().platform(ref.cloud(), record -> {});
         return PolicyReader.read(
                 ref.toString(),
                 platform.nativePolicy(new Operator(platform.deployment()).find(ref))

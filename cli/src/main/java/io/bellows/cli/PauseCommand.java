@@ -2,20 +2,22 @@ package io.bellows.cli;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.Description;
+import io.bellows.core.Operator;
 import io.bellows.core.internal.json.Json;
-import io.bellows.policy.internal.Text;
+import io.bellows.core.internal.state.State;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "pause",
-        description = "Stop automatic resizes of a cluster for a time.",
-        footer = "  bellows pause emr:j-1K48XXXXXXHCB --for 4h --reason 'backfill'")
-final class PauseCommand extends ClusterCommand {
+        description = "Stop automatic resizes of one cluster, or of all, for a time.",
+        footer = {"  bellows pause etl --for 4h --reason 'backfill'", "  bellows pause --all"})
+final class PauseCommand extends Subcommand {
     private static final Duration LONGEST = Duration.ofDays(7);
-    private static final int LONGEST_REASON = 2000;
 
     @Option(
             names = "--for",
@@ -23,32 +25,35 @@ final class PauseCommand extends ClusterCommand {
             description = "When the pause ends by itself (default 1h, at most 7d).")
     private Duration length = Duration.ofHours(1);
 
-    @Option(names = "--reason", paramLabel = "TEXT", description = "Shown in each decision meanwhile.")
-    private String reason = "";
+    @Mixin
+    private OneOrAll target = new OneOrAll();
+
+    @Mixin
+    private AuthorOptions who = new AuthorOptions();
 
     @Override
-    int run(Console console) {
+    int run(Console console) throws IOException {
         if (length.isZero() || length.compareTo(LONGEST) > 0) {
             throw new BadInput(
                     "--for must be from 1s to 7d; for longer, tag the cluster " + Description.MODE_TAG + "=paused");
         }
-        if (reason.length() > LONGEST_REASON) {
-            throw new BadInput("--reason may have at most " + LONGEST_REASON + " characters");
-        }
+        String signature = who.author(console).signature();
         Instant until = console.now().plus(length);
-        operator(console)
-                .pause(
-                        cluster(),
-                        until,
-                        "an operator paused the cluster" + (reason.isBlank() ? "" : ": '" + Text.oneLine(reason) + "'"))
+        Site.Located one = target.one(console).orElse(null);
+        if (one == null) {
+            return target.pauseAll(
+                    console, new State.Pause(until, "an operator paused all clusters" + signature), json);
+        }
+        new Operator(one.site().deployment())
+                .pause(one.ref(), until, "an operator paused the cluster" + signature)
                 .ifPresent(console::warn);
         if (json) {
             console.printJson(Json.object()
-                    .put("cluster", cluster().toString())
+                    .put("cluster", one.ref().toString())
                     .put("paused", true)
                     .put("until", until.toString()));
         } else {
-            console.print(cluster() + " is paused until " + until + ". A resize that has begun goes on.");
+            console.print(one.ref() + " is paused until " + until + ". A resize that has begun goes on.");
         }
         return 0;
     }

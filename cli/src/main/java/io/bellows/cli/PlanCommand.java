@@ -1,14 +1,20 @@
 package io.bellows.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bellows.core.BadInput;
+import io.bellows.core.Deployment;
 import io.bellows.core.Reconciler;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
+import io.bellows.core.internal.operator.OtherTime;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Policy;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,14 +43,32 @@ final class PlanCommand extends ClusterCommand {
     @Mixin
     private PolicyOptions policies = new PolicyOptions();
 
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            description = "Decide as if the present load were met at this time, to try a schedule.")
+    private @Nullable String at;
+
     @Override
-    int run(Console console) throws IOException {
+    int runOnCluster(Console console) throws IOException {
         if (!whatIf.values().stream().allMatch(Double::isFinite)) {
             throw new BadInput("--metric needs a finite number");
         }
         Policy policy = file == null ? null : policies.policy(console, file);
-        Report report =
-                new Reconciler(console.deployment(cluster().cloud())).pass(Request.dryRun(cluster(), policy, whatIf));
+        Optional<Instant> then = Optional.ofNullable(at).map(written -> Console.time("--at", written));
+        Deployment deployment = console.deployment(cluster().cloud());
+        Report now = new Reconciler(deployment).pass(Request.dryRun(cluster(), policy, whatIf));
+        Report report = then.filter(unused -> now.snapshot() != null)
+                .map(time -> OtherTime.decide(
+                        now,
+                        policy == null
+                                ? deployment
+                                        .policies()
+                                        .reading(requireNonNull(now.policy()))
+                                        .orElseThrow()
+                                : policy,
+                        time))
+                .orElse(now);
         if (json) {
             console.printJson(report.summary());
         } else {

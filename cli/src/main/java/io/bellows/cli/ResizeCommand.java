@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -48,8 +49,12 @@ final class ResizeCommand extends ClusterCommand {
             description = "Do not ask.")
     private boolean yes;
 
+    @Mixin
+    private AuthorOptions who = new AuthorOptions();
+
     @Override
-    int run(Console console) throws IOException {
+    int runOnCluster(Console console) throws IOException {
+        String signature = who.author(console).signature();
         if (timeout.compareTo(Policy.LONGEST_DRAIN) > 0) {
             throw new BadInput("--graceful-decommission-timeout may be at most 24h");
         }
@@ -68,7 +73,7 @@ final class ResizeCommand extends ClusterCommand {
             return Bellows.FAILURE;
         }
         if (needed) {
-            resize.send().ifPresent(console::warn);
+            resize.send(signature).ifPresent(console::warn);
         }
         if (json) {
             console.printJson(Json.object()

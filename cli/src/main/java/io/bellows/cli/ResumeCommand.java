@@ -5,24 +5,38 @@ import io.bellows.core.Description;
 import io.bellows.core.Operator;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.operator.BoundsWarning;
+import java.io.IOException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "resume", description = "End a pause.", footer = "  bellows resume emr:j-1K48XXXXXXHCB")
-final class ResumeCommand extends ClusterCommand {
+@Command(
+        name = "resume",
+        description = "End a pause.",
+        footer = {"  bellows resume etl", "  bellows resume --all"})
+final class ResumeCommand extends Subcommand {
+    @Mixin
+    private OneOrAll target = new OneOrAll();
+
     @Override
-    int run(Console console) {
-        Deployment deployment = console.deployment(cluster().cloud());
+    int run(Console console) throws IOException {
+        Site.Located one = target.one(console).orElse(null);
+        if (one == null) {
+            return target.pauseAll(console, null, json);
+        }
+        Deployment deployment = one.site().deployment();
         Operator operator = new Operator(deployment);
-        boolean stays = !operator.resume(cluster());
-        Description resumed = operator.status(cluster()).cluster();
+        boolean stays = !operator.resume(one.ref());
+        Description resumed = operator.status(one.ref()).cluster();
         BoundsWarning.of(deployment, resumed, resumed.pools()).ifPresent(console::warn);
         if (json) {
-            console.printJson(Json.object().put("cluster", cluster().toString()).put("paused", stays));
+            console.printJson(Json.object().put("cluster", one.ref().toString()).put("paused", stays));
+        } else if (stays) {
+            console.print(one.ref() + " stays paused until you "
+                    + (resumed.pausedByTag()
+                            ? "remove its tag " + Description.MODE_TAG + "=paused."
+                            : "run 'bellows resume --all'."));
         } else {
-            console.print(cluster()
-                    + (stays
-                            ? " stays paused until you remove its tag " + Description.MODE_TAG + "=paused."
-                            : " is scaled again from the next tick."));
+            console.print(one.ref() + " is scaled again from the next tick.");
         }
         return 0;
     }

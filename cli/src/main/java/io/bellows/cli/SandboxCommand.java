@@ -19,6 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -64,11 +66,13 @@ final class SandboxCommand extends Subcommand {
                                 + pair.getValue().replace("'", "'\\''") + "'")
                         .collect(joining("\n")));
             }
-            console.warn("\nThe sandbox runs in real time until you stop it."
-                    + " No tick runs by itself. With those settings, try:\n"
-                    + clusters.stream()
-                            .map(ref -> "  bellows plan " + ref + "\n")
-                            .collect(joining()) + "  bellows invoke events/aws/tick.json\n  bellows status");
+            console.warn(
+                    "\nThe sandbox runs in real time until you stop it."
+                            + " No tick runs by itself. With those settings, try:\n"
+                            + clusters.stream()
+                                    .map(ref -> "  bellows plan " + ref + "\n")
+                                    .collect(joining())
+                            + "  bellows invoke events/aws/tick.json\n  bellows status\n  bellows assess --all --report savings.html");
             while (true) {
                 Thread.sleep(60_000);
                 sandbox.takeCalls();
@@ -76,18 +80,31 @@ final class SandboxCommand extends Subcommand {
         }
     }
 
-    /** Each cluster gets more work than it starts with room for, so there is something to decide. */
+    /** Each cluster gets more work than it starts with room for, so there is something to decide. Its past is for {@code assess}. */
     private static List<ClusterRef> populate(Sandbox sandbox, Instant start) {
         ClusterModel fleets = new ClusterModel("j-SANDBOXFLEETS", Profile.EMR, start)
                 .withPool("if-CORE/on-demand", Role.CORE, Market.ON_DEMAND, 2, 1)
                 .withPool("if-TASK/on-demand", Role.TASK, Market.ON_DEMAND, 0, 2)
                 .withPool("if-TASK/spot", Role.TASK, Market.SPOT, 2, 2);
+        Instant created = start.minus(Duration.ofDays(14));
         List<Hosted> clusters = List.of(
-                sandbox.add(ClusterModel.standard("j-SANDBOXGROUPS", Profile.EMR, start, 2)),
-                sandbox.add(fleets),
+                sandbox.add(ClusterModel.standard("j-SANDBOXGROUPS", Profile.EMR, start, 2))
+                        .name("etl")
+                        .past(created, start, true),
+                sandbox.add(fleets).name("adhoc").past(created, start, false),
                 sandbox.add(ClusterModel.standard("j-SANDBOXNATIVE", Profile.EMR, start, 2))
+                        .name("reports")
+                        .past(created, start, false)
                         .nativePolicy(NATIVE_POLICY),
-                sandbox.add(ClusterModel.standard("analytics", Profile.DATAPROC, start, 2)));
+                sandbox.add(ClusterModel.standard("analytics", Profile.DATAPROC, start, 2))
+                        .past(created, start, false));
+        for (int run = 1; run <= 4; run++) {
+            Instant night = start.truncatedTo(ChronoUnit.DAYS).minus(Duration.ofDays(run));
+            sandbox.add(ClusterModel.standard("j-SANDBOXNIGHT" + run, Profile.EMR, start, 0))
+                    .name("nightly-" + LocalDate.ofInstant(night, ZoneOffset.UTC))
+                    .past(night, night.plus(Duration.ofHours(6)), true)
+                    .state("TERMINATED");
+        }
         for (Hosted cluster : clusters) {
             cluster.model().withTag(Description.POLICY_TAG, "demo");
             IntStream.range(0, DAYS_OF_LOAD * 24 * 6)

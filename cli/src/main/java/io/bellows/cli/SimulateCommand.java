@@ -1,6 +1,5 @@
 package io.bellows.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.core.BadInput;
@@ -39,7 +38,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "simulate",
-        description = "Replay a job trace against policies and baselines, in a model of a cluster.",
+        description =
+                "Replay Spark's event logs, or a trace of jobs, against policies and baselines, in a model of a cluster.",
         footer = {
             "  bellows simulate --platform dataproc --report report.html",
             "  bellows simulate --policy a.yaml --policy b.yaml --trace apps.json --boot 7m"
@@ -83,7 +83,7 @@ final class SimulateCommand extends Subcommand {
             description = "From ordering a node to its first task (default 5m; on Dataproc 2m).")
     private @Nullable Duration boot;
 
-    @Option(names = "--price", paramLabel = "N", description = "The price of a node-hour (default 0.48).")
+    @Option(names = "--price", paramLabel = "N", description = "The price of a node-hour in dollars (default 0.48).")
     private double price = 0.48;
 
     @Option(
@@ -111,12 +111,7 @@ final class SimulateCommand extends Subcommand {
         if (files.isEmpty()) {
             Arrays.stream(Demand.values()).forEach(demand -> contenders.add(Contender.demand(demand, maxNodes)));
         }
-        if (report != null
-                && (Files.isDirectory(report)
-                        || !Files.isDirectory(
-                                requireNonNull(report.toAbsolutePath().getParent())))) {
-            throw new BadInput(report + ": cannot write a file there");
-        }
+        Console.requireWritable(report);
         Trace trace = traceFile == null
                 ? SyntheticSpark.day(seed, List.of(SyntheticSpark.Kind.values()))
                 : read(console, traceFile, profile);
@@ -126,7 +121,7 @@ final class SimulateCommand extends Subcommand {
         if (json) {
             console.printJson(comparison.json());
         } else {
-            console.print(comparison.caption() + "\n\n" + table(comparison));
+            console.print(comparison.caption() + "\n\n" + table(comparison) + "\n\n" + comparison.conclusion());
         }
         comparison.results().stream()
                 .filter(result -> result.warning() != null)
@@ -164,7 +159,7 @@ final class SimulateCommand extends Subcommand {
                 .withNodes(requireNonNullElse(boot, reference.boot()), memoryMb, vcores);
     }
 
-    private static Trace read(Console console, String file, Profile profile) throws IOException {
+    static Trace read(Console console, String file, Profile profile) throws IOException {
         if (Files.isDirectory(Path.of(file))) {
             return EventLogFiles.read(Path.of(file));
         }

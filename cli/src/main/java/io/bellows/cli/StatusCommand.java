@@ -1,65 +1,94 @@
 package io.bellows.cli;
 
-import io.bellows.core.ClusterRef;
 import io.bellows.core.ClusterStatus;
 import io.bellows.core.Deployment;
+import io.bellows.core.Description;
+import io.bellows.core.Fault;
 import io.bellows.core.Operator;
-import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.operator.StatusReader;
-import io.bellows.engine.Cloud;
+import io.bellows.core.internal.passes.Concurrently;
 import io.bellows.engine.Decision;
-import java.util.Arrays;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "status",
-        description = "Show a cluster's pools, mode and last decision, or a line for every cluster.",
-        footer = {"  bellows status", "  bellows status emr:j-1K48XXXXXXHCB --json"})
+        description =
+                "Show a cluster's pools, mode and last decision, or a line for every cluster of every deployment.",
+        footer = {"  bellows status", "  bellows status --problems", "  bellows status etl --json"})
 final class StatusCommand extends Subcommand {
-    @Parameters(arity = "0..1", paramLabel = "CLUSTER", description = "One cluster, in full.")
-    private @Nullable ClusterRef cluster;
+    @Parameters(arity = "0..1", paramLabel = "CLUSTER", description = "One cluster, to show in full.")
+    private @Nullable String cluster;
+
+    @Option(names = "--problems", description = "List only the clusters that have a condition or an error.")
+    private boolean problems;
+
+    @Mixin
+    private SiteOptions sites = new SiteOptions();
 
     @Override
-    int run(Console console) {
-        if (cluster != null) {
-            Deployment deployment = console.deployment(cluster.cloud());
-            ClusterStatus status = new Operator(deployment).status(cluster);
-            Optional<Decision> now = new StatusReader(deployment).decisionNow(status.cluster());
-            StatusView one = new StatusView(status);
-            if (json) {
-                console.printJson(one.json().putPOJO("decisionNow", now.orElse(null)));
-            } else {
-                console.print(one.inFull(now));
-            }
-            return status.outOfDate() ? Bellows.FAILURE : 0;
-        }
-        List<StatusView> all = configuredClouds(console.settings()).stream()
-                .flatMap(cloud -> console.operator(cloud).overview().stream())
-                .map(StatusView::new)
-                .toList();
-        if (json) {
-            console.printJson(
-                    Map.of("clusters", all.stream().map(StatusView::json).toList()));
-        } else {
-            console.print(StatusView.overview(all));
-        }
-        return all.stream().anyMatch(view -> view.status().outOfDate()) ? Bellows.FAILURE : 0;
+    int run(Console console) throws IOException {
+        return cluster == null ? showAll(console) : showOne(console, sites.locate(console, cluster));
     }
 
-    private static List<Cloud> configuredClouds(Settings settings) {
-        String stores = settings.get(Settings.STATE).orElse("")
-                + settings.get(Settings.POLICIES).orElse("");
-        boolean google = stores.contains("gs://")
-                || (settings.get("BELLOWS_GCP_PROJECT").isPresent() && !stores.contains("://"));
-        boolean amazon = !google
-                || (!stores.contains("://") && settings.get("AWS_REGION").isPresent());
-        return Arrays.stream(Cloud.values())
-                .filter(cloud -> cloud == Cloud.EMR ? amazon : google)
+    private int showOne(Console console, Site.Located found) {
+        Deployment deployment = found.site().deployment();
+        ClusterStatus status = new Operator(deployment).status(found.ref());
+        Optional<Decision> now = new StatusReader(deployment).decisionNow(status.cluster());
+        StatusView one = new StatusView(found.site().name(), status);
+        if (json) {
+            console.printJson(one.json().putPOJO("decisionNow", now.orElse(null)));
+        } else {
+            console.print(one.inFull(now));
+        }
+        return status.outOfDate() ? Bellows.FAILURE : 0;
+    }
+
+    /** One deployment that cannot be read does not hide the others. */
+    private int showAll(Console console) throws IOException {
+        List<Site> chosen = sites.all(console);
+        Map<String, String> unread = new ConcurrentSkipListMap<>();
+        List<StatusView> all = Concurrently.map(chosen, site -> {
+                    try {
+                        return new Operator(site.deployment())
+                                .overview().stream()
+                                        .map(status -> new StatusView(site.name(), status))
+                                        .toList();
+                    } catch (Fault fault) {
+                        unread.put(site.name(), fault.getMessage());
+                        return List.<StatusView>of();
+                    }
+                })
+                .stream()
+                .flatMap(List::stream)
                 .toList();
+        unread.forEach((site, why) -> console.warn("bellows: " + site + " could not be read: " + why));
+        if (unread.size() == chosen.size()) {
+            return Bellows.FAILURE;
+        }
+        List<StatusView> shown =
+                all.stream().filter(view -> !problems || view.troubled()).toList();
+        if (json) {
+            console.printJson(Json.object()
+                    .putPOJO("clusters", shown.stream().map(StatusView::json).toList())
+                    .putPOJO("unread", unread));
+        } else if (shown.isEmpty()) {
+            console.print(
+                    all.isEmpty()
+                            ? "No cluster has the " + Description.POLICY_TAG + " tag or label."
+                            : "No cluster that was read has a problem.");
+        } else {
+            console.print(StatusView.overview(shown, console.now()));
+        }
+        return unread.isEmpty() && all.stream().noneMatch(view -> view.status().outOfDate()) ? 0 : Bellows.FAILURE;
     }
 }

@@ -12,20 +12,40 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Role;
 import io.bellows.policy.internal.Text;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** A cluster's status, written for people or as JSON. */
-record StatusView(ClusterStatus status) {
+record StatusView(String deployment, ClusterStatus status) {
     private static final Description.Hardware UNKNOWN = new Description.Hardware(null, List.of());
 
-    static String overview(List<StatusView> all) {
-        Table table = new Table("Cluster", "Mode", "Policy", "Core and task", "Running", "Last decision");
-        all.forEach(view -> view.addTo(table));
-        return all.isEmpty() ? "No cluster has the " + Description.POLICY_TAG + " tag or label." : table.toString();
+    static String overview(List<StatusView> all, Instant now) {
+        Table table = new Table(
+                "Deployment",
+                "Name",
+                "Cluster",
+                "Mode",
+                "Policy",
+                "Requested",
+                "Running",
+                "Conditions",
+                "Last seen",
+                "Last decision");
+        all.forEach(view -> view.addTo(table, now));
+        return table.toString();
     }
 
-    private void addTo(Table table) {
+    boolean troubled() {
+        return !status.conditions().isEmpty() || status.problem().isPresent();
+    }
+
+    private String conditions() {
+        return status.conditions().isEmpty() ? "none" : String.join(", ", status.conditions());
+    }
+
+    private void addTo(Table table, Instant now) {
         List<Pool> workers = cluster().pools().stream()
                 .filter(pool -> pool.role() != Role.MASTER)
                 .toList();
@@ -33,6 +53,8 @@ record StatusView(ClusterStatus status) {
                 .map(last -> last.action().code() + " (" + last.reason().code() + ") at " + last.time())
                 .orElse("none yet");
         table.row(
+                deployment,
+                cluster().name(),
                 cluster().ref(),
                 status.mode(),
                 cluster().policyName().orElse("-"),
@@ -42,6 +64,10 @@ record StatusView(ClusterStatus status) {
                 workers.isEmpty()
                         ? "unknown"
                         : workers.stream().mapToInt(Pool::running).sum(),
+                conditions(),
+                status.lastSeen()
+                        .map(time -> Math.max(0, Duration.between(time, now).toMinutes()) + " min ago")
+                        .orElse("never"),
                 status.problem().map(problem -> "error: " + problem).orElse(decided));
     }
 
@@ -62,6 +88,16 @@ record StatusView(ClusterStatus status) {
                 .map(time -> "at " + time)
                 .orElse(cluster().pausedByTag() ? "when the tag is removed" : unheld);
         Table summary = new Table("Cluster", cluster().ref() + " (" + state + ")")
+                .row("Name", cluster().name())
+                .row("Conditions", conditions())
+                .row(
+                        "Last seen",
+                        status.lastSeen()
+                                .map(time -> time
+                                        + status.release()
+                                                .map(release -> " by Bellows " + release)
+                                                .orElse(""))
+                                .orElse("never"))
                 .row("Mode", status.mode())
                 .row("Policy", cluster().policyName().orElse("none: the cluster has not opted in"))
                 .row(
@@ -95,6 +131,12 @@ record StatusView(ClusterStatus status) {
     ObjectNode json() {
         ObjectNode json = Json.object()
                 .put("cluster", cluster().ref().toString())
+                .put("ref", cluster().ref().toString())
+                .put("name", cluster().name())
+                .put("deployment", deployment)
+                .putPOJO("conditions", status.conditions())
+                .putPOJO("lastSeen", status.lastSeen().orElse(null))
+                .put("release", status.release().orElse(null))
                 .put("state", cluster().cluster().state().code())
                 .put("mode", status.mode())
                 .put("policy", cluster().policyName().orElse(null))

@@ -28,7 +28,7 @@ final class Table {
                 .mapToObj(column -> {
                     boolean numeric = rows.stream()
                             .skip(1)
-                            .allMatch(row -> row.get(column).matches("-|-?\\$?\\d[\\d.,]*( ?[s%])?"));
+                            .allMatch(row -> row.get(column).matches("-|-?\\$?\\d[\\d.,]*( ?(s|%|min))?"));
                     return "%" + (numeric ? "" : "-")
                             + rows.stream()
                                     .mapToInt(row -> Math.max(1, row.get(column).length()))

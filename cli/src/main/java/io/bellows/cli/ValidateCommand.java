@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,7 +28,7 @@ import picocli.CommandLine.Parameters;
         name = "validate",
         description = "Report everything that is wrong with a policy, in form and in meaning.",
         footer = {
-            "  bellows validate examples/rules.yaml",
+            "  bellows validate examples/*.yaml",
             "  bellows validate policy.json.tpl --var min=1 --var max=20 --strict"
         })
 final class ValidateCommand extends Subcommand {
@@ -34,8 +36,11 @@ final class ValidateCommand extends Subcommand {
     private static final DateTimeFormatter LOCAL =
             DateTimeFormatter.ofPattern("EEE uuuu-MM-dd HH:mm VV", Locale.ENGLISH);
 
-    @Parameters(paramLabel = "FILE", description = "A policy in any supported format; - for standard input.")
-    private String file = "";
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "Policies in any supported format; - for standard input.")
+    private List<String> files = new ArrayList<>();
 
     @Option(names = "--strict", description = "Exit with 2 on warnings too.")
     private boolean strict;
@@ -47,37 +52,61 @@ final class ValidateCommand extends Subcommand {
 
     @Override
     int run(Console console) throws IOException {
-        Reading reading = policies.read(console, file);
-        if (json) {
-            ObjectNode result = Json.object()
-                    .put("valid", reading.policy().isPresent())
-                    .putPOJO("findings", reading.findings())
-                    .put("format", reading.format());
-            reading.policy().ifPresent(policy -> {
-                result.put("min", policy.limits().min())
-                        .put("max", policy.limits().max())
-                        .put("rules", policy.allRules().size())
-                        .putPOJO("differences", reading.differences());
-                windows(policy, console.now())
-                        .forEach(window -> result.withArrayProperty("windows")
-                                .addObject()
-                                .put("start", window.start().toInstant().toString())
-                                .put(
-                                        "end",
-                                        window.schedule().endOf(window.start()).toString())
-                                .putPOJO("effect", window.schedule().effect()));
-            });
-            console.printJson(result);
-        } else {
-            reading.findings().forEach(finding -> console.print(finding.toString()));
-            console.print(reading.policy()
-                    .map(policy -> summary(reading, policy, console.now()))
-                    .orElse(file + " is not valid."));
+        List<ObjectNode> results = new ArrayList<>();
+        boolean passed = true;
+        for (String file : files) {
+            Reading reading = policies.read(console, file);
+            results.add(json(reading, console.now()).put("file", file));
+            passed &= reading.policy().isPresent()
+                    && (!strict || reading.findings().isEmpty());
+            if (!json) {
+                reading.findings().forEach(finding -> console.print(finding.toString()));
+                console.print(reading.policy()
+                        .map(policy -> summary(file, reading, policy, console.now()))
+                        .orElse(file + " is not valid."));
+            }
         }
-        return reading.policy().isEmpty() || (strict && !reading.findings().isEmpty()) ? Bellows.BAD_INPUT : 0;
+        if (json) {
+            console.printJson(
+                    results.size() == 1
+                            ? results.get(0)
+                            : Json.object()
+                                    .put(
+                                            "valid",
+                                            results.stream()
+                                                    .allMatch(result ->
+                                                            result.path("valid").asBoolean()))
+                                    .putPOJO(
+                                            "findings",
+                                            results.stream()
+                                                    .flatMap(result -> result.path("findings")
+                                                            .valueStream())
+                                                    .toList())
+                                    .putPOJO("files", results));
+        }
+        return passed ? 0 : Bellows.BAD_INPUT;
     }
 
-    private String summary(Reading reading, Policy policy, Instant now) {
+    private static ObjectNode json(Reading reading, Instant now) {
+        ObjectNode result =
+                Json.object().put("valid", reading.policy().isPresent()).put("format", reading.format());
+        result.set("findings", Json.MAPPER.valueToTree(reading.findings()));
+        reading.policy().ifPresent(policy -> {
+            result.put("min", policy.limits().min())
+                    .put("max", policy.limits().max())
+                    .put("rules", policy.allRules().size())
+                    .putPOJO("differences", reading.differences());
+            windows(policy, now)
+                    .forEach(window -> result.withArrayProperty("windows")
+                            .addObject()
+                            .put("start", window.start().toInstant().toString())
+                            .put("end", window.schedule().endOf(window.start()).toString())
+                            .putPOJO("effect", window.schedule().effect()));
+        });
+        return result;
+    }
+
+    private static String summary(String file, Reading reading, Policy policy, Instant now) {
         String sizing = policy.demand() != null
                 ? ", demand " + policy.demand().code()
                 : policy.algorithm() != null ? ", Google's published algorithm" : "";

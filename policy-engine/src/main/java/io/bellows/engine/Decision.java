@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param targets the new absolute size of each pool that changes
  * @param nodes for each shrinking pool that lets Bellows choose, the nodes to remove and to keep
  * @param nextActionAt when what holds the cluster now runs out, if that is known
+ * @param conditions what is wrong with the cluster now, such as {@code blind} or {@code stuck}
  */
 public record Decision(
         Instant time,
@@ -30,7 +31,8 @@ public record Decision(
         @Nullable Sizes sizes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, NodeChoice> nodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Step> steps,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
+        List<String> conditions) {
     /** The totals of the managed pools. {@code wanted} is what Bellows would ask for if it were free to act. */
     public record Sizes(int requested, int running, int wanted, int min, int max, boolean stuck) {}
 
@@ -45,6 +47,37 @@ public record Decision(
         nodes = Collections.unmodifiableMap(new LinkedHashMap<>(requireNonNullElse(nodes, Map.of())));
         steps = Checks.list(steps);
         notes = Checks.list(notes);
+        conditions = Checks.list(conditions);
+    }
+
+    /** A decision on a cluster with which nothing is wrong. */
+    public Decision(
+            Instant time,
+            String cluster,
+            Action action,
+            Reason reason,
+            Map<String, Integer> targets,
+            @Nullable Long gracefulDecommissionTimeoutSeconds,
+            String explanation,
+            @Nullable Instant nextActionAt,
+            @Nullable Sizes sizes,
+            Map<String, NodeChoice> nodes,
+            List<Step> steps,
+            List<String> notes) {
+        this(
+                time,
+                cluster,
+                action,
+                reason,
+                targets,
+                gracefulDecommissionTimeoutSeconds,
+                explanation,
+                nextActionAt,
+                sizes,
+                nodes,
+                steps,
+                notes,
+                List.of());
     }
 
     /** A hold that was settled without the engine. */

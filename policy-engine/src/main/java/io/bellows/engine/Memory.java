@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.resizes.ResizeTracker;
+import io.bellows.engine.internal.trino.TrinoDrain;
+import java.util.List;
 import java.util.Optional;
 
 /** What one decision leaves for the next. It is opaque and never changes: the engine works on a copy. */
@@ -25,6 +27,14 @@ public final class Memory {
         return Optional.ofNullable(content.intent).map(Intent::inFlight);
     }
 
+    /** The Trino workers that should take no new work, by the cloud's ids. */
+    public List<String> drainingWorkers() {
+        return content.trinoDrain == null ? List.of() : content.trinoDrain.workers();
+    }
+    /** The memory once those workers have been told to go back to work. */
+    public Memory withoutDrain() {
+        return new Memory(TrinoDrain.withoutCall(content, null));
+    }
     /** The memory once the cloud has accepted the intent's call: its datapoint is then spent. */
     public Memory accepted() {
         return new Memory(ResizeTracker.afterAcceptedCall(content));

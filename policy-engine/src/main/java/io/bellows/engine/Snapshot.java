@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.engine.internal.Checks;
+import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param notes what the reader wants the decision to say, such as that a source failed
  * @param shortages what the cloud has lately said that it cannot deliver
  * @param spark the Spark applications that were read; absent unless the policy reads them
+ * @param warm a floor that an operator has set for a while. Its type is internal, so this component is not public API
+ * @param trino absent unless Trino was read. Its type is internal too
  */
 public record Snapshot(
         @JsonProperty(required = true) Instant time,
@@ -28,7 +32,9 @@ public record Snapshot(
         @Nullable List<YarnNode> nodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages,
-        @Nullable List<SparkApplication> spark) {
+        @Nullable List<SparkApplication> spark,
+        @Nullable WarmFloor warm,
+        @Nullable TrinoLoad trino) {
     public Snapshot {
         Checks.present(time, "time");
         Checks.present(cluster, "cluster");
@@ -50,11 +56,11 @@ public record Snapshot(
             Map<String, List<Point>> metrics,
             @Nullable List<YarnNode> nodes,
             List<String> notes) {
-        this(time, cluster, pools, metrics, nodes, notes, List.of(), null);
+        this(time, cluster, pools, metrics, nodes, notes, List.of(), null, null, null);
     }
 
     public Snapshot with(Cluster newCluster, Map<String, List<Point>> newMetrics) {
-        return new Snapshot(time, newCluster, pools, newMetrics, nodes, notes, shortages, spark);
+        return new Snapshot(time, newCluster, pools, newMetrics, nodes, notes, shortages, spark, warm, trino);
     }
 
     public static Snapshot of(Instant time, Cluster cluster, List<Pool> pools, Map<String, List<Point>> metrics) {

@@ -31,9 +31,20 @@ public final class Metrics {
     public static final String IS_IDLE = "IsIdle";
     public static final String HDFS_UTILIZATION = "HDFSUtilization";
 
-    /** What Dataproc and the ResourceManager know and CloudWatch does not. */
-    public static final List<String> BEYOND_CLOUDWATCH =
-            List.of(MEMORY_PENDING, VCORES_ALLOCATED, VCORES_AVAILABLE, VCORES_PENDING, VCORES_TOTAL);
+    /** What {@code readTrino} supplies. The last two are the means over the workers. */
+    public static final List<String> TRINO = List.of(
+            "TrinoRunningQueries",
+            "TrinoQueuedQueries",
+            "TrinoRequiredWorkers",
+            "TrinoActiveWorkers",
+            "TrinoCpuPercentage",
+            "TrinoMemoryPercentage");
+
+    /** What Dataproc, the ResourceManager and Trino know and CloudWatch does not. */
+    public static final List<String> BEYOND_CLOUDWATCH = Stream.concat(
+                    Stream.of(MEMORY_PENDING, VCORES_ALLOCATED, VCORES_AVAILABLE, VCORES_PENDING, VCORES_TOTAL),
+                    TRINO.stream())
+            .toList();
 
     /** Those, and every name that EMR publishes. */
     public static final List<String> STANDARD = Stream.concat(

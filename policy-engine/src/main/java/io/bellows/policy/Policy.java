@@ -25,7 +25,8 @@ public record Policy(
         boolean readYarn,
         Duration orderTimeout,
         Shuffle shuffle,
-        boolean readSpark) {
+        boolean readSpark,
+        boolean readTrino) {
     public static final Duration DEFAULT_ORDER_TIMEOUT = Duration.ofMinutes(20);
     public static final Duration LONGEST_DRAIN = Duration.ofHours(24);
     public static final List<PoolChoice> TASK_POOLS = List.of(PoolChoice.of(Role.TASK, 0, null, null));
@@ -62,6 +63,7 @@ public record Policy(
                 readYarn,
                 orderTimeout,
                 Shuffle.LOCAL,
+                false,
                 false);
     }
 
@@ -92,5 +94,10 @@ public record Policy(
 
     public boolean sizesByLoad() {
         return demand != null || algorithm != null;
+    }
+
+    /** Whether it reads any of the cluster's own services, and so needs to know its machines. */
+    public boolean readsCluster() {
+        return readYarn || readTrino;
     }
 }

@@ -90,8 +90,9 @@ class ShuffleTest {
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of(new SparkApplication(
-                        "application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))));
+                List.of(new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))),
+                null,
+                null);
         return Engine.decide(scene.policy, seen, Memory.empty())
                 .decision()
                 .sizes()

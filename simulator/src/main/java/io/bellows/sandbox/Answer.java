@@ -19,4 +19,8 @@ record Answer(int status, Map<String, String> headers, byte[] body) {
                 Map.of("Content-Type", "application/json"),
                 Json.write(body).getBytes(UTF_8));
     }
+
+    static Answer xml(String body) {
+        return new Answer(200, Map.of("Content-Type", "text/xml"), body.getBytes(UTF_8));
+    }
 }

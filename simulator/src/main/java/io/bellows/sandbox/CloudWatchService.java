@@ -129,8 +129,8 @@ record CloudWatchService(Sandbox sandbox) {
                 .valueStream()
                 .flatMap(dimension ->
                         sandbox.find(Cloud.EMR, dimension.path("Value").asText()).stream())
-                .flatMap(cluster -> Stream.concat(
-                        cluster.model.visibleSince(Instant.ofEpochSecond(start)).stream(), cluster.putMetrics.stream()))
+                .flatMap(cluster ->
+                        Stream.concat(cluster.samplesSince(Instant.ofEpochSecond(start)), cluster.putMetrics.stream()))
                 .filter(sample -> sample.time().getEpochSecond() >= start
                         && sample.time().getEpochSecond() < end
                         && sample.figures().containsKey(name)

@@ -13,6 +13,7 @@ record EmrService(Sandbox sandbox) {
     static final String VALIDATION = "ValidationException";
     private static final int POOLS_A_PAGE = 5;
     private static final int ITEMS_A_PAGE = 50;
+    private static final int MOST_INSTANCES = 2000;
 
     JsonNode serve(String operation, JsonNode request) {
         if (operation.equals("ListClusters")) {
@@ -41,19 +42,26 @@ record EmrService(Sandbox sandbox) {
                         request,
                         POOLS_A_PAGE);
             case "ListInstances" ->
-                page(
-                        "Instances",
-                        cluster.model.pools().stream()
-                                .filter(pool -> Stream.of("InstanceGroupId", "InstanceFleetId")
-                                        .allMatch(key -> !request.has(key)
-                                                || pool.id()
-                                                        .replaceFirst("/.*", "")
-                                                        .equals(request.path(key)
-                                                                .asText())))
-                                .flatMap(
-                                        pool -> pool.joined().stream().map(worker -> EmrShapes.instance(pool, worker))),
-                        request,
-                        ITEMS_A_PAGE);
+                Stream.of("InstanceStates", "InstanceGroupId", "InstanceFleetId")
+                                .noneMatch(request::has)
+                        ? page(
+                                "Instances",
+                                EmrShapes.allInstances(cluster).limit(MOST_INSTANCES),
+                                request,
+                                MOST_INSTANCES)
+                        : page(
+                                "Instances",
+                                cluster.model.pools().stream()
+                                        .filter(pool -> Stream.of("InstanceGroupId", "InstanceFleetId")
+                                                .allMatch(key -> !request.has(key)
+                                                        || pool.id()
+                                                                .replaceFirst("/.*", "")
+                                                                .equals(request.path(key)
+                                                                        .asText())))
+                                        .flatMap(pool -> pool.joined().stream()
+                                                .map(worker -> EmrShapes.instance(cluster, pool, worker))),
+                                request,
+                                ITEMS_A_PAGE);
             case "GetManagedScalingPolicy" ->
                 cluster.nativePolicy != null && cluster.nativePolicy.has("ComputeLimits")
                         ? Json.object().set("ManagedScalingPolicy", cluster.nativePolicy)

@@ -10,18 +10,45 @@ import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A model's cluster, pools and workers, as EMR's API describes them. */
 final class EmrShapes {
     private EmrShapes() {}
 
     static ObjectNode summary(Hosted cluster) {
-        return withState(Json.object().put("Id", cluster.model.id()).put("Name", "sandbox"), cluster.state);
+        ObjectNode summary =
+                withState(Json.object().put("Id", cluster.model.id()).put("Name", cluster.name), cluster.state);
+        return lived(summary, cluster.created, cluster.ended() ? cluster.pastUntil : null);
+    }
+
+    private static ObjectNode lived(ObjectNode thing, Instant from, @Nullable Instant to) {
+        if (!from.equals(Instant.EPOCH)) {
+            thing.withObject("/Status/Timeline")
+                    .put("CreationDateTime", from.getEpochSecond())
+                    .put("EndDateTime", to == null ? null : to.getEpochSecond());
+        }
+        return thing;
+    }
+
+    /** Every instance that the cluster has had. Those of its past belong to its last pool. */
+    static Stream<ObjectNode> allInstances(Hosted cluster) {
+        WorkerPool last = cluster.model.pools().get(cluster.model.pools().size() - 1);
+        return Stream.concat(
+                cluster.model.pools().stream()
+                        .flatMap(pool -> pool.joined().stream()
+                                .map(worker -> lived(
+                                        instance(cluster, pool, worker),
+                                        pool.role() == Role.CORE ? cluster.created : cluster.pastUntil,
+                                        cluster.ended() ? cluster.pastUntil : null))),
+                cluster.past().machines().stream().map(machine -> lived(instance(last), machine.from(), machine.to())));
     }
 
     static ObjectNode describe(Hosted cluster) {
@@ -105,10 +132,15 @@ final class EmrShapes {
         return withState(fleet, state(cluster, markets));
     }
 
-    static ObjectNode instance(WorkerPool pool, Worker worker) {
-        return Json.object()
+    static ObjectNode instance(Hosted cluster, WorkerPool pool, Worker worker) {
+        return instance(pool)
+                .put("PrivateIpAddress", cluster.onLoopback ? Hosted.loopbackAddress(worker) : null)
                 .put("Ec2InstanceId", worker.id())
-                .put("PrivateDnsName", worker.host() + ".ec2.internal")
+                .put("PrivateDnsName", worker.host() + ".ec2.internal");
+    }
+
+    private static ObjectNode instance(WorkerPool pool) {
+        return Json.object()
                 .put("Market", pool.market().name())
                 .put("InstanceType", instanceType(pool))
                 .put(

@@ -1,21 +1,28 @@
 package io.bellows.sandbox;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.internal.json.Json;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
+import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster in the sandbox: its model, and what only the cloud's API knows of it. */
@@ -28,6 +35,7 @@ public final class Hosted {
     String release = "emr-7.5.0";
     int machineQuota = Integer.MAX_VALUE;
     boolean gateway;
+    boolean onLoopback;
 
     /** What EMR keeps of the last resize and shows again, by group or fleet. */
     final Map<String, JsonNode> resizeSettings = new HashMap<>();
@@ -40,8 +48,54 @@ public final class Hosted {
     @Nullable
     JsonNode nativePolicy;
 
+    String name;
+
+    /** When the past began and ended. Both are the epoch for a cluster that has none. */
+    Instant created = Instant.EPOCH;
+
+    Instant pastUntil = Instant.EPOCH;
+    private boolean fixedInThePast;
+    private @Nullable Past past = new Past(List.of(), List.of());
+
     Hosted(ClusterModel model) {
         this.model = model;
+        name = model.id().replaceFirst("^j-", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** An EMR cluster's name. */
+    public Hosted name(String newName) {
+        name = newName;
+        return this;
+    }
+
+    /** Gives the cluster a history of Spark work between two whole minutes, at a fixed size or under the cloud's own scaler. */
+    public Hosted past(Instant from, Instant until, boolean fixed) {
+        created = from;
+        pastUntil = until;
+        fixedInThePast = fixed;
+        past = null;
+        return this;
+    }
+
+    /** Simulated when it is first asked for. */
+    Past past() {
+        past = requireNonNullElseGet(past, () -> Past.of(model, fixedInThePast, created, pastUntil));
+        return past;
+    }
+
+    boolean ended() {
+        return state.equals("TERMINATED");
+    }
+
+    /** The past is simulated only for a caller that asks for more than a pass does. */
+    Stream<ClusterModel.Sample> samplesSince(Instant start) {
+        boolean longAgo = start.isBefore(pastUntil.minus(Duration.ofHours(ended() ? 0 : 6)));
+        return Stream.concat(
+                longAgo
+                        ? past().samples().stream()
+                                .filter(sample -> !sample.time().isBefore(start))
+                        : Stream.empty(),
+                ended() ? Stream.empty() : model.visibleSince(start).stream());
     }
 
     public ClusterModel model() {
@@ -78,6 +132,17 @@ public final class Hosted {
     public Hosted gateway() {
         gateway = true;
         return this;
+    }
+
+    /** Gives each machine of an EMR cluster an address on loopback, where a test can run a service for it. */
+    public Hosted onLoopback() {
+        onLoopback = true;
+        return this;
+    }
+
+    public static String loopbackAddress(Worker worker) {
+        int number = Integer.parseInt(worker.id().substring(2), 16);
+        return "127.1." + number / 250 + "." + (1 + number % 250);
     }
 
     public Hosted image(String version) {

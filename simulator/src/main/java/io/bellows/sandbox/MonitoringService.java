@@ -1,23 +1,26 @@
 package io.bellows.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.Metrics;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** Cloud Monitoring's {@code timeSeries.list}, in its own names and units, one series a page. */
+/** Cloud Monitoring's {@code timeSeries.list}, in its own names and units, one status a page. */
 record MonitoringService(Sandbox sandbox) {
     private static final String PREFIX = "dataproc.googleapis.com/cluster/";
     private static final Pattern FILTER =
-            Pattern.compile("metric\\.type = \"([^\"]+)\" AND \\w+\\.labels\\.\\w+ = \"([^\"]+)\"");
+            Pattern.compile("metric\\.type = \"([^\"]+)\"(?: AND \\w+\\.labels\\.\\w+ = \"([^\"]+)\")?");
     private static final Map<String, Map<String, String>> TYPES = Map.ofEntries(
             Map.entry(
                     "yarn/memory_size",
@@ -46,32 +49,46 @@ record MonitoringService(Sandbox sandbox) {
         Refusal.unless(
                 filter.matches() && !call.parameter("interval.endTime").isEmpty(),
                 "INVALID_ARGUMENT",
-                "The sandbox takes one metric type, one label and an interval.");
+                "The sandbox takes one metric type, at most one label, and an interval.");
         String type = filter.group(1);
         List<Map.Entry<String, String>> statuses =
                 List.copyOf(new TreeMap<>(TYPES.getOrDefault(type.replace(PREFIX, ""), Map.of("", type))).entrySet());
         int page = Integer.parseInt("0" + call.parameter("pageToken"));
-        String status = statuses.get(page).getKey();
-        String name = statuses.get(page).getValue();
+        List<ObjectNode> series = sandbox.all(Cloud.DATAPROC)
+                .filter(cluster -> filter.group(2) == null
+                        || cluster.uuid.equals(filter.group(2))
+                        || cluster.model.id().equals(filter.group(2)))
+                .flatMap(cluster ->
+                        series(
+                                cluster,
+                                type,
+                                statuses.get(page).getKey(),
+                                statuses.get(page).getValue(),
+                                call)
+                                .stream())
+                .toList();
+        ObjectNode answer = series.isEmpty() ? Json.object() : Json.object().putPOJO("timeSeries", series);
+        return page + 1 < statuses.size() ? answer.put("nextPageToken", String.valueOf(page + 1)) : answer;
+    }
 
-        ObjectNode series = Json.object();
+    private static Optional<ObjectNode> series(Hosted cluster, String type, String status, String name, Call call) {
+        List<ObjectNode> points = cluster.samplesSince(Instant.parse(call.parameter("interval.startTime")))
+                .filter(sample -> sample.figures().containsKey(name))
+                .map(sample -> Json.object()
+                        .putPOJO("interval", Map.of("endTime", sample.time()))
+                        .putPOJO("value", value(type, status, sample.figures().getOrDefault(name, 0.0))))
+                .collect(Collectors.toCollection(ArrayList::new));
+        Collections.reverse(points);
+        ObjectNode series =
+                Json.object().putPOJO("points", call.parameter("view").equals("HEADERS") ? List.of() : points);
         series.putObject("metric")
                 .put("type", type)
                 .putPOJO("labels", status.isEmpty() ? Map.of() : Map.of("status", status));
-        ArrayNode points = series.putArray("points");
-        sandbox.all(Cloud.DATAPROC)
-                .filter(cluster -> cluster.uuid.equals(filter.group(2))
-                        || cluster.model.id().equals(filter.group(2)))
-                .flatMap(cluster ->
-                        cluster.model.visibleSince(Instant.parse(call.parameter("interval.startTime"))).stream())
-                .filter(sample -> sample.figures().containsKey(name))
-                .forEach(sample -> {
-                    ObjectNode point = points.insertObject(0);
-                    point.putObject("interval").put("endTime", sample.time().toString());
-                    point.set("value", value(type, status, sample.figures().getOrDefault(name, 0.0)));
-                });
-        ObjectNode answer = points.isEmpty() ? Json.object() : Json.object().putPOJO("timeSeries", List.of(series));
-        return page + 1 < statuses.size() ? answer.put("nextPageToken", String.valueOf(page + 1)) : answer;
+        series.withObject("/resource/labels")
+                .put("region", cluster.ref().region())
+                .put("cluster_name", cluster.model.id())
+                .put("cluster_uuid", cluster.uuid);
+        return points.isEmpty() ? Optional.empty() : Optional.of(series);
     }
 
     /**

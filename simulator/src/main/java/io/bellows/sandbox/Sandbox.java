@@ -77,6 +77,7 @@ public final class Sandbox implements AutoCloseable {
         return hosted;
     }
 
+    /** A name that is a secret's ARN holds that secret. */
     public synchronized void putObject(String bucketAndName, String content) {
         storage.put(bucketAndName, content);
     }
@@ -151,12 +152,12 @@ public final class Sandbox implements AutoCloseable {
         } catch (Refusal refusal) {
             answer = Wire.error(call.action(), refusal);
         }
-        boolean resize = call.action().matches(".*(:Modify.*|\\.update)");
+        boolean kept = call.action().matches(".*(:Modify.*|\\.update)|webhook");
         received.add(new Received(
                 clock.instant(),
                 call.action(),
                 call.query(),
-                resize ? call.json() : MissingNode.getInstance(),
+                kept ? call.json() : MissingNode.getInstance(),
                 answer.status()));
         return answer;
     }
@@ -180,6 +181,10 @@ public final class Sandbox implements AutoCloseable {
             case "dataproc" -> Answer.json(new DataprocService(this).serve(call, matched(DataprocService.PATH, call)));
             case "monitoring" -> Answer.json(new MonitoringService(this).serve(call));
             case "storage" -> storage.cloudStorage(call, matched(StorageServices.CLOUD_STORAGE, call));
+            case "pricing", "ec2", "compute", "cloudbilling" -> PriceServices.serve(call);
+            case "sns", "webhook" -> Answer.xml("<ok/>");
+            case "secretsmanager" ->
+                Answer.json(storage.secret(call.json().path("SecretId").asText()));
             case "yarn" -> onCluster(call);
             default -> storage.s3(call);
         };

@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** As much of DynamoDB, S3, Cloud Storage and SQS as Bellows uses. S3 and Cloud Storage share their objects. */
+/** As much of DynamoDB, S3, Cloud Storage, Secrets Manager and SQS as Bellows uses. S3 and Cloud Storage share their objects. */
 final class StorageServices {
     static final Pattern CLOUD_STORAGE = Pattern.compile("/(?:upload/|download/)?storage/v1/b/([^/]+)/o(?:/(.+))?");
 
@@ -65,6 +65,13 @@ final class StorageServices {
                 .anyMatch(test -> test.startsWith("attribute_not_exists")
                         ? item.isMissingNode()
                         : item.path(test.replaceFirst(" = .*", "")).equals(values.get(test.replaceFirst(".* = ", ""))));
+    }
+
+    JsonNode secret(String arn) {
+        return Json.object()
+                .put(
+                        "SecretString",
+                        new String(download(arn, "ResourceNotFoundException").body(), UTF_8));
     }
 
     Answer s3(Call call) {

@@ -18,8 +18,17 @@ import java.util.zip.GZIPInputStream;
 
 /** Tells the services' requests apart, and puts a refusal in each service's own format. */
 final class Wire {
-    private static final Map<String, String> AWS_SERVICES =
-            Map.of("ElasticMapReduce", "elasticmapreduce", "DynamoDB_20120810", "dynamodb", "AmazonSQS", "sqs");
+    private static final Map<String, String> AWS_SERVICES = Map.of(
+            "ElasticMapReduce",
+            "elasticmapreduce",
+            "DynamoDB_20120810",
+            "dynamodb",
+            "AmazonSQS",
+            "sqs",
+            "AWSPriceListService",
+            "pricing",
+            "secretsmanager",
+            "secretsmanager");
 
     private Wire() {}
 
@@ -27,22 +36,25 @@ final class Wire {
         Headers headers = exchange.getRequestHeaders();
         String method = requireNonNullElse(headers.getFirst("X-HTTP-Method-Override"), exchange.getRequestMethod());
         String path = exchange.getRequestURI().getPath();
+        InputStream stream = "gzip".equals(headers.getFirst("Content-Encoding"))
+                ? new GZIPInputStream(exchange.getRequestBody())
+                : exchange.getRequestBody();
+        byte[] body = stream.readAllBytes();
+        boolean form = path.equals("/")
+                && String.valueOf(headers.getFirst("Content-Type")).contains("form-urlencoded");
         Map<String, String> query = new TreeMap<>();
         Pattern.compile("([^&=]+)=([^&]*)")
-                .matcher(requireNonNullElse(exchange.getRequestURI().getRawQuery(), ""))
+                .matcher(
+                        form
+                                ? new String(body, UTF_8)
+                                : requireNonNullElse(exchange.getRequestURI().getRawQuery(), ""))
                 .results()
                 .forEach(pair ->
                         query.put(URLDecoder.decode(pair.group(1), UTF_8), URLDecoder.decode(pair.group(2), UTF_8)));
-        InputStream body = "gzip".equals(headers.getFirst("Content-Encoding"))
-                ? new GZIPInputStream(exchange.getRequestBody())
-                : exchange.getRequestBody();
-        return new Call(
-                action(method, path, requireNonNullElse(headers.getFirst("X-Amz-Target"), "")),
-                method,
-                path,
-                query,
-                headers,
-                body.readAllBytes());
+        String action = form
+                ? (query.containsKey("TopicArn") ? "sns:" : "ec2:") + query.get("Action")
+                : action(method, path, requireNonNullElse(headers.getFirst("X-Amz-Target"), ""));
+        return new Call(action, method, path, query, headers, body);
     }
 
     private static String action(String method, String path, String target) {
@@ -62,6 +74,12 @@ final class Wire {
         }
         if (path.startsWith("/gateway/")) {
             return "dataproc.clusters.use";
+        }
+        if (path.matches("/v1/services/.*/skus|/compute/.*/machineTypes")) {
+            return path.endsWith("/skus") ? "cloudbilling.skus.list" : "compute.machineTypes.list";
+        }
+        if (path.startsWith("/webhook")) {
+            return "webhook";
         }
         if (path.endsWith("/timeSeries")) {
             return "monitoring.timeSeries.list";

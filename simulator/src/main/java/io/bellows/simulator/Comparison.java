@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.model.Profile;
 import io.bellows.policy.internal.Text;
+import io.bellows.simulator.internal.Money;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
         return String.format(
                 Locale.ROOT,
                 "Simulated, not measured: %s (%,d %s) on %s,"
-                        + " with nodes of %d vcores and %,d MB that boot in %s and cost %s an hour.%s",
+                        + " with nodes of %d vcores and %,d MB that boot in %s and cost $%s an hour.%s",
                 trace.name(),
                 trace.size(),
                 trace.spark().isEmpty() ? "jobs" : "Spark queries",
@@ -37,6 +38,23 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                 trace.caveat().map(caveat -> "\n" + caveat).orElse(""));
     }
 
+    Result baseline() {
+        return results.stream().filter(Result::baseline).findFirst().orElse(results.get(0));
+    }
+
+    /** The first policy, or the balanced one, against the first baseline. */
+    public String conclusion() {
+        Result ours = results.stream()
+                .filter(result -> result.policy().equals("demand: balanced"))
+                .findFirst()
+                .orElse(results.get(0));
+        double change = ours.nodeHours() / baseline().nodeHours() - 1;
+        return "With " + Text.quote(ours.policy()) + " the bill is " + Money.of(cost(ours), "USD") + ", which is "
+                + whole(100 * Math.abs(change)) + "% " + (change > 0 ? "more" : "less") + " than with "
+                + Text.quote(baseline().policy()) + ". Work waits " + Money.minutes(ours.meanDelaySeconds())
+                + " on average, against " + Money.minutes(baseline().meanDelaySeconds()) + ".";
+    }
+
     double cost(Result result) {
         return result.nodeHours() * pricePerNodeHour;
     }
@@ -45,11 +63,11 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
         return List.of(
                         result.policy() + (result.baseline() ? " (baseline)" : ""),
                         whole(result.nodeHours()),
-                        whole(cost(result)),
+                        Money.of(cost(result), "USD"),
                         whole(100 * result.waste()) + "%",
-                        whole(result.meanDelaySeconds()) + " s",
-                        whole(result.weightedDelaySeconds()) + " s",
-                        whole(result.p95DelaySeconds()) + " s",
+                        Money.minutes(result.meanDelaySeconds()),
+                        Money.minutes(result.weightedDelaySeconds()),
+                        Money.minutes(result.p95DelaySeconds()),
                         whole(result.tasksKilled()),
                         whole(result.resizes()),
                         String.format(Locale.ROOT, "%.1f%%", 100 * result.redone()))

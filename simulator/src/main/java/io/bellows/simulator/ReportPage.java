@@ -1,18 +1,16 @@
 package io.bellows.simulator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import com.samskivert.mustache.Mustache;
+import io.bellows.simulator.internal.Axis;
+import io.bellows.simulator.internal.Money;
+import io.bellows.simulator.internal.Pages;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The comparison as one page with no script and no outside resource. The template escapes all text. */
 public final class ReportPage {
@@ -28,6 +26,7 @@ public final class ReportPage {
     // What the template reads.
     record Page(
             String trace,
+            String conclusion,
             String caption,
             List<String> columns,
             List<Row> policies,
@@ -93,19 +92,18 @@ public final class ReportPage {
                 .orElse(1440);
         Page page = new Page(
                 comparison.trace().name(),
+                comparison.conclusion(),
                 comparison.caption(),
-                comparison.columns().subList(1, comparison.columns().size()),
+                Stream.concat(comparison.columns().stream().skip(1), Stream.of("Share of the baseline's bill"))
+                        .toList(),
                 policies,
                 time.ticks(hoursApart, " h"),
                 nodes.ticks(Axis.step(peak), ""),
                 stride,
                 List.of(
-                        scatter(comparison, "Mean delay", Result::meanDelaySeconds),
-                        scatter(comparison, "Delay weighted by work", Result::weightedDelaySeconds)));
-        try (Reader template =
-                new InputStreamReader(requireNonNull(ReportPage.class.getResourceAsStream("report.html")), UTF_8)) {
-            return Mustache.compiler().compile(template).execute(page);
-        }
+                        scatter(comparison, "Mean delay", result -> result.meanDelaySeconds() / 60),
+                        scatter(comparison, "Delay weighted by work", result -> result.weightedDelaySeconds() / 60)));
+        return Pages.render("report.html", page);
     }
 
     private static String colour(Result result, int index) {
@@ -119,9 +117,14 @@ public final class ReportPage {
                 index + 1,
                 colour(result, index),
                 cells.get(0),
-                cells.subList(1, cells.size()),
+                Stream.concat(
+                                cells.stream().skip(1),
+                                Stream.of(Comparison.whole(100
+                                                * result.nodeHours()
+                                                / comparison.baseline().nodeHours()) + "%"))
+                        .toList(),
                 Comparison.whole(result.nodeHours()) + " node-hours, mean delay "
-                        + Comparison.whole(result.meanDelaySeconds()) + " s",
+                        + Money.minutes(result.meanDelaySeconds()),
                 chart.line(result.timeline(), Result.Moment::demand),
                 chart.line(result.timeline(), Result.Moment::nodes));
     }
@@ -143,6 +146,6 @@ public final class ReportPage {
                     x.at(comparison.cost(result)),
                     y.at(delay.applyAsDouble(result))));
         }
-        return new Scatter(title, x.ticks(Axis.step(dearest), ""), y.ticks(Axis.step(slowest), " s"), dots);
+        return new Scatter(title, x.ticks(Axis.step(dearest), ""), y.ticks(Axis.step(slowest), " min"), dots);
     }
 }

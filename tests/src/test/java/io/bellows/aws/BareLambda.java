@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.Settings;
 import io.bellows.core.Store;
 import java.io.IOException;

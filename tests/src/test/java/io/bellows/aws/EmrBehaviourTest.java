@@ -3,6 +3,7 @@ package io.bellows.aws;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Description;
 import io.bellows.core.Operator;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.Description;
 import io.bellows.core.Settings;
 import io.bellows.core.Store;

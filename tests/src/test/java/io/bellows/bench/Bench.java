@@ -24,7 +24,10 @@ public final class Bench {
             case "robustness/2" -> new Quality(Path.of(args[1])).robustness();
             case "simulator-speed/2" -> new Quality(Path.of(args[1])).speed();
             case "spark/1", "spark/2" -> RealSpark.run(args.length == 2);
+            case "trino/1", "trino/2" -> RealTrino.run(args.length == 2);
             case "spark-reads/1" -> SparkReads.run();
+            case "assess/1", "assess/2" ->
+                AssessAccuracy.run(args.length == 2 ? Quality.read(Path.of(args[1])) : List.of());
             case "many-clusters/1" -> ManyClusters.run();
             case "cold-start/1" -> ColdStart.run();
             case "faults/1", "faults/2" -> faults(args.length == 2 ? Long.parseLong(args[1]) : 100_000);

@@ -6,6 +6,7 @@ import com.google.cloud.dataproc.v1.UpdateClusterRequest;
 import com.google.cloud.functions.CloudEventsFunction;
 import io.bellows.core.Settings;
 import io.bellows.core.Store;
+import io.bellows.gcp.internal.Google;
 import io.cloudevents.CloudEvent;
 import java.io.IOException;
 import java.time.Instant;

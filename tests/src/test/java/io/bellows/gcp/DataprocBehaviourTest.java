@@ -7,6 +7,7 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Description;
 import io.bellows.core.Settings;
 import io.bellows.engine.Cloud;
+import io.bellows.gcp.internal.Google;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.WorkerPool;

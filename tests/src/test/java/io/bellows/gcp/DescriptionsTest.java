@@ -17,6 +17,7 @@ import io.bellows.engine.Memory;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
+import io.bellows.gcp.internal.DataprocFigures;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.testing.Rig;

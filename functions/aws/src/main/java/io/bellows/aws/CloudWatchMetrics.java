@@ -1,5 +1,6 @@
 package io.bellows.aws;
 
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
 import io.bellows.core.MetricSource;

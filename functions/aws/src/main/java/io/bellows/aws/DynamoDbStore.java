@@ -1,5 +1,6 @@
 package io.bellows.aws;
 
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.Store;
 import java.time.Instant;
 import java.util.HashMap;

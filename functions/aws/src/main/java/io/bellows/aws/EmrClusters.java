@@ -2,6 +2,7 @@ package io.bellows.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Clusters;
 import io.bellows.core.Description;
@@ -15,11 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.emr.model.ClusterState;
+import software.amazon.awssdk.services.emr.model.ClusterSummary;
 import software.amazon.awssdk.services.emr.model.EmrException;
 import software.amazon.awssdk.services.emr.model.InvalidRequestException;
 import software.amazon.awssdk.services.emr.model.ListClustersResponse;
@@ -44,6 +47,15 @@ final class EmrClusters implements Clusters {
 
     @Override
     public List<ClusterRef> list() {
+        return list(summary -> true);
+    }
+
+    @Override
+    public List<ClusterRef> named(String name) {
+        return list(summary -> name.equals(summary.name()));
+    }
+
+    private List<ClusterRef> list(Predicate<ClusterSummary> wanted) {
         String action = "elasticmapreduce:ListClusters";
         List<ListClustersResponse> pages = Aws.all(
                 action,
@@ -56,6 +68,7 @@ final class EmrClusters implements Clusters {
         }
         return pages.stream()
                 .flatMap(page -> page.clusters().stream())
+                .filter(wanted)
                 .flatMap(summary -> ClusterRef.tryParse("emr:" + summary.id()).stream())
                 .toList();
     }
@@ -83,6 +96,9 @@ final class EmrClusters implements Clusters {
         properties.put(Property.RELEASE, String.valueOf(cluster.releaseLabel()));
         Optional.ofNullable(cluster.securityConfiguration())
                 .ifPresent(name -> properties.put(Property.SECURITY_CONFIGURATION, name));
+        if (cluster.applications().stream().anyMatch(application -> "Trino".equalsIgnoreCase(application.name()))) {
+            properties.put(Property.RUNS_TRINO, "true");
+        }
         Cluster condition = READY.contains(cluster.status().state())
                 ? Cluster.of(Cloud.EMR, ref.name(), Cluster.State.RUNNING, null)
                 : Cluster.of(

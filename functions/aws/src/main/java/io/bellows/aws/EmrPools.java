@@ -215,8 +215,10 @@ final class EmrPools {
                                 new Description.Machine(
                                         instance.ec2InstanceId(),
                                         poolId,
-                                        weights.getOrDefault(poolId, Map.of())
-                                                .getOrDefault(instance.instanceType(), 1)));
+                                        weights.getOrDefault(poolId, Map.of()).getOrDefault(instance.instanceType(), 1),
+                                        Stream.of(instance.privateIpAddress(), host)
+                                                .filter(Objects::nonNull)
+                                                .toList()));
                     }
                 });
     }

@@ -66,7 +66,7 @@ final class Events {
             emr(type, event, listener);
         } else if (event.has(VisitQueue.KEY)) {
             listener.visit(Json.bind(event.path(VisitQueue.KEY), VisitQueue.Visit.class));
-        } else if (Stream.of("cluster", "dryRun", "policy", "metrics").anyMatch(event::has)) {
+        } else if (Stream.of("cluster", "dryRun", "policy", "metrics", "warm").anyMatch(event::has)) {
             listener.manual(event);
         } else if (!type.isEmpty()) {
             listener.ignore("Bellows has no use for an event of type " + Text.quote(type));

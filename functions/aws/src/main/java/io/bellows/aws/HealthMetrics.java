@@ -20,6 +20,9 @@ final class HealthMetrics {
         if (record.path("errors").asInt() > 0) {
             declare(directives, List.of("deployment", "cause"), "errors");
         }
+        if (record.has("lasting")) {
+            declare(directives, List.of("deployment", "condition"), "lasting");
+        }
         if (record.has("wanted")) {
             declare(directives, List.of("deployment"), "stuck", "atMaximum");
             declare(directives, List.of("deployment", "cluster"), "wanted", "running");

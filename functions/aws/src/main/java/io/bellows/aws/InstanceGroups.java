@@ -2,6 +2,7 @@ package io.bellows.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.Clusters;
 import io.bellows.core.Description;
 import io.bellows.core.internal.settings.Property;

@@ -3,6 +3,7 @@ package io.bellows.aws;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.Description;
 import io.bellows.core.internal.json.Json;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.bellows.aws;
 
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.PolicyFiles;
 import io.bellows.core.Settings;
 import io.bellows.policy.read.PolicyReader;

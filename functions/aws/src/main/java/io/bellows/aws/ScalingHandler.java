@@ -7,6 +7,7 @@ import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Deployment;
 import io.bellows.core.Description;
@@ -16,11 +17,16 @@ import io.bellows.core.Reconciler;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.alerts.Announcement;
+import io.bellows.core.internal.alerts.Audience;
 import io.bellows.core.internal.events.Payloads;
 import io.bellows.core.internal.events.Reply;
 import io.bellows.core.internal.events.WarmUp;
+import io.bellows.core.internal.http.ClusterHttp;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.observing.WorkSources;
 import io.bellows.core.internal.passes.Shortages;
+import io.bellows.core.internal.settings.Secrets;
 import io.bellows.core.internal.ticks.BatchVisitor;
 import io.bellows.core.internal.ticks.Roster;
 import io.bellows.engine.Cloud;
@@ -43,6 +49,7 @@ import org.jspecify.annotations.Nullable;
  * tries again. It takes a stream because one function receives many shapes of event.
  */
 public final class ScalingHandler implements RequestStreamHandler, Platform {
+    private static final String ACCOUNT = "BELLOWS_ACCOUNT";
     private static final int RESERVE_MILLIS = 15_000;
 
     private final Aws aws;
@@ -61,15 +68,25 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
 
     public ScalingHandler(Settings settings, Clock clock, Consumer<ObjectNode> log) {
         aws = new Aws(settings);
+        Secrets secrets = new SecretsManager(aws, clock);
         String name = settings.get("AWS_LAMBDA_FUNCTION_NAME").orElse("bellows");
         deployment = Deployment.of(
-                settings,
-                new EmrClusters(aws),
-                new CloudWatchMetrics(aws),
-                settings.state("dynamodb", table -> new DynamoDbStore(aws, table.container())),
-                settings.policies("s3", bucket -> new S3Policies(aws, bucket)),
-                clock,
-                record -> log.accept(HealthMetrics.embed(record, name, clock.instant())));
+                        settings,
+                        new EmrClusters(aws),
+                        new CloudWatchMetrics(aws),
+                        settings.state("dynamodb", table -> new DynamoDbStore(aws, table.container())),
+                        settings.policies("s3", bucket -> new S3Policies(aws, bucket)),
+                        clock,
+                        record -> log.accept(HealthMetrics.embed(record, name, clock.instant())))
+                .with(
+                        WorkSources.of(settings, ClusterHttp.Credentials.NONE, secrets),
+                        Audience.of(
+                                settings,
+                                secrets,
+                                settings.get(ACCOUNT).orElse(Audience.NONE.account()),
+                                settings.get(ChatTopic.SETTING).stream()
+                                        .<Announcement.Channel>map(arn -> new ChatTopic(aws, arn))
+                                        .toList()));
         reconciler = new Reconciler(deployment);
         roster = new Roster(deployment);
         visitor = new BatchVisitor(deployment);
@@ -144,12 +161,12 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
         @Override
         public void shortage(ClusterRef cluster, Optional<Instant> time, String text) {
             Shortages.Notice notice = new Shortages.Notice(time.orElseGet(deployment::now), text);
-            reply.looked(pass(new Request(cluster, "emr-event", false, null, Map.of(), Map.of(), notice)));
+            reply.looked(pass(new Request(cluster, "emr-event", false, null, Map.of(), Map.of(), notice, null)));
         }
 
         @Override
         public void manual(JsonNode payload) {
-            reply.decided(pass(Payloads.manual(payload, Cloud.EMR)));
+            reply.decided(pass(Payloads.manual(payload, Cloud.EMR, deployment.now())));
         }
 
         private Report pass(Request request) {

@@ -1,6 +1,7 @@
 package io.bellows.aws;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.internal.json.Json;

@@ -3,6 +3,7 @@ package io.bellows.core;
 import io.bellows.engine.Decision;
 import io.bellows.engine.InFlight;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -12,6 +13,9 @@ import java.util.Optional;
  * @param nextActionAt when what holds the cluster now runs out, if that is known
  * @param problem the last pass's error, or why the cluster could not be read
  * @param outOfDate whether the state cannot be read, or passes have stopped coming. {@code problem} says which
+ * @param conditions what was wrong with the cluster at the last pass
+ * @param lastSeen when a pass last ran, to within a few minutes
+ * @param release the version of Bellows that made that pass
  */
 public record ClusterStatus(
         Description cluster,
@@ -20,7 +24,10 @@ public record ClusterStatus(
         Optional<InFlight> inFlight,
         Optional<Instant> nextActionAt,
         Optional<String> problem,
-        boolean outOfDate) {
+        boolean outOfDate,
+        List<String> conditions,
+        Optional<Instant> lastSeen,
+        Optional<String> release) {
     public ClusterStatus(
             Description cluster,
             String mode,
@@ -28,6 +35,16 @@ public record ClusterStatus(
             Optional<InFlight> inFlight,
             Optional<Instant> nextActionAt,
             Optional<String> problem) {
-        this(cluster, mode, last, inFlight, nextActionAt, problem, false);
+        this(
+                cluster,
+                mode,
+                last,
+                inFlight,
+                nextActionAt,
+                problem,
+                false,
+                List.of(),
+                Optional.empty(),
+                Optional.empty());
     }
 }

@@ -13,6 +13,15 @@ public interface Clusters {
     /** The live clusters that may have opted in. */
     List<ClusterRef> list();
 
+    /** The live clusters that have this name, or this id of the cloud's. */
+    default List<ClusterRef> named(String name) {
+        return list().stream()
+                .filter(ref -> describe(ref)
+                        .filter(cluster ->
+                                cluster.name().equals(name) || cluster.id().equals(name))
+                        .isPresent())
+                .toList();
+    }
     /** A cluster's identity and tags, in one call. Absent if it is gone. */
     Optional<Description> describe(ClusterRef ref);
 

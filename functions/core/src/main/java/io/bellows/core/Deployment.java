@@ -1,10 +1,12 @@
 package io.bellows.core;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.core.internal.alerts.Audience;
 import io.bellows.core.internal.http.ClusterHttp;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.observing.WorkSources;
 import io.bellows.core.internal.passes.JsonLog;
+import io.bellows.core.internal.settings.Secrets;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -19,6 +21,7 @@ import java.util.function.Consumer;
  * @param store absent when no state is configured, which allows dry runs and shadow passes only
  * @param yarnUrls addresses that override the cloud's, where {@code {cluster}} stands for the cluster's id or name
  * @param workSources what reads the cluster's own services. Its type is internal, so this component is not public API
+ * @param audience who hears of lasting conditions. Its type is internal too
  */
 public record Deployment(
         Clusters clusters,
@@ -29,7 +32,8 @@ public record Deployment(
         List<String> yarnUrls,
         Clock clock,
         Log log,
-        List<WorkSource> workSources) {
+        List<WorkSource> workSources,
+        Audience audience) {
     /** A deployment that reaches each cluster's services at the stated addresses, or else at the cloud's. */
     public Deployment(
             Clusters clusters,
@@ -50,7 +54,10 @@ public record Deployment(
                 clock,
                 log,
                 WorkSources.of(
-                        new Settings(Map.of(Settings.YARN, String.join(",", yarnUrls))), ClusterHttp.Credentials.NONE));
+                        new Settings(Map.of(Settings.YARN, String.join(",", yarnUrls))),
+                        ClusterHttp.Credentials.NONE,
+                        Secrets.AS_GIVEN),
+                Audience.NONE);
     }
 
     /** Takes the mode and YARN's addresses from the settings. */
@@ -71,12 +78,13 @@ public record Deployment(
                 settings.list(Settings.YARN),
                 clock,
                 new JsonLog(log),
-                WorkSources.of(settings, ClusterHttp.Credentials.NONE));
+                WorkSources.of(settings, ClusterHttp.Credentials.NONE, Secrets.AS_GIVEN),
+                Audience.NONE);
     }
 
-    /** The same deployment with other work sources. Not public API, since their type is internal. */
-    public Deployment reading(List<WorkSource> sources) {
-        return new Deployment(clusters, metrics, store, policies, mode, yarnUrls, clock, log, sources);
+    /** The same deployment with other work sources and another audience. Not public API, since their types are internal. */
+    public Deployment with(List<WorkSource> sources, Audience listeners) {
+        return new Deployment(clusters, metrics, store, policies, mode, yarnUrls, clock, log, sources, listeners);
     }
 
     /** The time to the second, as decisions and stored documents give it. */

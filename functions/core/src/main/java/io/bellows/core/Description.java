@@ -42,8 +42,24 @@ public record Description(
     public static final String POLICY_TAG = "bellows-policy";
     public static final String MODE_TAG = "bellows-mode";
 
-    /** One virtual machine, and what it counts for in its pool. */
-    public record Machine(String id, String pool, int units) {}
+    /**
+     * One virtual machine, and what it counts for in its pool.
+     *
+     * @param addresses its private IP address and then its full host name, as far as the cloud gives them
+     */
+    public record Machine(
+            String id,
+            String pool,
+            int units,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> addresses) {
+        public Machine {
+            addresses = List.copyOf(requireNonNullElse(addresses, List.of()));
+        }
+
+        public Machine(String id, String pool, int units) {
+            this(id, pool, units, List.of());
+        }
+    }
 
     /** What a pool's machines cost at most, and the disks that they really have. */
     public record Hardware(@Nullable String bid, List<String> volumes) {}

@@ -1,5 +1,7 @@
 package io.bellows.core;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
 /** Where passes and events are recorded. */
 public interface Log {
     void decision(Report report);
@@ -7,6 +9,8 @@ public interface Log {
     /** A tick has run, over this many clusters. */
     default void heartbeat(int clusters) {}
 
+    /** A condition of a cluster has lasted long enough to tell someone. This is called on every pass while it does. */
+    default void lasting(ObjectNode condition) {}
     /** An event that led to no pass. */
     default void ignored(String why, boolean malformed) {}
 

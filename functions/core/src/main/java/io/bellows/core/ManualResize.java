@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.operator.BoundsWarning;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
@@ -91,6 +92,10 @@ public final class ManualResize {
         List<String> caveats = new ArrayList<>();
         rival().ifPresent(name -> caveats.add(name + " scales this cluster, and may undo the resize"));
         pool.drainCaveat().filter(unused -> drains()).ifPresent(caveats::add);
+        if (drains() && cluster.properties().containsKey(Property.RUNS_TRINO)) {
+            caveats.add(
+                    "This does not drain Trino, so it can kill running queries. Lower the policy's max to have Bellows drain the workers");
+        }
         if (drains() && pool.role() == Role.CORE && !pool.floorIsStated()) {
             caveats.add(
                     "EMR does not report HDFS's replication factor, so the floor of " + pool.floor()
@@ -117,6 +122,11 @@ public final class ManualResize {
      * in.
      */
     public Optional<String> send() {
+        return send("");
+    }
+
+    /** The same, with words for the history on who did it and why. */
+    public Optional<String> send(String signature) {
         Clusters.Order order = new Clusters.Order(
                 UUID.randomUUID().toString(), false, Map.of(pool.id(), target), drainTimeout, Map.of(), null);
         Clusters.Receipt receipt = deployment.clusters().resize(cluster, order);
@@ -126,10 +136,10 @@ public final class ManualResize {
                     ? new Fault(fault.kind(), fault.getMessage() + "; the resize may still have been accepted")
                     : fault;
         }
-        return cluster.policyName().map(unused -> recordAndPause());
+        return cluster.policyName().map(unused -> recordAndPause(signature));
     }
 
-    private Decision decision() {
+    private Decision decision(String signature) {
         return new Decision(
                 deployment.now(),
                 cluster.id(),
@@ -137,7 +147,7 @@ public final class ManualResize {
                 Reason.MANUAL_RESIZE,
                 Map.of(pool.id(), target),
                 drain().map(Duration::toSeconds).orElse(null),
-                "an operator resized " + pool.id() + "; " + pool.requested() + " → " + target,
+                "an operator resized " + pool.id() + signature + "; " + pool.requested() + " → " + target,
                 null,
                 null,
                 Map.of(),
@@ -145,7 +155,7 @@ public final class ManualResize {
                 List.of());
     }
 
-    private String recordAndPause() {
+    private String recordAndPause(String signature) {
         if (FolderStore.missing(deployment.store()).isPresent()
                 || deployment.store().isEmpty()) {
             return Settings.STATE + " is not set, or names no folder that exists, so the autoscaler was not paused."
@@ -157,9 +167,12 @@ public final class ManualResize {
             Optional<State.Pause> longer = records.state(cluster.id()).pauseAt(until);
             if (longer.isEmpty()) {
                 records.pause(
-                        cluster.id(), new State.Pause(until, "an operator resized the cluster"), deployment.now());
+                        cluster.id(),
+                        new State.Pause(until, "an operator resized the cluster" + signature),
+                        deployment.now());
             }
-            records.append(new History.Entry(decision(), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));
+            records.append(
+                    new History.Entry(decision(signature), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));
             return "Bellows is paused until " + longer.map(State.Pause::until).orElse(until)
                     + "; 'bellows resume' ends that sooner.";
         } catch (Fault fault) {

@@ -3,10 +3,8 @@ package io.bellows.core;
 import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.operator.StatusReader;
 import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Cloud;
-import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -68,12 +66,12 @@ public final class Operator {
         return before.pauseAt(until).map(longer -> "This replaces a pause that ran until " + longer.until() + ".");
     }
 
-    /** Ends a pause. False if the cluster stays paused by its tag. */
+    /** Ends a pause. False if the cluster stays paused by its tag, or by a pause of all clusters. */
     public boolean resume(ClusterRef ref) {
         requireState();
         Description cluster = find(ref);
         records.pause(cluster.id(), null, deployment.now());
-        return !cluster.pausedByTag();
+        return !cluster.pausedByTag() && records.pauseOfAll(deployment.now()).isEmpty();
     }
 
     /** Checks a resize against the live cluster. Nothing is changed until it is sent. */
@@ -83,13 +81,6 @@ public final class Operator {
     }
 
     private void requireState() {
-        if (deployment.store().isEmpty()) {
-            throw new BadInput("set " + Settings.STATE + " to where the function keeps its state");
-        }
-        FolderStore.missing(deployment.store()).ifPresent(folder -> {
-            throw new BadInput(
-                    Settings.STATE + " is " + Text.quote(folder.toString()) + ", and there is no such folder;"
-                            + " for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
-        });
+        ClusterRecords.shared(deployment);
     }
 }

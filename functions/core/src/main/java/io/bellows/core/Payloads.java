@@ -14,7 +14,7 @@ public final class Payloads {
     private Payloads() {}
 
     public static Request manual(JsonNode payload, Cloud cloud) {
-        return io.bellows.core.internal.events.Payloads.manual(payload, cloud);
+        return io.bellows.core.internal.events.Payloads.manual(payload, cloud, Instant.now());
     }
 
     public static Request published(JsonNode message, Cloud cloud, Instant now) {

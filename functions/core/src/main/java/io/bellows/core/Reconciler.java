@@ -3,10 +3,12 @@ package io.bellows.core;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.internal.operator.Warming;
 import io.bellows.core.internal.passes.Concurrently;
 import io.bellows.core.internal.passes.Pass;
 import io.bellows.core.internal.passes.Reports;
 import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.trino.WorkerDrains;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import java.util.Arrays;
@@ -52,6 +54,21 @@ public final class Reconciler {
         return report;
     }
 
+    /** What a pass that never reaches the engine must still see to. */
+    private Report tidied(Request request, Optional<Description> found, Report report) {
+        try {
+            if (!request.dryRun() && (report.fault() == null || report.fault().kind() != Fault.Cause.STATE)) {
+                found.ifPresent(cluster -> new WorkerDrains(deployment).recallAll(records, cluster));
+                if (report.fault() == null) {
+                    records.retire(report);
+                }
+            }
+        } catch (Fault fault) {
+            deployment.log().failure(fault);
+        }
+        return report;
+    }
+
     /** A pass over each cluster, several at a time. */
     public List<Report> sweep(List<ClusterRef> clusters, String trigger) {
         return Concurrently.map(clusters, ref -> pass(Request.look(ref, trigger)));
@@ -62,21 +79,36 @@ public final class Reconciler {
         try {
             found = deployment.clusters().describe(request.cluster());
             if (found.isEmpty()) {
-                return hold(request, Reason.CLUSTER_GONE, "the cluster does not exist, or has ended", null);
+                return tidied(
+                        request,
+                        found,
+                        hold(request, Reason.CLUSTER_GONE, "the cluster does not exist, or has ended", null));
             }
             if (found.get().policyName().isEmpty() && request.policy() == null) {
-                return hold(request, Reason.NOT_OPTED_IN, "the cluster has no bellows-policy tag or label", null);
+                Decision hold = Decision.hold(
+                        deployment.now(),
+                        found.get().id(),
+                        Reason.NOT_OPTED_IN,
+                        "the cluster has no bellows-policy tag or label");
+                return tidied(request, found, Reports.undecided(request, modeOf(request), null, hold, null));
             }
             Mode mode = request.dryRun() ? Mode.DRY_RUN : ClusterFacts.mode(found.get(), deployment.mode());
             if (mode == Mode.LIVE && !remembers) {
                 throw new Fault(
                         Fault.Cause.STATE, Settings.STATE + " must be set in live mode, for cooldowns and leases");
             }
-            return new Pass(deployment, records, request, found.get(), mode)
+            if (request.warm() != null && !request.dryRun()) {
+                Warming.store(deployment, found.get(), request.warm());
+            }
+            Report report = new Pass(deployment, records, request, found.get(), mode)
                     .run()
                     .orElseGet(() -> lostRace(request));
+            return report.decision().reason() == Reason.POLICY_INVALID ? tidied(request, found, report) : report;
         } catch (Fault fault) {
-            return failed(request, found, fault);
+            // A passing fault is no reason to give up a drain that took minutes.
+            return Reports.mayPass(fault)
+                    ? failed(request, found, fault)
+                    : tidied(request, found, failed(request, found, fault));
         } catch (RuntimeException bug) {
             return failed(request, found, internal(bug));
         }

@@ -2,6 +2,7 @@ package io.bellows.core;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.passes.Reports;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Snapshot;
@@ -26,6 +27,7 @@ public record Report(
     public ObjectNode summary() {
         ObjectNode summary = Json.MAPPER.valueToTree(decision);
         summary.put("ref", ref.toString()).put("mode", mode.code()).put("dryRun", mode == Mode.DRY_RUN);
+        Reports.conditions(this).forEach(summary.putArray("conditions")::add);
         if (policy != null) {
             summary.put("policy", policy);
         }

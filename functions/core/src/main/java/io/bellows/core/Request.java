@@ -2,6 +2,7 @@ package io.bellows.core;
 
 import io.bellows.core.internal.passes.Shortages;
 import io.bellows.engine.Point;
+import io.bellows.engine.internal.pools.WarmFloor;
 import io.bellows.policy.Policy;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param whatIf values to assume instead of the measured ones, in a dry run
  * @param published points that came with the event
  * @param shortage what the event said of a shortage. Its type is internal, so this component is not public API
+ * @param warm a floor to set before deciding. Its type is internal too
  */
 public record Request(
         ClusterRef cluster,
@@ -22,7 +24,8 @@ public record Request(
         @Nullable Policy policy,
         Map<String, Double> whatIf,
         Map<String, Point> published,
-        Shortages.@Nullable Notice shortage) {
+        Shortages.@Nullable Notice shortage,
+        @Nullable WarmFloor warm) {
     public Request(
             ClusterRef cluster,
             String trigger,
@@ -30,7 +33,7 @@ public record Request(
             @Nullable Policy policy,
             Map<String, Double> whatIf,
             Map<String, Point> published) {
-        this(cluster, trigger, dryRun, policy, whatIf, published, null);
+        this(cluster, trigger, dryRun, policy, whatIf, published, null, null);
     }
 
     public static Request look(ClusterRef cluster, String trigger) {

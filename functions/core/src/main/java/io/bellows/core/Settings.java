@@ -6,6 +6,7 @@ import io.bellows.core.internal.state.FolderStore;
 import io.bellows.policy.internal.Text;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,13 @@ public final class Settings {
 
     public Optional<String> get(String name) {
         return Optional.ofNullable(environment.get(name)).map(String::strip).filter(value -> !value.isEmpty());
+    }
+
+    /** These settings with some changed. An empty value unsets one. */
+    public Settings with(Map<String, String> changes) {
+        Map<String, String> changed = new HashMap<>(environment);
+        changed.putAll(changes);
+        return new Settings(changed);
     }
 
     public List<String> list(String name) {

@@ -8,6 +8,7 @@ import com.google.api.services.storage.Storage;
 import io.bellows.core.PolicyFiles;
 import io.bellows.core.Settings;
 import io.bellows.core.Store;
+import io.bellows.gcp.internal.Google;
 import io.bellows.policy.read.PolicyReader;
 import java.io.IOException;
 import java.io.InputStream;

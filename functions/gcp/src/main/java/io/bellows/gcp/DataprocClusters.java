@@ -14,12 +14,15 @@ import io.bellows.core.Description;
 import io.bellows.core.Fault;
 import io.bellows.core.Settings;
 import io.bellows.engine.Cloud;
+import io.bellows.gcp.internal.Google;
 import io.bellows.policy.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
 
 /** Dataproc's clusters. A resize starts an operation and returns; later passes follow it. */
 final class DataprocClusters implements Clusters {
@@ -46,27 +49,48 @@ final class DataprocClusters implements Clusters {
 
     /** The labelled clusters of a project and region; the deployment's own, where they are not given. */
     List<ClusterRef> list(Optional<String> project, Optional<String> region) {
+        return list(project, region, "labels." + Description.POLICY_TAG + " = *", cluster -> true);
+    }
+
+    @Override
+    public List<ClusterRef> named(String name) {
+        return list(
+                Optional.empty(),
+                Optional.empty(),
+                "",
+                cluster -> cluster.getClusterName().equals(name)
+                        || cluster.getClusterUuid().equals(name));
+    }
+
+    private List<ClusterRef> list(
+            Optional<String> project, Optional<String> region, String filter, Predicate<Cluster> wanted) {
         List<String> regions = region.map(List::of).orElse(settings.list(REGIONS));
-        String projectId = project.or(() -> settings.get(PROJECT))
-                .filter(unused -> !regions.isEmpty())
-                .orElseThrow(() -> new BadInput(
-                        "which project and region? Name them in the tick, or set " + PROJECT + " and " + REGIONS));
-        List<ClusterRef> found = new ArrayList<>();
-        for (String name : regions) {
-            if (ClusterRef.tryParse("dataproc:" + projectId + "/" + name + "/any")
-                    .isEmpty()) {
-                throw new BadInput(Text.quote(projectId + "/" + name) + " is not a project and region");
-            }
-            Google.call("dataproc.clusters.list", () -> {
-                google.dataproc()
-                        .listClusters(projectId, name, "labels." + Description.POLICY_TAG + " = *")
-                        .iterateAll()
-                        .forEach(cluster ->
-                                found.add(new ClusterRef(Cloud.DATAPROC, projectId, name, cluster.getClusterName())));
-                return found;
-            });
+        List<String> projects = project.map(List::of).orElse(settings.list(PROJECT));
+        if (projects.isEmpty() || regions.isEmpty()) {
+            throw new BadInput("which project and region? Name them in the tick, pass --project and --region, or set "
+                    + PROJECT + " and " + REGIONS);
         }
-        return found;
+        return projects.stream()
+                .flatMap(id -> regions.stream()
+                        .flatMap(name -> listIn(id, name, filter).stream()
+                                .filter(wanted)
+                                .map(cluster -> new ClusterRef(Cloud.DATAPROC, id, name, cluster.getClusterName()))))
+                .toList();
+    }
+
+    private List<Cluster> listIn(String project, String region, String filter) {
+        if (ClusterRef.tryParse("dataproc:" + project + "/" + region + "/any").isEmpty()) {
+            throw new BadInput(Text.quote(project + "/" + region) + " is not a project and region");
+        }
+        return Google.call(
+                "dataproc.clusters.list",
+                () -> StreamSupport.stream(
+                                google.dataproc()
+                                        .listClusters(project, region, filter)
+                                        .iterateAll()
+                                        .spliterator(),
+                                false)
+                        .toList());
     }
 
     private Optional<Cluster> get(ClusterRef ref) {

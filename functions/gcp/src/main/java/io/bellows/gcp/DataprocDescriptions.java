@@ -15,6 +15,7 @@ import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster.Operation;
 import io.bellows.engine.Cluster.State;
 import io.bellows.engine.Pool;
+import io.bellows.gcp.internal.DataprocFigures;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.util.ArrayList;
@@ -69,15 +70,17 @@ final class DataprocDescriptions {
 
     private Description describe(
             ClusterRef ref, @Nullable Operation operation, Map<String, Integer> targets, List<String> notes) {
+        String domain = "." + lastPart(config.getGceClusterConfig().getZoneUri()) + ".c." + ref.project() + ".internal";
         Map<String, Description.Machine> machines = new TreeMap<>();
         Map<String, Description.Hardware> hardware = new TreeMap<>();
         Map.of(PRIMARY, config.getWorkerConfig(), SECONDARY, config.getSecondaryWorkerConfig())
                 .forEach((id, group) -> {
                     group.getInstanceNamesList()
-                            .forEach(name -> machines.put(name, new Description.Machine(name, id, 1)));
+                            .forEach(name ->
+                                    machines.put(name, new Description.Machine(name, id, 1, List.of(name + domain))));
                     hardware.put(id, hardware(group.getDiskConfig()));
                 });
-        String domain = "." + lastPart(config.getGceClusterConfig().getZoneUri()) + ".c." + ref.project() + ".internal";
+
         // The gateway comes first, since it needs no route into the cluster's network.
         Optional<String> gateway =
                 Optional.ofNullable(config.getEndpointConfig().getHttpPortsMap().get("YARN ResourceManager"));

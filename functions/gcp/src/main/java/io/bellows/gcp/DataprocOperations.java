@@ -5,6 +5,7 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Clusters;
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
+import io.bellows.gcp.internal.Google;
 import java.util.Map;
 import java.util.Optional;
 

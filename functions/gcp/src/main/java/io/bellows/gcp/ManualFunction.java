@@ -36,7 +36,8 @@ public final class ManualFunction implements HttpFunction {
         } else {
             try {
                 deployment.policies().refresh();
-                Report report = reconciler.pass(Payloads.manual(Json.parse(Text.decode(body)), Cloud.DATAPROC));
+                Report report = reconciler.pass(
+                        Payloads.manual(Json.parse(Text.decode(body)), Cloud.DATAPROC, deployment.now()));
                 respond(response, status(report), report.summary());
             } catch (BadInput malformed) {
                 respond(response, 400, error(malformed.getMessage()));

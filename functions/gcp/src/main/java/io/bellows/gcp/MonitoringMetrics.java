@@ -11,6 +11,8 @@ import io.bellows.core.MetricSource;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
+import io.bellows.gcp.internal.DataprocFigures;
+import io.bellows.gcp.internal.Google;
 import io.bellows.policy.Metric;
 import java.time.Duration;
 import java.time.Instant;

@@ -6,17 +6,21 @@ import com.google.cloud.functions.CloudEventsFunction;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Deployment;
 import io.bellows.core.Description;
+import io.bellows.core.Fault;
 import io.bellows.core.Platform;
 import io.bellows.core.Reconciler;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
 import io.bellows.core.Settings;
+import io.bellows.core.internal.alerts.Audience;
 import io.bellows.core.internal.events.Payloads;
 import io.bellows.core.internal.events.Reply;
 import io.bellows.core.internal.events.WarmUp;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.observing.WorkSources;
+import io.bellows.core.internal.settings.Secrets;
 import io.bellows.engine.Cloud;
+import io.bellows.gcp.internal.Google;
 import io.bellows.policy.internal.Text;
 import io.cloudevents.CloudEvent;
 import java.time.Clock;
@@ -52,7 +56,9 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
                         settings.policies("gs", bucket -> new Bucket(google, bucket).asPolicies()),
                         clock,
                         log)
-                .reading(WorkSources.of(settings, google::gatewayHeaders));
+                .with(
+                        WorkSources.of(settings, google::gatewayHeaders, Secrets.AS_GIVEN),
+                        Audience.of(settings, Secrets.AS_GIVEN, "", List.of()));
         reconciler = new Reconciler(deployment);
     }
 
@@ -102,10 +108,18 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
 
         @Override
         public void tick(Messages.Scope scope) {
-            List<Report> reports = sweep(scope, "tick");
-            deployment.log().heartbeat(reports.size());
-            reply.swept(reports);
-            reply.put("clusters", reports.size());
+            try {
+                List<Report> reports = sweep(scope, "tick");
+                deployment.log().heartbeat(reports.size());
+                reply.swept(reports);
+                reply.put("clusters", reports.size());
+            } catch (Fault fault) {
+                // Refused messages slow the whole subscription, so one project's trouble would delay the ticks of all
+                // the others.
+                deployment.log().failure(fault);
+                reply.put("error", fault.getMessage());
+                reply.put("cause", fault.kind().code());
+            }
         }
 
         @Override
@@ -116,7 +130,7 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
 
         @Override
         public void manual(JsonNode payload) {
-            reply.decided(reconciler.pass(Payloads.manual(payload, Cloud.DATAPROC)));
+            reply.decided(reconciler.pass(Payloads.manual(payload, Cloud.DATAPROC, deployment.now())));
         }
 
         @Override

@@ -12,6 +12,7 @@ import io.bellows.engine.internal.pools.FallbackState;
 import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Timetable;
+import io.bellows.engine.internal.trino.TrinoDrain;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Policy;
@@ -34,10 +35,14 @@ public final class DecisionContext {
     public final Cluster cluster;
     public final Instant now;
     public final WorkingMemory memory;
+    final TrinoDrain.@Nullable Draining trinoDrainBefore;
     public final List<ManagedPool> managedPools;
     public final Timetable timetable;
     public final NodeHealth health;
     final List<Decision.Step> steps = new ArrayList<>();
+    /** The nodes that a stage has settled on removing, by pool. They take the place of any other choice. */
+    public final Map<String, Decision.NodeChoice> named = new HashMap<>();
+
     public final Set<String> notes;
 
     private final List<Pool> pools;
@@ -50,15 +55,20 @@ public final class DecisionContext {
         this.cluster = snapshot.cluster();
         this.now = snapshot.time();
         this.memory = memory;
+        this.trinoDrainBefore = memory.trinoDrain;
         this.managedPools = ManagedPool.choose(policy, FleetMarkets.spotFirst(snapshot.pools(), memory));
         this.pools = managedPools.stream().map(ManagedPool::pool).toList();
         this.unmanaged = snapshot.pools().stream()
                 .filter(pool -> pool.role() != Role.MASTER && !pools.contains(pool))
                 .toList();
-        this.timetable = Timetable.at(now, policy);
+        this.timetable = Timetable.at(now, policy, snapshot.warm());
         this.notes = new LinkedHashSet<>(snapshot.notes());
         this.health = NodeHealth.of(snapshot);
         health.finding().ifPresent(notes::add);
+        Optional.ofNullable(snapshot.warm())
+                .filter(warm -> now.isBefore(warm.until()))
+                .ifPresent(warm -> notes.add("The cluster is kept warm at " + Math.min(warm.min(), timetable.max())
+                        + " until " + warm.until() + warm.why()));
         for (Condition when : policy.conditions()) {
             if (when.missingIsZero()) {
                 series(when.metric()).fillGapsWithZero(when);

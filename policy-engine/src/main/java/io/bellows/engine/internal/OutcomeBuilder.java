@@ -8,10 +8,12 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Pool;
+import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.engine.internal.guards.Placement;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.resizes.ResizeTracker;
+import io.bellows.engine.internal.trino.TrinoDrain;
 import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
 import java.time.Duration;
@@ -20,6 +22,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -55,9 +58,9 @@ public final class OutcomeBuilder {
     public Outcome build(Function<WorkingMemory, Memory> seal) {
         Duration drain = drainTimeout();
         Decision decision = decision(drain);
-        Memory withoutCall = seal.apply(context.memory);
+        Memory withoutCall = seal.apply(TrinoDrain.withoutCall(context.memory, context.trinoDrainBefore));
         if (!decision.acts()) {
-            return new Outcome(decision, withoutCall, withoutCall, drain);
+            return new Outcome(decision, seal.apply(context.memory), withoutCall, drain);
         }
         Intent intent = new Intent(
                 draft.action(),
@@ -78,8 +81,15 @@ public final class OutcomeBuilder {
             context.notes.add(
                     "EMR runs a fleet's resizes in sequence, so growth of a draining fleet may wait for the drain");
         }
-        Map<String, Decision.NodeChoice> nodes =
-                draft.action() == Action.REROUTE ? Map.of() : Placement.choose(context, draining, targets);
+        Map<String, Decision.NodeChoice> nodes = draft.action() == Action.REROUTE || !context.named.isEmpty()
+                ? new TreeMap<>(context.named)
+                : Placement.choose(context, draining, targets);
+        if (context.policy.sizesByLoad() || !context.policy.allRules().isEmpty()) {
+            DataQuality.doubt(context)
+                    .filter(doubt -> context.cluster.state() != Cluster.State.UNAVAILABLE
+                            && !draft.explanation().contains(doubt))
+                    .ifPresent(doubt -> context.notes.add("In doubt: " + doubt));
+        }
         Instant next = draft.nextActionAt();
         return new Decision(
                 context.now,
@@ -99,7 +109,8 @@ public final class OutcomeBuilder {
                         context.stuck() || draft.action() == Action.REROUTE),
                 nodes,
                 context.steps,
-                List.copyOf(context.notes));
+                List.copyOf(context.notes),
+                Trouble.of(context, draft));
     }
 
     /** The dearer market is never bought in silence. */

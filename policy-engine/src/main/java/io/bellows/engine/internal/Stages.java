@@ -17,6 +17,7 @@ import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.resizes.ResizeTracker;
 import io.bellows.engine.internal.sizing.DemandProposer;
 import io.bellows.engine.internal.sizing.Sizing;
+import io.bellows.engine.internal.trino.TrinoDrain;
 import io.bellows.policy.PoolChoice;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +34,10 @@ public final class Stages {
     }
 
     public DraftDecision run() {
+        return TrinoDrain.apply(context, wish());
+    }
+
+    private DraftDecision wish() {
         if (context.cluster.state() == Cluster.State.UNAVAILABLE) {
             return DraftDecision.hold(
                     Reason.CLUSTER_UNAVAILABLE,

@@ -10,8 +10,9 @@ import io.bellows.engine.internal.metrics.Resources;
 import io.bellows.engine.internal.pools.FallbackState;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.sizing.LoadTrend;
-import io.bellows.engine.internal.sizing.ShufflePatience;
+import io.bellows.engine.internal.sizing.Peak;
 import io.bellows.engine.internal.sizing.UnhelpfulGrowthDetector;
+import io.bellows.engine.internal.trino.TrinoDrain;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -104,7 +105,16 @@ public final class WorkingMemory implements Cloneable {
 
     /** The sizes that the work has lately needed, without those that a later and larger one makes irrelevant. */
     @JsonSetter(nulls = Nulls.AS_EMPTY)
-    public List<ShufflePatience.Peak> peaks = List.of();
+    public List<Peak> peaks = List.of();
+
+    // Owned by TrinoProposer.
+
+    @JsonSetter(nulls = Nulls.AS_EMPTY)
+    public List<Peak> trinoPeaks = List.of();
+
+    // Owned by TrinoDrain.
+
+    public TrinoDrain.@Nullable Draining trinoDrain;
 
     /** An immutable copy whose keys are in order, so that the stored text does not vary. */
     public static <V> Map<String, V> frozen(Map<String, V> values) {

@@ -38,7 +38,7 @@ final class BellowsFormat implements Format {
 
     private static final Outline OUTLINE = new Outline(
             ": version description min max unit countCore maxOnDemand maxStepOut"
-                    + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark shuffle",
+                    + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark readTrino shuffle",
             "rules[]" + BellowsRules.RULE_KEYS,
             "rules[].when" + BellowsRules.CONDITION_KEYS,
             "pools[]: name role market min max weight nodeMemoryMb nodeVcores",
@@ -98,7 +98,8 @@ final class BellowsFormat implements Format {
                     values.duration(root.get("orderTimeout"), SHORTEST_ORDER, DAY)
                             .orElse(Policy.DEFAULT_ORDER_TIMEOUT),
                     values.choice(root.get("shuffle"), Shuffle.values()).orElse(Shuffle.LOCAL),
-                    values.flag(root.get("readSpark")));
+                    values.flag(root.get("readSpark")),
+                    values.flag(root.get("readTrino")));
         }
 
         private BellowsRules ruleReader() {

@@ -63,6 +63,7 @@ public final class PolicyWriter {
                 .unless(Policy.DEFAULT_ORDER_TIMEOUT, "orderTimeout", policy.orderTimeout())
                 .unless(false, "readYarn", policy.readYarn())
                 .unless(false, "readSpark", policy.readSpark())
+                .unless(false, "readTrino", policy.readTrino())
                 .unless(Shuffle.LOCAL, "shuffle", policy.shuffle())
                 .list(
                         "pools",

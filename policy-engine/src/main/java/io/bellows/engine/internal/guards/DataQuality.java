@@ -5,6 +5,7 @@ import io.bellows.engine.internal.metrics.InstanceTypes;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.engine.internal.metrics.NodeHealth;
 import io.bellows.engine.internal.pools.ManagedPool;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
@@ -32,12 +33,28 @@ public final class DataQuality {
     public static Optional<String> doubt(DecisionContext context) {
         Stream<Metric> read = Stream.concat(
                 context.policy.conditions().stream().map(Condition::metric),
-                context.policy.sizesByLoad() ? Load.essentials(context) : Stream.empty());
-        return firstDoubtful(context, read)
+                context.policy.sizesByLoad() && runsYarn(context) ? Load.essentials(context) : Stream.empty());
+        return ofTrino(context)
+                .or(() -> firstDoubtful(context, read))
                 .or(() -> Optional.ofNullable(context.cluster.doubt()))
                 .or(() -> backlogWentStale(context))
                 .or(() -> tooFewNodes(context))
                 .or(() -> tooLittleMemory(context));
+    }
+
+    /** A Trino cluster may have no YARN at all. One whose YARN has ever been seen is taken to have it still. */
+    public static boolean runsYarn(DecisionContext context) {
+        return !context.policy.readTrino()
+                || context.policy.readYarn()
+                || context.memory.trend != null
+                || !context.series(Metrics.MEMORY_ALLOCATED).samples().isEmpty();
+    }
+
+    private static Optional<String> ofTrino(DecisionContext context) {
+        TrinoLoad trino = context.snapshot.trino();
+        return !context.policy.readTrino()
+                ? Optional.empty()
+                : trino == null ? Optional.of("Trino could not be read") : trino.doubt();
     }
 
     private static Optional<String> firstDoubtful(DecisionContext context, Stream<Metric> metrics) {

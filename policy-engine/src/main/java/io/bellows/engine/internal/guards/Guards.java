@@ -43,9 +43,13 @@ public final class Guards {
     }
 
     private static Optional<DraftDecision> waitingWork(DecisionContext context) {
-        if (UnhelpfulGrowthDetector.provenIn(context.memory)) {
-            return Optional.empty();
-        }
+        return backlog(context)
+                .filter(unused -> !UnhelpfulGrowthDetector.provenIn(context.memory))
+                .map(why -> DraftDecision.hold(Reason.WORK_WAITING, why));
+    }
+
+    /** What is known to wait for capacity, if anything is. */
+    public static Optional<String> backlog(DecisionContext context) {
         return DataQuality.BACKLOG.stream()
                 .flatMap(name -> context
                         .series(name)
@@ -54,7 +58,9 @@ public final class Guards {
                         .map(sample -> "containers are waiting (" + name + " is " + Text.number(sample.value()) + ")")
                         .stream())
                 .findFirst()
-                .map(why -> DraftDecision.hold(Reason.WORK_WAITING, why));
+                .or(() -> Optional.ofNullable(context.snapshot.trino())
+                        .filter(trino -> trino.requiredWorkers() > 0)
+                        .map(trino -> "a Trino query is waiting for workers"));
     }
 
     private static Optional<DraftDecision> heldByCondition(DecisionContext context) {

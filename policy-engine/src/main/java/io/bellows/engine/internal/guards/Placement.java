@@ -142,6 +142,15 @@ public final class Placement {
                                 && !ShuffleData.mayLieOn(context, node));
     }
 
+    /** Whether YARN and Spark, as far as they were read, let this machine go. */
+    public static boolean mayRemove(DecisionContext context, Pool pool, String id) {
+        Placement placement = new Placement(context, pool);
+        return context.snapshot.nodes() == null
+                || placement.inOrderOfRemoval.stream()
+                        .anyMatch(node -> node.id().equals(id)
+                                && !node.applicationMaster()
+                                && !(ShuffleData.atRisk(context) && placement.mayHoldData(node)));
+    }
     /** The nodes to name in the shrink of each pool that takes names. */
     public static Map<String, Decision.NodeChoice> choose(
             DecisionContext context, List<Pool> shrinking, Map<String, Integer> targets) {

@@ -66,13 +66,15 @@ public final class Bounds {
         } else {
             obstacle = plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
         }
+        WarmFloor warm = context.snapshot.warm();
         boolean scheduled = before < min
                 ? min == context.timetable.min()
                         && min != context.policy.limits().min()
                 : max == context.timetable.max()
                         && max != context.policy.limits().max();
         String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
-                + (scheduled ? "scheduled " : "") + (before < min ? "minimum of " + min : "maximum of " + max)
+                + (scheduled ? (warm != null && before < min && warm.min() >= min ? "warm " : "scheduled ") : "")
+                + (before < min ? "minimum of " + min : "maximum of " + max)
                 + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
         if (size.getAsInt() == before) {
             context.notes.add("Out of bounds: " + why);

@@ -6,12 +6,16 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.Schedule;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The bounds in force at one time, after the open schedule windows are applied. */
+/** The bounds in force at one time, after any warm floor and the open schedule windows are applied. */
 public record Timetable(int min, int max, Optional<Instant> frozenUntil) {
-    public static Timetable at(Instant now, Policy policy) {
+    public static Timetable at(Instant now, Policy policy, @Nullable WarmFloor warm) {
         int min = policy.limits().min();
         int max = policy.limits().max();
+        if (warm != null && now.isBefore(warm.until())) {
+            min = Math.max(min, Math.min(max, warm.min()));
+        }
         Optional<Instant> frozenUntil = Optional.empty();
         for (Schedule schedule : policy.schedules()) {
             Optional<Instant> end = schedule.openUntil(now);

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares what was asked for with what the cloud now shows, and brings the memory up to date. */
 public final class ResizeTracker {
+    private static final int REVERSALS_TO_STAND_BACK = 3;
     private static final Duration DRAIN_GRACE = Duration.ofMinutes(30);
     public static final Duration CONTEST_WINDOW = Duration.ofHours(1);
 
@@ -42,6 +43,10 @@ public final class ResizeTracker {
         this.memory = context.memory;
     }
 
+    /** Whether someone else has overridden so many resizes of late that Bellows stands back. */
+    public static boolean contested(WorkingMemory memory) {
+        return memory.reversals.size() >= REVERSALS_TO_STAND_BACK;
+    }
     /** The memory to save before the intent's call is made. */
     public static WorkingMemory beforeCall(WorkingMemory memory, Intent intent) {
         WorkingMemory next = memory.copy();

@@ -1,15 +1,11 @@
 package io.bellows.engine.internal.sizing;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
-import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.guards.ShuffleData;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -22,14 +18,6 @@ public final class ShufflePatience {
 
     /** Above this share of memory in use, some job is surely under way on nodes that a shrink would take. */
     private static final double QUIET = 0.25;
-    /** A size that the work needed, and when. */
-    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-    @JsonPropertyOrder({"epochSecond", "size"})
-    public record Peak(long epochSecond, int size) {
-        Instant spentAt() {
-            return Instant.ofEpochSecond(epochSecond).plus(WINDOW);
-        }
-    }
 
     private ShufflePatience() {}
 
@@ -38,13 +26,10 @@ public final class ShufflePatience {
         if (!ShuffleData.atRisk(context)) {
             return;
         }
-        List<Peak> peaks = new ArrayList<>(context.memory.peaks);
-        // Nothing is known of the time before the first look, so the whole cluster may have been in use then.
-        int needed = peaks.isEmpty() ? Math.max(wanted, size) : wanted;
-        peaks.removeIf(peak -> peak.size() <= needed || !context.now.isBefore(peak.spentAt()));
-        peaks.add(new Peak(context.now.getEpochSecond(), needed));
         boolean empty = load.running().memoryMb() == 0 && !load.backlogged();
-        context.memory.peaks = empty ? List.of(new Peak(context.now.getEpochSecond(), 0)) : List.copyOf(peaks);
+        context.memory.peaks = empty
+                ? List.of(new Peak(context.now.getEpochSecond(), 0))
+                : Peak.including(context.memory.peaks, wanted, size, context.now, WINDOW);
     }
 
     /** The wish to shrink, cut to the largest size of late. With YARN's list of nodes, each is judged by itself instead. */
@@ -57,7 +42,8 @@ public final class ShufflePatience {
                 + " were needed lately and may hold shuffle data, so they stay for " + Text.duration(WINDOW)
                 + " or until no container runs";
         if (peak.size() >= size) {
-            return Proposal.waiting(size, Reason.NODES_IN_USE, lately, true, peak.spentAt());
+            return Proposal.waiting(
+                    size, Reason.NODES_IN_USE, lately, true, peak.at().plus(WINDOW));
         }
         if (load.running().memoryMb() > QUIET * load.totalMb().orElse(0)) {
             return Proposal.of(

@@ -1,6 +1,7 @@
 package io.bellows.engine.internal.sizing;
 
 import io.bellows.engine.internal.DecisionContext;
+import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Rule;
 import java.util.ArrayList;
@@ -13,9 +14,13 @@ interface SizeProposer {
     Optional<Proposal> propose(DecisionContext context, int size);
 
     /** Those that size the managed pools together. */
-    static List<SizeProposer> ofCluster(Policy policy) {
+    static List<SizeProposer> ofCluster(DecisionContext context) {
+        Policy policy = context.policy;
         List<SizeProposer> proposers = new ArrayList<>(ofRules(policy.rules()));
-        if (policy.demand() != null) {
+        if (policy.demand() != null && policy.readTrino()) {
+            proposers.add(new TrinoProposer(policy.demand()));
+        }
+        if (policy.demand() != null && DataQuality.runsYarn(context)) {
             proposers.add(new DemandProposer(policy.demand()));
         }
         if (policy.algorithm() != null) {

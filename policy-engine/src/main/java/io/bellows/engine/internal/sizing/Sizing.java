@@ -34,8 +34,6 @@ public final class Sizing {
         }
     }
 
-    private static final int REVERSALS_TO_STAND_BACK = 3;
-
     private final DecisionContext context;
     private final Plan plan;
     private final List<Move> moves = new ArrayList<>();
@@ -65,7 +63,7 @@ public final class Sizing {
     }
 
     private void propose() {
-        combine(managed -> true, plan.total(), SizeProposer.ofCluster(context.policy));
+        combine(managed -> true, plan.total(), SizeProposer.ofCluster(context));
         context.managedPools.stream().map(ManagedPool::choice).distinct().forEach(choice -> {
             Predicate<ManagedPool> scope = managed -> managed.choice() == choice;
             combine(
@@ -90,7 +88,7 @@ public final class Sizing {
 
     private Optional<DraftDecision> standBack() {
         List<Instant> reversals = context.memory.reversals;
-        return reversals.size() < REVERSALS_TO_STAND_BACK
+        return !ResizeTracker.contested(context.memory)
                 ? Optional.empty()
                 : Optional.of(DraftDecision.hold(
                                 Reason.CONTESTED,

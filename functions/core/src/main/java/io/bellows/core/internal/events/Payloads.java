@@ -5,8 +5,11 @@ import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Request;
 import io.bellows.core.internal.json.Scalars;
+import io.bellows.core.internal.operator.Author;
+import io.bellows.core.internal.operator.Warming;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Point;
+import io.bellows.engine.internal.pools.WarmFloor;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
 import io.bellows.policy.read.PolicyReader;
@@ -21,7 +24,8 @@ import java.util.TreeMap;
  * Reads the messages that people and programs write to Bellows. Each method throws {@link BadInput}, naming the field.
  */
 public final class Payloads {
-    private static final List<String> MANUAL_KEYS = List.of("cluster", "dryRun", "metrics", "policy");
+    private static final List<String> MANUAL_KEYS = List.of("cluster", "dryRun", "metrics", "policy", "warm");
+    private static final List<String> WARM_KEYS = List.of("min", "for", "by", "reason");
     private static final List<String> MESSAGE_KEYS = List.of("cluster", "metrics", "periodSeconds", "time");
     private static final int MOST_METRICS = 100;
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(2);
@@ -29,20 +33,49 @@ public final class Payloads {
     private Payloads() {}
 
     /** The payload of a manual invoke, to a function on this cloud. */
-    public static Request manual(JsonNode payload, Cloud cloud) {
+    public static Request manual(JsonNode payload, Cloud cloud, Instant now) {
         ClusterRef cluster = cluster(payload, MANUAL_KEYS, cloud);
         JsonNode dryRun = payload.path("dryRun");
         if (payload.hasNonNull("dryRun") && !dryRun.isBoolean()) {
             throw new BadInput("dryRun: expected true or false, without quotes");
         }
-        if (dryRun.asBoolean(true)) {
-            return Request.dryRun(
-                    cluster, payload.hasNonNull("policy") ? policy(payload.path("policy")) : null, values(payload));
-        }
-        if (payload.hasNonNull("policy") || payload.hasNonNull("metrics")) {
+        if (!dryRun.asBoolean(true) && (payload.hasNonNull("policy") || payload.hasNonNull("metrics"))) {
             throw new BadInput("policy and metrics are accepted in a dry run only");
         }
-        return Request.look(cluster, "manual");
+        return new Request(
+                cluster,
+                "manual",
+                dryRun.asBoolean(true),
+                payload.hasNonNull("policy") ? policy(payload.path("policy")) : null,
+                values(payload),
+                Map.of(),
+                null,
+                payload.hasNonNull("warm") ? warm(payload.path("warm"), now) : null);
+    }
+
+    /** Airflow's templates give text, so the size may be in quotes. */
+    private static WarmFloor warm(JsonNode warm, Instant now) {
+        onlyKeys(warm, WARM_KEYS);
+        if (!warm.path("min").asText().matches("\\d{1,6}")) {
+            throw new BadInput("warm.min: expected a whole number from 0 up, as in {\"min\": 60, \"for\": \"45m\"}");
+        }
+        Duration length = Text.parseDuration(warm.path("for").asText())
+                .orElseThrow(() -> new BadInput("warm.for: expected a duration with a unit, such as 45m"));
+        return Warming.floor(
+                warm.path("min").asInt(),
+                length,
+                new Author(
+                        warm.path("by").asText("a manual invoke"),
+                        warm.path("reason").asText()),
+                now);
+    }
+
+    private static void onlyKeys(JsonNode object, List<String> known) {
+        object.fieldNames().forEachRemaining(key -> {
+            if (!known.contains(key)) {
+                throw new BadInput("unknown key " + Text.quote(key) + "; the keys are " + String.join(", ", known));
+            }
+        });
     }
 
     /** A metric message, to a function on this cloud. */
@@ -67,11 +100,7 @@ public final class Payloads {
     }
 
     private static ClusterRef cluster(JsonNode payload, List<String> known, Cloud cloud) {
-        payload.fieldNames().forEachRemaining(key -> {
-            if (!known.contains(key)) {
-                throw new BadInput("unknown key " + Text.quote(key) + "; the keys are " + String.join(", ", known));
-            }
-        });
+        onlyKeys(payload, known);
         if (!payload.path("cluster").isTextual()) {
             throw new BadInput("cluster: expected emr:CLUSTER_ID or dataproc:PROJECT/REGION/NAME");
         }

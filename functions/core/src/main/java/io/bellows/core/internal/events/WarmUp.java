@@ -8,6 +8,7 @@ import io.bellows.core.Settings;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.state.Learnt;
 import io.bellows.core.internal.state.State;
+import io.bellows.core.internal.state.Watch;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Engine;
@@ -64,7 +65,8 @@ public final class WarmUp {
                 new State.Seen(cluster, Instant.EPOCH, false),
                 new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null),
                 Learnt.NOTHING,
-                Instant.EPOCH);
+                Instant.EPOCH,
+                Watch.NOTHING.withEpisodes(Map.of(), Instant.EPOCH));
         Json.bindStored(Json.parse(Json.write(state)), State.class);
     }
 }

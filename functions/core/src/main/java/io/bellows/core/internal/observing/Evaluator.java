@@ -5,6 +5,7 @@ import io.bellows.core.Description;
 import io.bellows.core.MetricSource;
 import io.bellows.core.Request;
 import io.bellows.core.internal.http.Deadline;
+import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.Learnt;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
@@ -15,6 +16,7 @@ import io.bellows.engine.Snapshot;
 import io.bellows.policy.Policy;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Observes a cluster and decides. It stores nothing and resizes nothing. A pass, a tick, {@code status} and {@code
@@ -25,8 +27,13 @@ public final class Evaluator {
 
     private final Deployment deployment;
 
+    private final Optional<State.Pause> pauseOfAll;
+
     public Evaluator(Deployment deployment) {
         this.deployment = deployment;
+        this.pauseOfAll = deployment.store().isEmpty()
+                ? Optional.empty()
+                : new ClusterRecords(deployment).pauseOfAll(deployment.now());
     }
 
     public Evaluation evaluate(Description cluster, Policy policy, State state, Request request, Instant now) {
@@ -39,7 +46,7 @@ public final class Evaluator {
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
-        SnapshotBuilder builder = new SnapshotBuilder(deployment.workSources(), Deadline.forCluster());
+        SnapshotBuilder builder = new SnapshotBuilder(deployment.workSources(), Deadline.forCluster(), pauseOfAll);
         Evaluation first =
                 decide(builder.observe(measured, policy, state, request, false, now), measured, policy, state);
         if (!policy.readSpark() || first.snapshot().spark() == null || !mayShrink(first)) {
@@ -84,7 +91,7 @@ public final class Evaluator {
 
     /** Reads the pools, and the machines that the policy needs and that are not known already. */
     public Description inspect(Description found, Policy policy, State state) {
-        Description known = policy.readYarn() ? state.learnt().withKnownMachines(found) : found;
+        Description known = policy.readsCluster() ? state.learnt().withKnownMachines(found) : found;
         return deployment.clusters().inspect(known, state.interest(policy));
     }
 }

@@ -4,6 +4,7 @@ import io.bellows.core.Description;
 import io.bellows.core.Request;
 import io.bellows.core.internal.http.Deadline;
 import io.bellows.core.internal.state.State;
+import io.bellows.core.internal.trino.Drainer;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
 import io.bellows.engine.Snapshot;
@@ -22,7 +23,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
-public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline) {
+public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline, Optional<State.Pause> pauseOfAll) {
 
     /** A snapshot, and the points to keep for the next. */
     record Observation(Snapshot snapshot, Map<String, List<Point>> kept) {}
@@ -57,7 +58,9 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline) {
                 work.nodes(),
                 notes,
                 state.learnt().shortagesAt(now),
-                work.spark());
+                work.spark(),
+                state.watch().floorAt(now).orElse(null),
+                work.trino());
         return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
     }
 
@@ -76,6 +79,11 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline) {
         if (measured.fault() != null && !zeroIfMissing.isEmpty()) {
             return Optional.of(zeroIfMissing.get(0).key() + " could not be read, which is not the same as zero");
         }
+        if (policy.readTrino()) {
+            // Such a cluster may have no YARN, and so no series. That is known only if the cloud has answered.
+            return Optional.ofNullable(measured.fault())
+                    .map(fault -> "the cloud's metrics could not be read, so YARN may have work");
+        }
         // Both clouds publish this for every cluster that runs YARN. Sizing by load checks for it itself.
         boolean backlogKnown = zeroIfMissing.contains(Metric.own(Metrics.CONTAINERS_PENDING))
                 || metrics.getOrDefault(Metrics.CONTAINERS_PENDING, List.of()).stream()
@@ -92,10 +100,11 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline) {
                         .anyMatch(when -> when.metric().seriesKey().equals(seriesKey));
     }
 
-    private static @Nullable String pause(Description cluster, State state, Instant now) {
+    private @Nullable String pause(Description cluster, State state, Instant now) {
         return cluster.pausedByTag()
                 ? "the cluster is tagged " + Description.MODE_TAG + "=paused"
                 : state.pauseAt(now)
+                        .or(() -> pauseOfAll)
                         .map(hold -> hold.why() + "; may act again at " + hold.until())
                         .orElse(null);
     }
@@ -107,7 +116,8 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline) {
             try {
                 work = source.wantedBy(reading.policy()) ? source.read(cluster, work, reading) : work;
             } catch (IOException unreachable) {
-                notes.add(source.name() + " could not be read, so the cloud's metrics are used: "
+                notes.add(source.name() + " could not be read"
+                        + (source instanceof Drainer ? ": " : ", so the cloud's metrics are used: ")
                         + unreachable.getMessage());
             }
         }

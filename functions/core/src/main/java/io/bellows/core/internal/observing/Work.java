@@ -2,11 +2,15 @@ package io.bellows.core.internal.observing;
 
 import io.bellows.engine.SparkApplication;
 import io.bellows.engine.YarnNode;
+import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.policy.Metrics;
 import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +27,39 @@ public record Work(
         @Nullable List<YarnNode> nodes,
         @Nullable List<SparkApplication> spark,
         List<Application> applications,
-        List<String> notes) {
+        List<String> notes,
+        @Nullable TrinoLoad trino) {
     public static final Work UNKNOWN = new Work(Map.of(), null, null, List.of(), List.of());
 
+    public Work(
+            Map<String, Double> figures,
+            @Nullable List<YarnNode> nodes,
+            @Nullable List<SparkApplication> spark,
+            List<Application> applications,
+            List<String> notes) {
+        this(figures, nodes, spark, applications, notes, null);
+    }
+
+    public Work withTrino(TrinoLoad load) {
+        List<TrinoLoad.Worker> active = load.workers().stream()
+                .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)
+                .toList();
+        double[] values = {
+            load.runningQueries(),
+            load.queuedQueries(),
+            load.requiredWorkers(),
+            active.size(),
+            100 * active.stream().mapToDouble(TrinoLoad.Worker::cpu).average().orElse(0),
+            100
+                    * active.stream()
+                            .mapToDouble(TrinoLoad.Worker::memory)
+                            .average()
+                            .orElse(0)
+        };
+        Map<String, Double> all = new TreeMap<>(figures);
+        IntStream.range(0, values.length).forEach(index -> all.put(Metrics.TRINO.get(index), values[index]));
+        return new Work(all, nodes, spark, applications, notes, load);
+    }
     /**
      * An application of any kind.
      *

@@ -2,7 +2,9 @@ package io.bellows.core.internal.observing;
 
 import io.bellows.core.Settings;
 import io.bellows.core.internal.http.ClusterHttp;
+import io.bellows.core.internal.settings.Secrets;
 import io.bellows.core.internal.spark.SparkSource;
+import io.bellows.core.internal.trino.TrinoSource;
 import io.bellows.core.internal.yarn.YarnSource;
 import java.util.List;
 
@@ -10,8 +12,11 @@ import java.util.List;
 public final class WorkSources {
     private WorkSources() {}
 
-    public static List<WorkSource> of(Settings settings, ClusterHttp.Credentials credentials) {
+    public static List<WorkSource> of(Settings settings, ClusterHttp.Credentials credentials, Secrets secrets) {
         ClusterHttp http = new ClusterHttp(settings.get(ClusterHttp.CA_BUNDLE), credentials);
-        return List.of(new YarnSource(http, settings.list(Settings.YARN)), new SparkSource(http));
+        return List.of(
+                new YarnSource(http, settings.list(Settings.YARN)),
+                new SparkSource(http),
+                new TrinoSource(http, settings, secrets));
     }
 }

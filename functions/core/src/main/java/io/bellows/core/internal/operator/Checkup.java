@@ -13,16 +13,20 @@ import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.observing.Evaluation;
 import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.observing.WorkSource;
+import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.State;
+import io.bellows.core.internal.trino.WorkerDrains;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.internal.metrics.NodeHealth;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
 import io.bellows.policy.read.Reading;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -70,6 +74,13 @@ public final class Checkup {
             rivals(cluster);
             policy.ifPresent(read -> dryRun(cluster, read, state));
             policy.ifPresent(read -> checks.addAll(DrainCheck.of(cluster, read)));
+            if (cluster.properties().containsKey(Property.RUNS_TRINO)
+                    && policy.filter(Policy::readTrino).isEmpty()) {
+                warn(
+                        "trino",
+                        "the cluster runs Trino, and a shrink would kill its queries",
+                        "Set 'readTrino: true' in the policy");
+            }
             List<RiskySetting> risks = RiskySetting.of(cluster, readsYarn);
             risks.forEach(risk -> warn("settings", risk.message(), risk.fix()));
             if (risks.isEmpty()) {
@@ -147,6 +158,7 @@ public final class Checkup {
         deployment.workSources().stream()
                 .filter(source -> source.wantedBy(policy))
                 .forEach(source -> work(source, seen.snapshot()));
+        Optional.ofNullable(seen.snapshot().trino()).ifPresent(trino -> trinoWorkers(cluster, trino));
         NodeHealth.of(seen.snapshot())
                 .finding()
                 .ifPresent(sick -> warn(
@@ -156,6 +168,30 @@ public final class Checkup {
             error("pools", decision.explanation(), "See '" + decision.reason().code() + "' in the operations manual");
         } else {
             ok("pools", "the policy finds pools that it can resize");
+        }
+    }
+
+    private void trinoWorkers(Description cluster, TrinoLoad trino) {
+        Optional<TrinoLoad.Worker> worker =
+                trino.workers().stream().filter(TrinoLoad.Worker::answers).findFirst();
+        if (worker.isEmpty() || trino.doubt().isPresent()) {
+            warn(
+                    "trino",
+                    trino.doubt().orElse("no worker answers, so draining is untested"),
+                    "Open Trino's port on every worker to the function's network, and run doctor while a worker runs");
+            return;
+        }
+        try {
+            new WorkerDrains(deployment)
+                    .drainer()
+                    .orElseThrow()
+                    .checkAccess(cluster, worker.get().address());
+            ok("trino", "its workers answer, and let Bellows drain them");
+        } catch (IOException refused) {
+            error(
+                    "trino",
+                    "the worker " + worker.get().id() + " would not drain: " + refused.getMessage(),
+                    "Add that rule on every node, and restart Trino there");
         }
     }
 

@@ -16,6 +16,7 @@ import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Decision;
 import io.bellows.engine.InFlight;
+import io.bellows.engine.internal.Trouble;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -70,7 +71,10 @@ public final class StatusReader {
                     Optional.empty(),
                     Optional.empty(),
                     Optional.of(fault.getMessage()),
-                    true));
+                    true,
+                    List.of(Trouble.FAILING.code()),
+                    Optional.empty(),
+                    Optional.empty()));
         }
     }
 
@@ -82,7 +86,8 @@ public final class StatusReader {
         Instant now = deployment.now();
         Optional<History.Entry> last = Optional.ofNullable(state.last());
         Optional<Decision> decision = last.map(History.Entry::decision);
-        Optional<Instant> pauseEnd = state.pauseAt(now).map(State.Pause::until);
+        Optional<Instant> pauseEnd =
+                state.pauseAt(now).or(() -> records.pauseOfAll(now)).map(State.Pause::until);
         // The function's own mode shows in its decisions; the asker's setting may differ from it.
         Mode mode = ClusterFacts.mode(cluster, last.map(History.Entry::mode).orElse(deployment.mode()));
         return new ClusterStatus(
@@ -94,7 +99,10 @@ public final class StatusReader {
                         .filter(now::isBefore)
                         .max(Comparator.naturalOrder()),
                 state.silence(now).or(() -> last.map(History.Entry::error)),
-                state.silence(now).isPresent());
+                state.silence(now).isPresent(),
+                state.watch().conditions(),
+                Optional.ofNullable(state.passedAt()),
+                Optional.ofNullable(state.watch().release()));
     }
 
     /** The state says otherwise until the next pass has seen it. */

@@ -6,6 +6,7 @@ import io.bellows.core.Fault;
 import io.bellows.core.Log;
 import io.bellows.core.Mode;
 import io.bellows.core.Report;
+import io.bellows.core.internal.Release;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Decision;
 import java.util.function.Consumer;
@@ -30,7 +31,8 @@ public final class JsonLog implements Log {
     public void decision(Report report) {
         Decision decision = report.decision();
         Decision.Sizes sizes = decision.sizes();
-        String calm = sizes != null && sizes.stuck() ? "WARNING" : "INFO";
+        String calm =
+                (sizes != null && sizes.stuck()) || !Reports.conditions(report).isEmpty() ? "WARNING" : "INFO";
         String severity = report.fault() != null ? "ERROR" : calm;
         ObjectNode record = start(
                 severity, "decision", report.ref() + " " + decision.action().code() + ": " + decision.explanation());
@@ -66,6 +68,13 @@ public final class JsonLog implements Log {
     }
 
     @Override
+    public void lasting(ObjectNode condition) {
+        sink.accept(start("ERROR", "condition", condition.remove("text").asText())
+                .put("lasting", 1)
+                .setAll(condition));
+    }
+
+    @Override
     public void ignored(String why, boolean malformed) {
         sink.accept(start(malformed ? "WARNING" : "INFO", malformed ? "malformed-event" : "ignored-event", why));
     }
@@ -82,6 +91,7 @@ public final class JsonLog implements Log {
                 .put("severity", severity)
                 .put("type", type)
                 .put("logVersion", VERSION)
+                .put("release", Release.VERSION)
                 .put("message", message);
     }
 }

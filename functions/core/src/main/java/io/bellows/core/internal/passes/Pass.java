@@ -16,6 +16,8 @@ import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.Repository;
 import io.bellows.core.internal.state.State;
+import io.bellows.core.internal.state.Watch;
+import io.bellows.core.internal.trino.WorkerDrains;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
@@ -23,6 +25,7 @@ import io.bellows.engine.InFlight;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Shortage;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,7 +55,13 @@ public final class Pass {
         cluster = found;
         this.mode = mode;
         held = records.states.load(found.id());
-        state = held.value();
+        Watch watch = held.value().watch().named(found.name());
+        // A real warm floor has been stored already. A dry run only supposes it.
+        state = held.value()
+                .watching(
+                        request.warm() != null && request.dryRun()
+                                ? watch.warmed(request.warm(), deployment.now())
+                                : watch);
     }
 
     /** Nothing if another pass wrote the state first. */
@@ -81,9 +90,30 @@ public final class Pass {
         // A tick that trusted them would think that the call never came.
         boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;
         State observed = seen.state().having(seen.state().kept(), inDoubt ? null : remembered(askForRival));
-        return mode == Mode.LIVE && outcome.decision().acts()
-                ? act(policy, observed, outcome, report)
-                : conclude(observed.remembering(outcome.memoryWithoutCall(), state.call()), report);
+        if (mode == Mode.LIVE && outcome.decision().acts()) {
+            return act(policy, observed, outcome, report);
+        }
+        State next =
+                observed.remembering(mode == Mode.LIVE ? outcome.memory() : outcome.memoryWithoutCall(), state.call());
+        return request.dryRun()
+                        || (next.memory().drainingWorkers().isEmpty()
+                                && next.watch().drained().isEmpty())
+                ? conclude(next, report)
+                : drainWorkers(next, report, seen.snapshot().trino());
+    }
+
+    /** The workers are noted before they are asked, as an intent is saved before its call. */
+    private Optional<Report> drainWorkers(State next, Report report, @Nullable TrinoLoad trino) {
+        WorkerDrains drains = new WorkerDrains(deployment);
+        List<String> wanted = next.memory().drainingWorkers();
+        Watch noted = next.watch().withDrained(drains.noting(next.watch().drained(), wanted, trino));
+        return held.save(next.watching(noted), deployment.now()).map(saved -> {
+            WorkerDrains.Result result = drains.enforce(cluster, noted.drained(), wanted, trino);
+            Report answered =
+                    result.fault().map(fault -> Reports.with(report, fault)).orElse(report);
+            records.concludeCall(saved, next.watching(noted.withDrained(result.asked())), answered);
+            return answered;
+        });
     }
 
     /** What the event, or the failure of the last operation, says that the cloud cannot deliver. */
@@ -119,6 +149,14 @@ public final class Pass {
                 case UNKNOWN -> intending;
             };
             Report answered = Reports.answered(report, receipt);
+            // Workers whose drain is no longer wanted go back to work now, since growth may be what this call is for.
+            Map<String, WorkerDrains.Asked> drained = after.watch().drained();
+            if (!drained.isEmpty()) {
+                after = after.watching(after.watch()
+                        .withDrained(new WorkerDrains(deployment)
+                                .enforce(cluster, drained, after.memory().drainingWorkers(), null)
+                                .asked()));
+            }
             records.concludeCall(saved, after, answered);
             return answered;
         });

@@ -11,7 +11,9 @@ import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
+import io.bellows.engine.internal.Trouble;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,31 @@ public final class Reports {
                 : seen.fault();
         return new Report(
                 cluster.ref(), request.trigger(), mode, policy, decision, null, fault, seen.snapshot(), memory);
+    }
+
+    /** The engine's conditions, and the failure of the pass itself. Metrics that cannot be read make a cluster blind, not failing. */
+    public static List<String> conditions(Report report) {
+        List<String> seen = report.decision().conditions();
+        boolean onlyBlind = seen.contains(Trouble.BLIND.code()) && report.receipt() == null;
+        return report.fault() == null || onlyBlind
+                ? seen
+                : Stream.concat(seen.stream(), Stream.of(Trouble.FAILING.code()))
+                        .distinct()
+                        .toList();
+    }
+
+    /** The same pass, with what went wrong after its decision. */
+    static Report with(Report report, Fault fault) {
+        return new Report(
+                report.ref(),
+                report.trigger(),
+                report.mode(),
+                report.policy(),
+                withNote(report.decision(), fault.getMessage()),
+                report.receipt(),
+                fault,
+                report.snapshot(),
+                report.memory());
     }
 
     static Report answered(Report report, Clusters.Receipt answer) {
@@ -81,7 +108,8 @@ public final class Reports {
                 old.sizes(),
                 old.nodes(),
                 old.steps(),
-                Stream.concat(old.notes().stream(), Stream.of(note)).toList());
+                Stream.concat(old.notes().stream(), Stream.of(note)).toList(),
+                old.conditions());
     }
 
     /** The hold that takes the place of a resize, which is not sent because the cloud refused the last one. */
@@ -99,7 +127,8 @@ public final class Reports {
                 wish.sizes(),
                 Map.of(),
                 wish.steps(),
-                wish.notes());
+                wish.notes(),
+                wish.conditions());
         Fault fault = new Fault(Fault.Cause.REJECTED, error);
         return new Report(
                 report.ref(), report.trigger(), report.mode(), report.policy(), hold, null, fault, null, null);

@@ -1,30 +1,56 @@
 package io.bellows.core.internal.state;
 
+import io.bellows.core.BadInput;
 import io.bellows.core.Clusters;
 import io.bellows.core.Deployment;
 import io.bellows.core.Fault;
 import io.bellows.core.History;
 import io.bellows.core.Log;
 import io.bellows.core.Report;
+import io.bellows.core.Settings;
+import io.bellows.core.internal.alerts.Announcer;
 import io.bellows.engine.Decision;
+import io.bellows.policy.internal.Text;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that is kept about clusters: their state, and their history beside it. */
 public final class ClusterRecords {
+    private static final String ALL = "all";
+
+    /** What holds for every cluster of the deployment, also for those that start later. */
+    record Everything(State.@Nullable Pause pause) {}
+
     public final Repository<State> states;
 
     private final Repository<StoredHistory> histories;
+    private final Repository<Everything> everything;
+    private final Deployment deployment;
     private final boolean stored;
     private final Log log;
 
     public ClusterRecords(Deployment deployment) {
         states = Repository.in(deployment.store(), "", State.class, State.BLANK);
         histories = Repository.in(deployment.store(), "history/", StoredHistory.class, StoredHistory.BLANK);
+        everything = Repository.in(deployment.store(), "index/", Everything.class, new Everything(null));
+        this.deployment = deployment;
         stored = deployment.store().isPresent();
         log = deployment.log();
+    }
+
+    /** The records that the function keeps. Throws {@link BadInput} if the settings do not lead to them. */
+    public static ClusterRecords shared(Deployment deployment) {
+        if (deployment.store().isEmpty()) {
+            throw new BadInput("set " + Settings.STATE + " to where the function keeps its state");
+        }
+        FolderStore.missing(deployment.store()).ifPresent(folder -> {
+            throw new BadInput(Settings.STATE + " is " + Text.quote(folder.toString())
+                    + ", and there is no such folder; for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
+        });
+        return new ClusterRecords(deployment);
     }
 
     public State state(String id) {
@@ -33,6 +59,27 @@ public final class ClusterRecords {
 
     public History history(String id) {
         return histories.load(id).value().read();
+    }
+
+    public Optional<State.Pause> pauseOfAll(Instant now) {
+        return Optional.ofNullable(everything.load(ALL).value().pause()).filter(pause -> now.isBefore(pause.until()));
+    }
+
+    public void pauseAll(State.@Nullable Pause pause, Instant now) {
+        everything.update(ALL, before -> new Everything(pause), now);
+    }
+
+    /** Forgets what the engine remembers, also where that cannot be read. A pause, warm floors and drained workers are kept if they can be. */
+    public void reset(String id, Instant now) {
+        Repository.Held<State> held = states.loadOrBlank(id);
+        if (held.save(
+                        State.BLANK
+                                .paused(held.value().pause())
+                                .watching(held.value().watch()),
+                        now)
+                .isEmpty()) {
+            throw new Fault(Fault.Cause.UNAVAILABLE, "a pass changed the state at the same time; try again");
+        }
     }
 
     public void pause(String id, State.@Nullable Pause pause, Instant now) {
@@ -44,7 +91,13 @@ public final class ClusterRecords {
      * Saves the state at the end of a pass, and adds the pass to the history if it says something new. False if another
      * pass came first.
      */
-    public boolean conclude(Repository.Held<State> held, State state, Report report) {
+    public boolean conclude(Repository.Held<State> held, State before, Report report) {
+        Announcer announcer =
+                new Announcer(deployment, before.watch(), report, before.watch().name());
+        return conclude(held, before.watching(announcer.watch), report, announcer);
+    }
+
+    private boolean conclude(Repository.Held<State> held, State state, Report report, Announcer announcer) {
         History.Entry entry = entryOf(report);
         boolean news = state.last() == null
                 || entry.outcome() == Clusters.Receipt.Status.ACCEPTED
@@ -58,7 +111,24 @@ public final class ClusterRecords {
         if (saved && news) {
             append(entry);
         }
+        if (saved) {
+            deliver(announcer, report);
+        }
         return saved;
+    }
+
+    private void deliver(Announcer announcer, Report report) {
+        try {
+            announcer
+                    .deliver()
+                    .ifPresent(told -> states.update(
+                            report.decision().cluster(),
+                            state -> state.watching(told.apply(state.watch())),
+                            report.decision().time()));
+        } catch (Fault unsaved) {
+            // The message will be sent again, which is better than not at all.
+            log.failure(unsaved);
+        }
     }
 
     /**
@@ -84,6 +154,14 @@ public final class ClusterRecords {
             }
         } catch (Fault alsoFailing) {
             log.failure(alsoFailing);
+        }
+    }
+
+    /** Announces the end of any condition of a cluster that has ended, or has opted out. */
+    public void retire(Report report) {
+        Repository.Held<State> held = states.load(report.decision().cluster());
+        if (!held.value().watch().episodes().isEmpty()) {
+            conclude(held, held.value(), report);
         }
     }
 
@@ -123,6 +201,7 @@ public final class ClusterRecords {
                 entry.mode(),
                 entry.policy(),
                 entry.outcome(),
+                decision.conditions(),
                 sizes == null ? null : List.of(sizes.requested(), sizes.wanted()));
     }
 }

@@ -8,6 +8,7 @@ import io.bellows.engine.Shortage;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.YarnNode;
 import io.bellows.engine.internal.Checks;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.time.Duration;
@@ -86,6 +87,15 @@ public record Learnt(
                     .map(YarnNode::id)
                     .collect(Collectors.toSet());
             still.values().removeIf(machine -> !healthy.contains(machine.id()));
+        }
+        if (seen.trino() != null) {
+            Set<String> answering = seen.trino().workers().stream()
+                    .filter(TrinoLoad.Worker::answers)
+                    .map(TrinoLoad.Worker::id)
+                    .collect(Collectors.toSet());
+            still.values()
+                    .removeIf(machine -> !answering.contains(machine.id())
+                            || machine.addresses().isEmpty());
         }
         return new Learnt(
                 still,

@@ -26,6 +26,11 @@ public interface Repository<T> {
 
     Held<T> load(String id);
 
+    /** The same, but a corrupt document reads as the blank value, so that it can be replaced. A newer one is still refused. */
+    default Held<T> loadOrBlank(String id) {
+        return load(id);
+    }
+
     /** Applies a change that does not depend on anything else that was read, again if another writer came first. */
     default void update(String id, UnaryOperator<T> change, Instant now) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {

@@ -38,8 +38,10 @@ public record State(
         @Nullable Seen seen,
         History.@Nullable Entry last,
         Learnt learnt,
-        @Nullable Instant passedAt) {
-    public static final State BLANK = new State(Memory.empty(), null, null, Map.of(), null, null, Learnt.NOTHING, null);
+        @Nullable Instant passedAt,
+        Watch watch) {
+    public static final State BLANK =
+            new State(Memory.empty(), null, null, Map.of(), null, null, Learnt.NOTHING, null, Watch.NOTHING);
 
     /** A quiet cluster's state is written this often, only to show that passes still run. */
     private static final Duration SIGN_OF_LIFE = Duration.ofMinutes(3);
@@ -69,6 +71,7 @@ public record State(
     public State {
         requireNonNull(memory);
         learnt = requireNonNullElse(learnt, Learnt.NOTHING);
+        watch = requireNonNullElse(watch, Watch.NOTHING);
     }
 
     public State remembering(Memory newMemory, @Nullable Call newCall) {
@@ -80,29 +83,30 @@ public record State(
                 seen,
                 last,
                 learnt,
-                passedAt);
+                passedAt,
+                watch);
     }
 
     public State having(Map<String, List<Point>> newKept, @Nullable Seen newSeen) {
-        return new State(memory, call, pause, newKept, newSeen, last, learnt, passedAt);
+        return new State(memory, call, pause, newKept, newSeen, last, learnt, passedAt, watch);
     }
 
     State paused(@Nullable Pause newPause) {
-        return new State(memory, call, newPause, kept, seen, last, learnt, passedAt);
+        return new State(memory, call, newPause, kept, seen, last, learnt, passedAt, watch);
     }
 
     State after(History.Entry entry) {
         return new State(
-                memory, call, pause, kept, seen, entry, learnt, entry.decision().time());
+                memory, call, pause, kept, seen, entry, learnt, entry.decision().time(), watch);
     }
 
     State passed(Instant now) {
         boolean recent = passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE));
-        return recent ? this : new State(memory, call, pause, kept, seen, last, learnt, now);
+        return recent ? this : new State(memory, call, pause, kept, seen, last, learnt, now, watch);
     }
 
     public State knowing(Learnt newLearnt) {
-        return new State(memory, call, pause, kept, seen, last, newLearnt, passedAt);
+        return new State(memory, call, pause, kept, seen, last, newLearnt, passedAt, watch);
     }
 
     /** Says how long it has been, if passes have stopped coming. */
@@ -116,7 +120,7 @@ public record State(
 
     public Clusters.Interest interest(Policy policy) {
         Map<String, Integer> targets = memory.inFlight().map(InFlight::targets).orElse(Map.of());
-        return new Clusters.Interest(policy.readYarn(), call == null ? null : call.operation(), targets);
+        return new Clusters.Interest(policy.readsCluster(), call == null ? null : call.operation(), targets);
     }
 
     /** The cloud's words, if the last thing that happened is that it refused a resize. */
@@ -132,5 +136,9 @@ public record State(
 
     public Optional<Pause> pauseAt(Instant now) {
         return Optional.ofNullable(pause).filter(hold -> now.isBefore(hold.until()));
+    }
+
+    public State watching(Watch newWatch) {
+        return new State(memory, call, pause, kept, seen, last, learnt, passedAt, newWatch);
     }
 }

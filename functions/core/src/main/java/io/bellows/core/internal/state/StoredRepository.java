@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Versioned JSON documents. One that is corrupt or of a newer version is refused, and so is never overwritten. */
 final class StoredRepository<T> implements Repository<T> {
     private static final int VERSION = 1;
+    private static final String NEWER = ", newer than this release reads; upgrade Bellows";
     private static final Pattern UNSAFE = Pattern.compile("[^\\w-]");
 
     /** An unchanged document is rewritten this often, so that it does not expire while its cluster lives. */
@@ -40,10 +41,27 @@ final class StoredRepository<T> implements Repository<T> {
 
     @Override
     public Held<T> load(String id) {
-        String key = prefix + UNSAFE.matcher(id).replaceAll("_");
+        String key = keyOf(id);
         return store.read(key)
                 .map(stored -> recall(key, stored).orElseGet(() -> parse(key, stored)))
                 .orElseGet(() -> new Document(key, blank, Optional.empty(), Instant.EPOCH, ""));
+    }
+
+    @Override
+    public Held<T> loadOrBlank(String id) {
+        try {
+            return load(id);
+        } catch (Fault unreadable) {
+            if (unreadable.kind() != Fault.Cause.STATE
+                    || unreadable.getMessage().contains(NEWER)) {
+                throw unreadable;
+            }
+            return new Document(keyOf(id), blank, store.read(keyOf(id)).map(Store.Stored::revision), Instant.EPOCH, "");
+        }
+    }
+
+    private String keyOf(String id) {
+        return prefix + UNSAFE.matcher(id).replaceAll("_");
     }
 
     private Optional<Document> recall(String key, Store.Stored stored) {
@@ -56,7 +74,7 @@ final class StoredRepository<T> implements Repository<T> {
             JsonNode tree = Json.parse(stored.document());
             JsonNode version = tree.path("version");
             if (version.asLong() > VERSION) {
-                throw new BadInput("it has version " + version + ", newer than this release reads; upgrade Bellows");
+                throw new BadInput("it has version " + version + NEWER);
             }
             if (!version.isInt() || version.intValue() != VERSION) {
                 throw new BadInput("it has no valid version");

@@ -23,6 +23,7 @@ import io.bellows.engine.Query;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.Reading;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -84,7 +85,13 @@ final class TickPlanner {
             List<ClusterRef> batch, Deployment deployment, ClusterRecords records, ReadSchedule schedule) {
         TickPlanner planner = new TickPlanner(deployment, records, schedule);
         batch.forEach(planner::recall);
-        planner.judgeKnown();
+        try {
+            planner.judgeKnown();
+        } catch (Fault unreadable) {
+            // A full pass will meet the same trouble, and report it for each cluster.
+            planner.known.forEach(one -> planner.glances.add(
+                    new Glance(one.seen().description().ref(), one.seen().at(), Need.DUE, Optional::empty)));
+        }
         planner.glances.sort(Comparator.comparing(Glance::need).thenComparing(Glance::seenAt));
         return planner.glances;
     }
@@ -94,9 +101,11 @@ final class TickPlanner {
         try {
             Repository.Held<State> held = records.states.load(ref.name());
             seen = held.value().seen();
-            if (seen == null) {
+            boolean drainsWorkers = held.value().watch().drained().values().stream()
+                    .anyMatch(worker -> now.isBefore(worker.at().plus(Duration.ofMinutes(15))));
+            if (seen == null || drainsWorkers) {
                 // A resize leaves no description, and its cluster is the likeliest to need another.
-                Need need = held.value().memory().inFlight().isPresent() ? Need.URGENT : Need.DUE;
+                Need need = held.value().memory().inFlight().isPresent() || drainsWorkers ? Need.URGENT : Need.DUE;
                 glances.add(new Glance(ref, Instant.EPOCH, need, Optional::empty));
                 return;
             }
@@ -114,41 +123,49 @@ final class TickPlanner {
                     seen == null ? null : seen.description().policyName().orElse(null);
             Report failed = Reports.failed(
                     Request.look(ref, Evaluator.TICK), deployment.mode(), policy, fault, ref.name(), now);
-            glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> Optional.of(failed)));
+            glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> {
+                records.recordFailure(ref.name(), false, failed);
+                return Optional.of(failed);
+            }));
         }
     }
 
     private void judgeKnown() {
         List<Measured> measured =
                 Measured.of(deployment, known.stream().map(Known::order).toList(), now);
+        Evaluator evaluator = new Evaluator(deployment);
         List<Integer> indexes = IntStream.range(0, known.size()).boxed().toList();
-        Function<Integer, Glance> judge = index -> judgeSafely(known.get(index), measured.get(index));
+        Function<Integer, Glance> judge = index -> judgeSafely(evaluator, known.get(index), measured.get(index));
         // In turn, a batch of ResourceManagers that do not answer would take longer than the function may run.
         glances.addAll(
-                known.stream().anyMatch(one -> one.policy().readYarn())
+                known.stream().anyMatch(one -> one.policy().readsCluster())
                         ? Concurrently.map(indexes, judge)
                         : indexes.stream().map(judge).toList());
     }
 
-    private Glance judgeSafely(Known one, Measured measured) {
+    private Glance judgeSafely(Evaluator evaluator, Known one, Measured measured) {
         try {
-            return judge(one, measured);
+            return judge(evaluator, one, measured);
         } catch (RuntimeException bug) {
             // A full pass will meet the same trouble and report it, without stopping the rest of the batch.
             return new Glance(one.seen().description().ref(), now, Need.DUE, Optional::empty);
         }
     }
 
-    private Glance judge(Known one, Measured measured) {
+    private Glance judge(Evaluator evaluator, Known one, Measured measured) {
         State.Seen seen = one.seen();
         Description cluster = seen.description();
         State state = one.held().value();
         Request request = Request.look(cluster.ref(), Evaluator.TICK);
-        Evaluation evaluation = new Evaluator(deployment).evaluate(measured, one.policy(), state, request, now);
+        Evaluation evaluation = evaluator.evaluate(measured, one.policy(), state, request, now);
         Decision decision = evaluation.decision();
         Mode mode = ClusterFacts.mode(cluster, deployment.mode());
         Report report = Reports.decided(request, mode, cluster, evaluation, state.memory());
 
+        if (mode == Mode.LIVE
+                && !evaluation.outcome().memory().drainingWorkers().isEmpty()) {
+            return new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty);
+        }
         if (decision.acts() && mode == Mode.LIVE) {
             // A resize that was refused a moment ago will be refused again. The quota is better spent on others.
             return state.refusal()

@@ -1,4 +1,4 @@
-package io.bellows.aws;
+package io.bellows.aws.internal;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.bellows.simulator;
+package io.bellows.simulator.internal;
 
 import io.bellows.core.Clusters;
 import io.bellows.core.Fault;

@@ -1,4 +1,4 @@
-package io.bellows.gcp;
+package io.bellows.gcp.internal;
 
 import io.bellows.policy.Metrics;
 import java.util.HashMap;
@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives Dataproc's own figures, from its API and from Cloud Monitoring, the names and units of EMR's. */
-final class DataprocFigures {
+public final class DataprocFigures {
     private static final double MB_A_GIB = 1024;
 
     private static final String USED = "used";
@@ -24,18 +24,18 @@ final class DataprocFigures {
      * @param total the name of the sum of what is allocated, available and reserved, if the type has one
      * @param derived the further names that follow from those
      */
-    record Type(
+    public record Type(
             String path,
             double scale,
             Map<String, String> names,
             @Nullable String total,
             List<String> derived) {
-        boolean supplies(String name) {
+        public boolean supplies(String name) {
             return names.containsValue(name) || name.equals(total) || derived.contains(name);
         }
     }
 
-    static final List<Type> TYPES = List.of(
+    public static final List<Type> TYPES = List.of(
             new Type(
                     "yarn/memory_size",
                     MB_A_GIB,
@@ -123,7 +123,7 @@ final class DataprocFigures {
     private DataprocFigures() {}
 
     /** The figures that come with a cluster's description. */
-    static Map<String, Double> ofCluster(Map<String, Long> raw) {
+    public static Map<String, Double> ofCluster(Map<String, Long> raw) {
         Map<String, Double> figures = new TreeMap<>();
         REPORTED.forEach((key, name) ->
                 Optional.ofNullable(raw.get(key)).ifPresent(value -> figures.put(name, value.doubleValue())));
@@ -142,7 +142,7 @@ final class DataprocFigures {
     }
 
     /** The figures that one moment of a metric type gives, from its value for each status. */
-    static Map<String, Double> ofType(Type type, Map<String, Double> byStatus) {
+    public static Map<String, Double> ofType(Type type, Map<String, Double> byStatus) {
         Map<String, Double> figures = new HashMap<>();
         type.names()
                 .forEach((status, name) -> Optional.ofNullable(byStatus.get(status))

@@ -1,4 +1,4 @@
-package io.bellows.gcp;
+package io.bellows.gcp.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -48,8 +48,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Google's clients, each built on first use, and the translation of their errors. */
-final class Google {
-    static final String ENDPOINT = "BELLOWS_GCP_ENDPOINT";
+public final class Google {
+    public static final String ENDPOINT = "BELLOWS_GCP_ENDPOINT";
 
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
@@ -75,11 +75,11 @@ final class Google {
     private final Supplier<Storage> storage = Suppliers.memoize(this::buildStorage);
 
     /** A call to one of the clients. */
-    interface Call<T> {
+    public interface Call<T> {
         T run() throws IOException;
     }
 
-    Google(Settings settings) {
+    public Google(Settings settings) {
         Optional<URI> url = settings.endpoint(ENDPOINT);
         endpoint = url.map(URI::toString);
         // A stand-in needs no identity, and looking for one would reach for the metadata server.
@@ -99,21 +99,26 @@ final class Google {
         }
     }
 
-    ClusterControllerClient dataproc() {
+    public ClusterControllerClient dataproc() {
         return dataproc.get();
     }
 
-    Monitoring monitoring() {
+    public Monitoring monitoring() {
         return monitoring.get();
     }
 
-    Storage storage() {
+    public Storage storage() {
         return storage.get();
     }
 
     /** Reads one of Dataproc's resources as plain JSON, which unlike the generated client takes any error's details. */
-    JsonNode dataprocJson(String resource, Map<String, String> query) throws IOException {
-        GenericUrl url = new GenericUrl(endpoint.orElse("https://dataproc.googleapis.com") + "/v1/" + resource);
+    public JsonNode dataprocJson(String resource, Map<String, String> query) throws IOException {
+        return json("dataproc", "/v1/" + resource, query);
+    }
+
+    /** Reads a resource of any of Google's APIs. */
+    public JsonNode json(String api, String path, Map<String, String> query) throws IOException {
+        GenericUrl url = new GenericUrl(endpoint.orElse("https://" + api + ".googleapis.com") + path);
         url.putAll(query);
         JsonNode reply = Json.MAPPER.readTree(new NetHttpTransport()
                 .createRequestFactory(this::prepare)
@@ -127,7 +132,7 @@ final class Google {
     }
 
     /** The function's token goes to a cluster's own Component Gateway, and nowhere else. */
-    Map<String, String> gatewayHeaders(Description cluster, URI url) throws IOException {
+    public Map<String, String> gatewayHeaders(Description cluster, URI url) throws IOException {
         URI gateway = URI.create(cluster.properties().getOrDefault(Property.GATEWAY, ""));
         if (!url.getScheme().equals(gateway.getScheme()) || !url.getAuthority().equals(gateway.getAuthority())) {
             return Map.of();
@@ -145,7 +150,7 @@ final class Google {
                 "Bearer " + requireNonNull(identity.get().getAccessToken()).getTokenValue());
     }
 
-    AutoscalingPolicyServiceClient openPolicies() throws IOException {
+    public AutoscalingPolicyServiceClient openPolicies() throws IOException {
         return AutoscalingPolicyServiceClient.create(
                 configure(AutoscalingPolicyServiceSettings.newHttpJsonBuilder()).build());
     }
@@ -201,12 +206,12 @@ final class Google {
     }
 
     /** Makes a call, and turns a failure into a {@link Fault} that names the permission. */
-    static <T> T call(String permission, Call<T> call) {
+    public static <T> T call(String permission, Call<T> call) {
         return unless(-1, permission, call).orElseThrow();
     }
 
     /** The same, for a call to which one HTTP status is an ordinary answer. */
-    static <T> Optional<T> unless(int expectedStatus, String permission, Call<T> call) {
+    public static <T> Optional<T> unless(int expectedStatus, String permission, Call<T> call) {
         try {
             Callable<T> reply = () -> requireNonNull(call.run(), "the reply was empty");
             return Optional.ofNullable(DEADLINES.callUninterruptiblyWithTimeout(reply, CALL_DEADLINE));

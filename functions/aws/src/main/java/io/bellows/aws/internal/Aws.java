@@ -1,4 +1,4 @@
-package io.bellows.aws;
+package io.bellows.aws.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
@@ -19,9 +23,12 @@ import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.pagination.sync.SdkIterable;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.PartitionMetadata;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.retries.DefaultRetryStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
@@ -32,22 +39,23 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.utils.Lazy;
 
 /** The SDK clients, each built on first use, and the translation of their errors. */
-final class Aws {
-    static final String ENDPOINT = "AWS_ENDPOINT_URL";
-    static final String QUEUE = "BELLOWS_QUEUE_URL";
+public final class Aws {
+    public static final String ENDPOINT = "AWS_ENDPOINT_URL";
+    public static final String QUEUE = "BELLOWS_QUEUE_URL";
     private static final Duration CALL_DEADLINE = Duration.ofSeconds(10);
 
-    final Lazy<EmrClient> emr;
-    final Lazy<CloudWatchClient> cloudWatch;
-    final Lazy<DynamoDbClient> dynamoDb;
-    final Lazy<S3Client> s3;
-    final Lazy<SqsClient> sqs;
+    public final Lazy<EmrClient> emr;
+    public final Lazy<CloudWatchClient> cloudWatch;
+    public final Lazy<DynamoDbClient> dynamoDb;
+    public final Lazy<S3Client> s3;
+    public final Lazy<SqsClient> sqs;
 
     private final Settings settings;
     private final Optional<URI> endpoint;
+    private final Lazy<AwsCredentialsProvider> credentials = new Lazy<>(this::findCredentials);
     private final int emrAttempts;
 
-    Aws(Settings settings) {
+    public Aws(Settings settings) {
         this.settings = settings;
         endpoint = settings.endpoint(ENDPOINT);
         // With a queue, a throttled cluster is sent round again, which costs less than sleeping inside the function.
@@ -60,13 +68,14 @@ final class Aws {
     }
 
     /** Builds the clients that every pass needs, so that a SnapStart snapshot holds them. No credentials are fetched. */
-    void prepare() {
+    public void prepare() {
         if (settings.get("AWS_REGION").isPresent()) {
             List.of(emr, dynamoDb, s3, cloudWatch).forEach(Lazy::getValue);
         }
     }
 
-    private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(B builder, int attempts) {
+    public <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(
+            B builder, int attempts, ExecutionInterceptor... further) {
         builder.httpClientBuilder(UrlConnectionHttpClient.builder()
                         .connectionTimeout(Duration.ofSeconds(3))
                         .socketTimeout(Duration.ofSeconds(8)))
@@ -75,25 +84,59 @@ final class Aws {
                                 .maxAttempts(attempts)
                                 .build())
                         .apiCallTimeout(CALL_DEADLINE)
-                        .addExecutionInterceptor(new WholeReplies()));
+                        .executionInterceptors(Stream.concat(Stream.of(new WholeReplies()), Stream.of(further))
+                                .toList())
+                        .defaultProfileName(settings.get("AWS_PROFILE").orElse(null)));
         endpoint.ifPresent(builder::endpointOverride);
-        // A stand-in needs no identity, and looking for one could reach the instance metadata service.
-        // Otherwise the SDK's own chain is asked at each call, so a SnapStart snapshot fixes no credentials.
-        if (endpoint.filter(Settings::onLoopback).isPresent()) {
-            builder.region(Region.US_EAST_1)
-                    .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(
-                            settings.get("AWS_ACCESS_KEY_ID").orElse("local"),
-                            settings.get("AWS_SECRET_ACCESS_KEY").orElse("local"))));
+        return builder.region(region())
+                .credentialsProvider(credentials.getValue())
+                .build();
+    }
+
+    private boolean standIn() {
+        return endpoint.filter(Settings::onLoopback).isPresent();
+    }
+
+    public Region region() {
+        return settings.get("AWS_REGION")
+                .map(Region::of)
+                .orElseGet(() -> standIn()
+                        ? Region.US_EAST_1
+                        : DefaultAwsRegionProviderChain.builder()
+                                .profileName(settings.get("AWS_PROFILE").orElse(null))
+                                .build()
+                                .getRegion());
+    }
+
+    /**
+     * A stand-in needs no identity, and looking for one could reach the instance metadata service. Otherwise the SDK's own
+     * providers are asked at each call, so a SnapStart snapshot fixes no credentials. The SDK cannot see a profile that came from a flag or a file, so that is passed on.
+     */
+    private AwsCredentialsProvider findCredentials() {
+        if (standIn()) {
+            return StaticCredentialsProvider.create(AwsBasicCredentials.create(
+                    settings.get("AWS_ACCESS_KEY_ID").orElse("local"),
+                    settings.get("AWS_SECRET_ACCESS_KEY").orElse("local")));
         }
-        settings.get("AWS_REGION").map(Region::of).ifPresent(builder::region);
-        return builder.build();
+        return settings.get("AWS_PROFILE")
+                .filter(profile -> settings.get("AWS_ACCESS_KEY_ID").isEmpty())
+                .<AwsCredentialsProvider>map(ProfileCredentialsProvider::create)
+                .orElseGet(() -> DefaultCredentialsProvider.builder().build());
+    }
+
+    /** One call to a service whose SDK module is too large to ship for that call alone. */
+    public SignedCall to(String service, Region region) {
+        String host = (service.equals("pricing") ? "api.pricing" : service) + "." + region.id() + "."
+                + PartitionMetadata.of(region).dnsSuffix();
+        return new SignedCall(
+                endpoint.orElseGet(() -> URI.create("https://" + host)), service, region, credentials.getValue());
     }
 
     /**
      * For a resize, which is tried again only when it was throttled. After any other failure it may have been applied,
      * and the refusal of a later attempt would hide that.
      */
-    AwsRequestOverrideConfiguration onlyRetriedIfThrottled() {
+    public AwsRequestOverrideConfiguration onlyRetriedIfThrottled() {
         RetryStrategy retries = DefaultRetryStrategy.standardStrategyBuilder()
                 .maxAttempts(emrAttempts)
                 .retryOnException(
@@ -106,7 +149,7 @@ final class Aws {
     }
 
     /** Reads every page of a list that a true answer never leaves empty. */
-    static <T> List<T> some(String action, Supplier<SdkIterable<T>> items) {
+    public static <T> List<T> some(String action, Supplier<SdkIterable<T>> items) {
         List<T> all = all(action, items);
         if (all.isEmpty()) {
             throw incomplete(action);
@@ -114,12 +157,12 @@ final class Aws {
         return all;
     }
 
-    static Fault incomplete(String action) {
+    public static Fault incomplete(String action) {
         return Fault.ofStatus(0, action, "the reply lacks what was asked for");
     }
 
     /** Makes a call, and turns a failure into a {@link Fault} that names the IAM action. */
-    static <T> T call(String action, Supplier<T> call) {
+    public static <T> T call(String action, Supplier<T> call) {
         try {
             return call.get();
         } catch (AwsServiceException refusal) {
@@ -142,18 +185,18 @@ final class Aws {
     }
 
     /** The same for a paginator's items, whose pages are fetched as they are read. */
-    static <T> List<T> all(String action, Supplier<SdkIterable<T>> items) {
+    public static <T> List<T> all(String action, Supplier<SdkIterable<T>> items) {
         return call(action, () -> items.get().stream().toList());
     }
 
     /** Cuts a list into pieces that a call may carry. */
-    static <T> List<List<T>> inBatches(List<T> items, int size) {
+    public static <T> List<List<T>> inBatches(List<T> items, int size) {
         return IntStream.iterate(0, from -> from < items.size(), from -> from + size)
                 .mapToObj(from -> items.subList(from, Math.min(items.size(), from + size)))
                 .toList();
     }
 
-    static String code(AwsServiceException refusal) {
+    public static String code(AwsServiceException refusal) {
         return refusal.awsErrorDetails() == null
                 ? ""
                 : requireNonNullElse(refusal.awsErrorDetails().errorCode(), "");

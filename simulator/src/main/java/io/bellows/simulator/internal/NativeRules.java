@@ -1,4 +1,4 @@
-package io.bellows.simulator;
+package io.bellows.simulator.internal;
 
 import io.bellows.model.ClusterModel;
 import io.bellows.model.WorkerPool;

@@ -1,0 +1,22 @@
+package io.bellows.cli;
+
+import io.bellows.core.internal.operator.Author;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Who does something by hand, and why. */
+final class AuthorOptions {
+    @Option(
+            names = "--by",
+            paramLabel = "NAME",
+            description = "Who does this, for the history (default: your login name).")
+    private @Nullable String name;
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the history.")
+    private String reason = "";
+
+    Author author(Console console) {
+        return new Author(
+                name == null ? console.settings().get("USER").orElse(System.getProperty("user.name")) : name, reason);
+    }
+}

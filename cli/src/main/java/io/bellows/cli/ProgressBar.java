@@ -1,0 +1,29 @@
+package io.bellows.cli;
+
+import io.bellows.policy.internal.Text;
+
+/** Redraws one line on a terminal, and writes a line for each step anywhere else. */
+final class ProgressBar {
+    private static final int WIDTH = 20;
+
+    private final Console console;
+    private final int steps;
+    private final boolean terminal;
+    private int done;
+
+    ProgressBar(Console console, int steps) {
+        this.console = console;
+        this.steps = steps;
+        terminal = System.console() != null;
+    }
+
+    void next(String doing) {
+        int filled = WIDTH * done++ / steps;
+        String line = "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + Text.oneLine(doing);
+        console.err().append(terminal ? "\r\033[K" + line : line + "\n").flush();
+    }
+
+    void finish() {
+        console.err().append(terminal ? "\r\033[K" : "").flush();
+    }
+}

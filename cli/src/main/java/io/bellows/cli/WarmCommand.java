@@ -1,0 +1,121 @@
+package io.bellows.cli;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import io.bellows.core.BadInput;
+import io.bellows.core.ClusterStatus;
+import io.bellows.core.Deployment;
+import io.bellows.core.Description;
+import io.bellows.core.Mode;
+import io.bellows.core.Operator;
+import io.bellows.core.Reconciler;
+import io.bellows.core.Request;
+import io.bellows.core.internal.json.Json;
+import io.bellows.core.internal.operator.Warming;
+import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
+import io.bellows.engine.internal.pools.WarmFloor;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "warm",
+        description = "Keep a cluster at or above a size for a time, so that nodes are ready before a job starts.",
+        footer = {"  bellows warm etl --min 60 --for 45m --wait", "  bellows warm etl --min 0"})
+final class WarmCommand extends ClusterCommand {
+    @Option(
+            names = "--min",
+            required = true,
+            paramLabel = "N",
+            description = "The least size, counted as the policy counts its min. 0 ends the floors.")
+    private int min;
+
+    @Option(
+            names = "--for",
+            paramLabel = "DURATION",
+            description = "When the floor ends by itself (default 1h, at most 24h).")
+    private Duration length = Duration.ofHours(1);
+
+    @Option(
+            names = "--wait",
+            description = "Return only when the nodes are running. Exits with 1 if the floor ends first.")
+    private boolean await;
+
+    @Mixin
+    private AuthorOptions who = new AuthorOptions();
+
+    @Override
+    int runOnCluster(Console console) {
+        WarmFloor floor = Warming.floor(min, length, who.author(console), console.now());
+        Deployment deployment = console.deployment(cluster().cloud());
+        ClusterRecords.shared(deployment);
+        ClusterStatus status = new Operator(deployment).status(cluster());
+        if (status.cluster().policyName().isEmpty()) {
+            throw new BadInput(
+                    cluster() + " has no " + Description.POLICY_TAG + " tag or label, so Bellows does not scale it");
+        }
+        Warming.store(deployment, status.cluster(), floor);
+        Reconciler reconciler = new Reconciler(deployment);
+        Supplier<Decision> plan =
+                () -> reconciler.pass(Request.dryRun(cluster(), null, Map.of())).decision();
+        Decision now = plan.get();
+        int size = now.sizes() == null ? min : Math.min(min, now.sizes().max());
+        boolean live = status.mode().equals(Mode.LIVE.code()) && now.reason() != Reason.NATIVE_AUTOSCALER;
+        if (size < min) {
+            console.warn("The policy allows at most " + size + ", so that is the floor.");
+        }
+        if (!live) {
+            console.warn("Bellows does not resize this cluster now, so the floor orders no nodes: "
+                    + (now.reason() == Reason.NATIVE_AUTOSCALER ? now.explanation() : "its mode is " + status.mode())
+                    + ".");
+        } else if (deployment.mode() == Mode.LIVE && now.action() == Action.SCALE_OUT) {
+            // The next tick would do the same, up to a minute later.
+            Optional.ofNullable(
+                            reconciler.pass(Request.look(cluster(), "manual")).fault())
+                    .ifPresent(fault -> console.warn(
+                            "The next tick will order the nodes, since this command could not: " + fault.getMessage()));
+        }
+        boolean ready = runs(now, size) || (await && live && awaitNodes(console, plan, size, floor.until()));
+        if (json) {
+            console.printJson(Json.object()
+                    .put("cluster", cluster().toString())
+                    .put("min", size)
+                    .put("until", floor.until().toString())
+                    .put("ready", ready));
+        } else {
+            console.print(
+                    min == 0
+                            ? cluster() + " has no warm floor now."
+                            : cluster() + " has a floor of " + size + " until " + floor.until() + ". The nodes are "
+                                    + (ready ? "running." : "not running yet."));
+        }
+        return await && !ready ? Bellows.FAILURE : 0;
+    }
+
+    private static boolean runs(Decision decision, int size) {
+        return decision.sizes() != null
+                && Math.min(decision.sizes().running(), decision.sizes().requested()) >= size;
+    }
+
+    private static boolean awaitNodes(Console console, Supplier<Decision> plan, int size, Instant until) {
+        RetryPolicy<Decision> polling = RetryPolicy.<Decision>builder()
+                .handleResultIf(seen -> !runs(seen, size)
+                        && seen.reason() != Reason.CLUSTER_GONE
+                        && seen.reason() != Reason.POLICY_INVALID
+                        && console.now().isBefore(until))
+                .withBackoff(Duration.ofSeconds(1), Duration.ofSeconds(20))
+                .withMaxRetries(-1)
+                .onRetry(attempt ->
+                        console.warn("Waiting for " + size + ": " + Decisions.headline(attempt.getLastResult())))
+                .build();
+        return runs(Failsafe.with(polling).get(plan::get), size);
+    }
+}

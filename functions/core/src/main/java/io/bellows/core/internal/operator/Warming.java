@@ -1,0 +1,44 @@
+package io.bellows.core.internal.operator;
+
+import io.bellows.core.BadInput;
+import io.bellows.core.Deployment;
+import io.bellows.core.Description;
+import io.bellows.core.History;
+import io.bellows.core.Mode;
+import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
+import io.bellows.engine.internal.pools.WarmFloor;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Floors that expire. */
+public final class Warming {
+    private static final Duration LONGEST = Duration.ofHours(24);
+
+    private Warming() {}
+
+    public static WarmFloor floor(int min, Duration length, Author author, Instant now) {
+        if (min < 0 || length.isZero() || length.compareTo(LONGEST) > 0) {
+            throw new BadInput(
+                    "a warm floor needs a min from 0 up, and lasts from 1s to 24h; for longer, give the policy a schedule");
+        }
+        return new WarmFloor(min, now.plus(length), author.signature());
+    }
+
+    /** What the history says of it. */
+    public static History.Entry entry(String clusterId, WarmFloor floor, Mode mode, Instant now) {
+        String what = floor.min() == 0
+                ? "an operator ended the warm floors"
+                : "an operator warmed the cluster to " + floor.min() + " until " + floor.until();
+        return new History.Entry(
+                Decision.hold(now, clusterId, Reason.MANUAL_RESIZE, what + floor.why()), mode, null, null, null);
+    }
+
+    public static void store(Deployment deployment, Description cluster, WarmFloor floor) {
+        ClusterRecords records = new ClusterRecords(deployment);
+        records.states.update(
+                cluster.id(), state -> state.watching(state.watch().warmed(floor, deployment.now())), deployment.now());
+        records.append(entry(cluster.id(), floor, deployment.mode(), deployment.now()));
+    }
+}
