@@ -46,6 +46,44 @@ resource "aws_cloudwatch_metric_alarm" "health" {
   tags                = var.tags
 }
 
+# The function counts a condition on every pass from the moment that it announces it, so the alarm clears by itself.
+resource "aws_cloudwatch_metric_alarm" "condition" {
+  for_each = var.paging_conditions
+
+  alarm_name          = "${var.name}-condition-${each.key}"
+  alarm_description   = "Bellows: a cluster in ${local.account}, ${local.region}, has the condition ${each.key}. 'bellows status --problems' names it."
+  namespace           = "Bellows"
+  metric_name         = "lasting"
+  dimensions          = { deployment = var.name, condition = each.key }
+  statistic           = "Sum"
+  period              = 60
+  datapoints_to_alarm = 1
+  evaluation_periods  = 5
+  comparison_operator = "GreaterThanOrEqualToThreshold"
+  threshold           = 1
+  treat_missing_data  = "notBreaching"
+  alarm_actions       = var.alarm_topic_arns
+  ok_actions          = var.alarm_topic_arns
+  tags                = var.tags
+}
+
+resource "aws_cloudwatch_metric_alarm" "dead_letters" {
+  alarm_name          = "${var.name}-dead-letters"
+  alarm_description   = "Bellows: an event failed on every retry. Read it in the queue ${aws_sqs_queue.dead_letters.name}, then purge the queue to clear this alarm."
+  namespace           = "AWS/SQS"
+  metric_name         = "ApproximateNumberOfMessagesVisible"
+  dimensions          = { QueueName = aws_sqs_queue.dead_letters.name }
+  statistic           = "Maximum"
+  period              = 300
+  evaluation_periods  = 1
+  comparison_operator = "GreaterThanOrEqualToThreshold"
+  threshold           = 1
+  treat_missing_data  = "notBreaching"
+  alarm_actions       = var.alarm_topic_arns
+  ok_actions          = var.alarm_topic_arns
+  tags                = var.tags
+}
+
 resource "terraform_data" "created" {
   input = timestamp()
 

@@ -29,6 +29,12 @@ locals {
       Resource  = [local.clusters]
       Condition = { Null = { "aws:ResourceTag/bellows-policy" = "false" } }
     } if mode == "live"],
+    # Which of these exist may not be known until an apply, so the statements without a resource are dropped below.
+    [
+      { Action = ["sns:Publish"], Resource = compact([var.chat_topic_arn]) },
+      { Action = ["secretsmanager:GetSecretValue"], Resource = compact([var.webhook_secret_arn, var.trino.password_secret_arn]) },
+      { Action = ["kms:Decrypt", "kms:GenerateDataKey"], Resource = var.kms_key_arns },
+    ],
     [for vpc in var.vpc[*] : {
       Action = [
         "ec2:AssignPrivateIpAddresses",
@@ -59,6 +65,6 @@ resource "aws_iam_role_policy" "this" {
 
   policy = jsonencode({
     Version   = "2012-10-17"
-    Statement = [for statement in local.statements : merge({ Effect = "Allow" }, statement)]
+    Statement = [for statement in local.statements : merge({ Effect = "Allow" }, statement) if length(statement.Resource) > 0]
   })
 }

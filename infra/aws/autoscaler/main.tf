@@ -37,6 +37,15 @@ resource "aws_lambda_function" "this" {
       BELLOWS_YARN_URL  = join(",", var.yarn_urls)
       BELLOWS_CA_BUNDLE = var.ca_bundle
 
+      BELLOWS_ACCOUNT     = local.account
+      BELLOWS_TOPIC_ARN   = var.chat_topic_arn
+      BELLOWS_WEBHOOK_URL = var.webhook_secret_arn
+
+      BELLOWS_TRINO_URL        = var.trino.url
+      BELLOWS_TRINO_WORKER_URL = var.trino.worker_url
+      BELLOWS_TRINO_USER       = var.trino.user
+      BELLOWS_TRINO_PASSWORD   = var.trino.password_secret_arn
+
       # No optimising compiler and no full collection while the classes load, for a quick start; and the heap's share.
       JAVA_TOOL_OPTIONS = trimspace(file("${path.module}/../../jvm-options"))
     })
@@ -93,6 +102,17 @@ resource "aws_dynamodb_table" "state" {
 resource "aws_s3_bucket" "policies" {
   bucket = "${var.name}-policies-${local.account}-${local.region}"
   tags   = var.tags
+
+  # Otherwise the policies' old versions would stop a destroy.
+  force_destroy = true
+}
+
+resource "aws_s3_bucket_versioning" "policies" {
+  bucket = aws_s3_bucket.policies.id
+
+  versioning_configuration {
+    status = "Enabled"
+  }
 }
 
 resource "aws_s3_bucket_public_access_block" "policies" {
@@ -107,7 +127,7 @@ resource "aws_s3_bucket_public_access_block" "policies" {
 resource "aws_s3_object" "policy" {
   for_each = var.policies
 
-  bucket  = aws_s3_bucket.policies.id
+  bucket  = aws_s3_bucket_versioning.policies.bucket
   key     = "${each.key}.yaml"
   content = each.value
 }

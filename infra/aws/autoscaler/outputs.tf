@@ -17,3 +17,16 @@ output "cli_settings" {
   description = "The environment that points the bellows command at this deployment."
   value       = local.shared_settings
 }
+
+output "cli_config" {
+  description = "This deployment for the bellows command. Save it as a file in ~/.config/bellows."
+  value = yamlencode({ deployments = [{
+    name     = "${var.name}-${local.account}-${local.region}"
+    cloud    = "emr"
+    profile  = var.cli_profile
+    region   = local.region
+    state    = local.shared_settings.BELLOWS_STATE
+    policies = local.shared_settings.BELLOWS_POLICIES
+    mode     = var.mode
+  }] })
+}

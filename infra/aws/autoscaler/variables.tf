@@ -104,3 +104,60 @@ variable "tags" {
   default     = {}
   nullable    = false
 }
+
+variable "paging_conditions" {
+  description = "The conditions that raise an alarm once they have lasted. Every condition is announced to chat, whatever this says."
+  type        = set(string)
+  default     = ["blind", "failing", "stuck", "contested", "sick-nodes"]
+  nullable    = false
+
+  validation {
+    condition     = length(setsubtract(var.paging_conditions, ["blind", "failing", "stuck", "at-maximum", "fallback", "contested", "sick-nodes"])) == 0
+    error_message = "The conditions are blind, failing, stuck, at-maximum, fallback, contested and sick-nodes."
+  }
+}
+
+variable "chat_topic_arn" {
+  description = "An SNS topic that gets one message when a cluster's condition has lasted and one when it ends, in the format that Amazon Q posts to Slack."
+  type        = string
+  default     = ""
+  nullable    = false
+}
+
+variable "webhook_secret_arn" {
+  description = "A Secrets Manager secret that holds the address of a webhook for the same messages."
+  type        = string
+  default     = ""
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^(arn:[^:]+:secretsmanager:.+)?$", var.webhook_secret_arn))
+    error_message = "Give the secret's ARN. The webhook's address itself must not be in Terraform's state."
+  }
+}
+
+variable "kms_key_arns" {
+  description = "Your own KMS keys that encrypt the chat topic or the secrets."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
+variable "cli_profile" {
+  description = "The AWS profile that your operators use for this account. It only goes into the output cli_config."
+  type        = string
+  default     = ""
+  nullable    = false
+}
+
+variable "trino" {
+  description = "How to reach Trino where its defaults do not apply. In url, {host} is the master; in worker_url, a worker. The password is kept in Secrets Manager."
+  type = object({
+    url                 = optional(string, "")
+    worker_url          = optional(string, "")
+    user                = optional(string, "")
+    password_secret_arn = optional(string, "")
+  })
+  default  = {}
+  nullable = false
+}

@@ -4,7 +4,7 @@ locals {
   bellows_tags = { for key, value in { bellows-policy = var.bellows_policy, bellows-mode = var.bellows_mode } : key => value if value != null }
 
   drain_seconds = [for timeout in var.yarn_decommission_timeout[*] : tonumber(regex("^[0-9]+", timeout)) * { s = 1, m = 60, h = 3600, d = 86400 }[substr(timeout, -1, 1)]]
-  watcher = "yarn.resourcemanager.decommissioning-nodes-watcher"
+  watcher       = "yarn.resourcemanager.decommissioning-nodes-watcher"
 
   yarn_site = merge(
     { for seconds in local.drain_seconds : "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs" => tostring(seconds) },

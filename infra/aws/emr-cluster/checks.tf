@@ -35,8 +35,8 @@ locals {
     [for path, launch in local.launches : [for spec in try(launch.spot_specification[*], []) : { path = "${path}.spot_specification", keys = try(keys(spec), []), allowed = ["allocation_strategy", "block_duration_minutes", "timeout_action", "timeout_duration_minutes"] }]],
     [for path, type in local.types : [for index, entry in try(concat(type.configurations, []), []) : { path = "${path}.configurations[${index}]", keys = try(keys(entry), []), allowed = ["classification", "properties"] }]],
   ])
-  release = sum([for index, part in regex("^emr-([0-9]+)\\.([0-9]*)", var.release_label) : try(tonumber(part), 0) * [1000, 1][index]])
-natively_scaled = [for path, group in local.groups : path if try(group.autoscaling_policy, null) != null]
+  release         = sum([for index, part in regex("^emr-([0-9]+)\\.([0-9]*)", var.release_label) : try(tonumber(part), 0) * [1000, 1][index]])
+  natively_scaled = [for path, group in local.groups : path if try(group.autoscaling_policy, null) != null]
 
   problems = flatten([
     [for object in local.objects : [
@@ -59,7 +59,7 @@ natively_scaled = [for path, group in local.groups : path if try(group.autoscali
 
     var.drain_waits_for == "shuffle" && local.release < 7004 ? ["A drain waits for Spark's shuffle data only from EMR 7.4. Set drain_waits_for to applications."] : [],
     var.drain_waits_for == "applications" && local.release < 6008 ? ["Releases before EMR 6.8 have no setting for drain_waits_for. Remove it."] : [],
-length(local.groups) > 0 && length(local.fleets) > 0 ? ["A cluster has instance groups or instance fleets, never both."] : [],
+    length(local.groups) > 0 && length(local.fleets) > 0 ? ["A cluster has instance groups or instance fleets, never both."] : [],
     var.master_instance_group == null && var.master_instance_fleet == null ? ["A cluster needs a master_instance_group or a master_instance_fleet."] : [],
     [for path in local.natively_scaled : "${path} has an autoscaling_policy, so Bellows would only observe the cluster. Remove it, or bellows_policy, or set bellows_mode to shadow." if var.bellows_policy != null && var.bellows_mode != "shadow"],
     [for path in local.natively_scaled : "${path} has an autoscaling_policy, which needs an autoscaling_role." if var.autoscaling_role == null],

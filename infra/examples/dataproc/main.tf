@@ -58,3 +58,8 @@ output "cli_settings" {
   description = "The environment for the bellows command."
   value       = module.bellows.cli_settings
 }
+
+output "cli_config" {
+  description = "Save this in ~/.config/bellows, and the bellows command finds the deployment."
+  value       = module.bellows.cli_config
+}

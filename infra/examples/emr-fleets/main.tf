@@ -51,7 +51,7 @@ module "cluster" {
 
   # Fleets obey this timeout alone, so it must be longer than the longest job.
   yarn_decommission_timeout = "12h"
-  drain_waits_for = "shuffle"
+  drain_waits_for           = "shuffle"
 
   master_instance_fleet = {
     target_on_demand_capacity = 1
@@ -84,4 +84,9 @@ output "cluster" {
 output "cli_settings" {
   description = "The environment for the bellows command."
   value       = module.bellows.cli_settings
+}
+
+output "cli_config" {
+  description = "Save this in ~/.config/bellows, and the bellows command finds the deployment."
+  value       = module.bellows.cli_config
 }

@@ -49,7 +49,7 @@ module "cluster" {
   application_masters_on_core = true
 
   # A node that is removed stays until its shuffle data is no longer needed, for at most the policy's timeout.
-  drain_waits_for = "shuffle"
+  drain_waits_for           = "shuffle"
   yarn_decommission_timeout = "4h"
 
   master_instance_group = { instance_type = "m5.xlarge" }
@@ -72,4 +72,9 @@ output "cluster" {
 output "cli_settings" {
   description = "The environment for the bellows command."
   value       = module.bellows.cli_settings
+}
+
+output "cli_config" {
+  description = "Save this in ~/.config/bellows, and the bellows command finds the deployment."
+  value       = module.bellows.cli_config
 }

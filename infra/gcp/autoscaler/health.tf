@@ -123,6 +123,64 @@ resource "google_monitoring_alert_policy" "trouble" {
   }
 }
 
+resource "google_logging_metric" "lasting" {
+  project          = var.project
+  name             = "${var.name}/lasting"
+  filter           = "resource.type=\"cloud_run_revision\" AND resource.labels.service_name=\"${var.name}-events\" AND jsonPayload.lasting>0"
+  label_extractors = { ref = "EXTRACT(jsonPayload.ref)", condition = "EXTRACT(jsonPayload.condition)" }
+
+  metric_descriptor {
+    metric_kind = "DELTA"
+    value_type  = "INT64"
+
+    labels {
+      key = "ref"
+    }
+
+    labels {
+      key = "condition"
+    }
+  }
+}
+
+# Each cluster gets an incident of its own, which closes when the function stops counting the condition.
+resource "google_monitoring_alert_policy" "condition" {
+  for_each = var.paging_conditions
+
+  project               = var.project
+  display_name          = "${var.name}: a cluster has the condition ${each.key}"
+  combiner              = "OR"
+  notification_channels = var.notification_channels
+
+  documentation {
+    content = "Bellows: $${metric.label.ref} has the condition ${each.key}. Run `bellows status $${metric.label.ref}`."
+  }
+
+  conditions {
+    display_name = "The condition has lasted"
+
+    condition_threshold {
+      filter                  = "metric.type = \"logging.googleapis.com/user/${google_logging_metric.lasting.name}\" AND resource.type = \"cloud_run_revision\" AND metric.label.condition = \"${each.key}\""
+      comparison              = "COMPARISON_GT"
+      threshold_value         = 0
+      duration                = "60s"
+      evaluation_missing_data = "EVALUATION_MISSING_DATA_INACTIVE"
+
+      aggregations {
+        alignment_period     = "600s"
+        per_series_aligner   = "ALIGN_SUM"
+        cross_series_reducer = "REDUCE_SUM"
+        group_by_fields      = ["metric.label.ref"]
+      }
+    }
+  }
+
+  alert_strategy {
+    auto_close           = "1800s"
+    notification_prompts = ["OPENED", "CLOSED"]
+  }
+}
+
 resource "google_monitoring_dashboard" "this" {
   project = var.project
 

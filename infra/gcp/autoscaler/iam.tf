@@ -27,6 +27,33 @@ resource "google_project_iam_member" "this" {
   member  = google_service_account.this.member
 }
 
+# A project's custom role cannot be granted in another, so each further project gets a copy.
+resource "google_project_iam_custom_role" "other" {
+  for_each = local.other_projects
+
+  project     = each.key
+  role_id     = google_project_iam_custom_role.this.role_id
+  title       = "Bellows"
+  permissions = google_project_iam_custom_role.this.permissions
+}
+
+resource "google_project_iam_member" "other" {
+  for_each = local.other_projects
+
+  project = each.key
+  role    = google_project_iam_custom_role.other[each.key].id
+  member  = google_service_account.this.member
+}
+
+resource "google_secret_manager_secret_iam_member" "this" {
+  for_each = local.secrets
+
+  project   = var.project
+  secret_id = each.value
+  role      = "roles/secretmanager.secretAccessor"
+  member    = google_service_account.this.member
+}
+
 resource "google_storage_bucket_iam_member" "this" {
   for_each = { policies = "roles/storage.objectViewer", state = "roles/storage.objectUser" }
 

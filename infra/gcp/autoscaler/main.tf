@@ -1,11 +1,21 @@
 locals {
   cluster_regions = length(var.cluster_regions) > 0 ? var.cluster_regions : toset([var.region])
+  other_projects  = setsubtract(var.cluster_projects, [var.project])
+  projects        = concat([var.project], sort(local.other_projects))
+
+  ticks = { for pair in setproduct(local.projects, local.cluster_regions) : (pair[0] == var.project ? pair[1] : "${pair[0]}-${pair[1]}") => { project = pair[0], region = pair[1] } }
+
+  all_secrets = {
+    BELLOWS_WEBHOOK_URL    = var.webhook_secret
+    BELLOWS_TRINO_PASSWORD = var.trino.password_secret
+  }
+  secrets = { for setting, secret in local.all_secrets : setting => secret if secret != "" }
 
   shared_settings = {
     BELLOWS_MODE        = var.mode
     BELLOWS_POLICIES    = "gs://${google_storage_bucket.this["policies"].name}"
     BELLOWS_STATE       = "gs://${google_storage_bucket.this["state"].name}"
-    BELLOWS_GCP_PROJECT = var.project
+    BELLOWS_GCP_PROJECT = join(",", local.projects)
     BELLOWS_GCP_REGIONS = join(",", local.cluster_regions)
   }
 
@@ -49,9 +59,23 @@ resource "google_cloudfunctions2_function" "this" {
       BELLOWS_YARN_URL  = join(",", var.yarn_urls)
       BELLOWS_CA_BUNDLE = var.ca_bundle
 
+      BELLOWS_TRINO_URL        = var.trino.url
+      BELLOWS_TRINO_WORKER_URL = var.trino.worker_url
+      BELLOWS_TRINO_USER       = var.trino.user
+
       # Setting this switches off the launcher's own choice of heap, so the options include one.
       JAVA_TOOL_OPTIONS = trimspace(file("${path.module}/../../jvm-options"))
     })
+
+    dynamic "secret_environment_variables" {
+      for_each = local.secrets
+      content {
+        key        = secret_environment_variables.key
+        project_id = var.project
+        secret     = secret_environment_variables.value
+        version    = "latest"
+      }
+    }
 
     direct_vpc_egress = var.direct_vpc == null ? null : "VPC_EGRESS_PRIVATE_RANGES_ONLY"
 
@@ -75,6 +99,8 @@ resource "google_cloudfunctions2_function" "this" {
       retry_policy          = "RETRY_POLICY_RETRY"
     }
   }
+
+  depends_on = [google_secret_manager_secret_iam_member.this]
 }
 
 resource "google_storage_bucket" "this" {
@@ -85,8 +111,12 @@ resource "google_storage_bucket" "this" {
   location                    = var.region
   uniform_bucket_level_access = true
   public_access_prevention    = "enforced"
-  force_destroy               = each.key == "state"
+  force_destroy               = each.key != "source"
   labels                      = var.labels
+
+  versioning {
+    enabled = each.key == "policies"
+  }
 
   # State is overwritten every minute, and each old generation would be kept and billed for a week.
   soft_delete_policy {
@@ -129,7 +159,7 @@ resource "google_pubsub_topic" "events" {
 }
 
 resource "google_cloud_scheduler_job" "tick" {
-  for_each = local.cluster_regions
+  for_each = local.ticks
 
   project  = var.project
   region   = var.region
@@ -138,7 +168,7 @@ resource "google_cloud_scheduler_job" "tick" {
 
   pubsub_target {
     topic_name = google_pubsub_topic.events.id
-    data       = base64encode(jsonencode({ tick = { project = var.project, region = each.key } }))
+    data       = base64encode(jsonencode({ tick = each.value }))
   }
 }
 

@@ -22,3 +22,16 @@ output "cli_settings" {
   description = "The environment that points the bellows command at this deployment."
   value       = local.shared_settings
 }
+
+output "cli_config" {
+  description = "This deployment for the bellows command. Save it as a file in ~/.config/bellows."
+  value = yamlencode({ deployments = [{
+    name     = "${var.name}-${var.project}"
+    cloud    = "dataproc"
+    project  = local.projects
+    regions  = local.cluster_regions
+    state    = local.shared_settings.BELLOWS_STATE
+    policies = local.shared_settings.BELLOWS_POLICIES
+    mode     = var.mode
+  }] })
+}

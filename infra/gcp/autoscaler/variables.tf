@@ -138,3 +138,46 @@ variable "labels" {
   default     = {}
   nullable    = false
 }
+
+variable "paging_conditions" {
+  description = "The conditions that raise an alarm once they have lasted. Every condition is announced to chat, whatever this says."
+  type        = set(string)
+  default     = ["blind", "failing", "stuck", "contested", "sick-nodes"]
+  nullable    = false
+
+  validation {
+    condition     = length(setsubtract(var.paging_conditions, ["blind", "failing", "stuck", "at-maximum", "fallback", "contested", "sick-nodes"])) == 0
+    error_message = "The conditions are blind, failing, stuck, at-maximum, fallback, contested and sick-nodes."
+  }
+}
+
+variable "cluster_projects" {
+  description = "Further projects whose clusters this deployment scales. Each gets the function's role, and a tick for each region."
+  type        = set(string)
+  default     = []
+  nullable    = false
+}
+
+variable "webhook_secret" {
+  description = "The id of a Secret Manager secret in this project. It holds the address of a webhook that gets one message when a cluster's condition has lasted, and one when it ends."
+  type        = string
+  default     = ""
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[A-Za-z0-9_-]*$", var.webhook_secret))
+    error_message = "Give the secret's short id. The webhook's address itself must not be in Terraform's state."
+  }
+}
+
+variable "trino" {
+  description = "How to reach Trino where its defaults do not apply. In url, {host} is the master; in worker_url, a worker. password_secret is the id of a Secret Manager secret in this project."
+  type = object({
+    url             = optional(string, "")
+    worker_url      = optional(string, "")
+    user            = optional(string, "")
+    password_secret = optional(string, "")
+  })
+  default  = {}
+  nullable = false
+}

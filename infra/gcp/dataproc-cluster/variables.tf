@@ -152,3 +152,18 @@ variable "notification_channels" {
   default     = []
   nullable    = false
 }
+
+variable "bellows_access" {
+  description = "Opens the ports of YARN, and of Trino if trino_port is given, to the functions' subnet. Spark is read through YARN's port. The cluster needs a network tag."
+  type = object({
+    network       = string
+    source_ranges = list(string)
+    trino_port    = optional(number)
+  })
+  default = null
+
+  validation {
+    condition     = var.bellows_access == null || try(length(var.gce_cluster_config.tags), 0) > 0
+    error_message = "Give gce_cluster_config.tags, or the firewall rule would open every machine of the network."
+  }
+}

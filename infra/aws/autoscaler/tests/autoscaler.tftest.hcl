@@ -78,3 +78,26 @@ run "refuses_bad_variables" {
 
   expect_failures = [var.name, var.mode, var.jar_path, var.memory_mb, var.policies]
 }
+
+run "tells_chat_and_pages_with_a_recovery" {
+  variables {
+    alarm_topic_arns   = ["arn:aws:sns:us-east-1:123456789012:on-call"]
+    chat_topic_arn     = "arn:aws:sns:us-east-1:123456789012:chat"
+    webhook_secret_arn = "arn:aws:secretsmanager:us-east-1:123456789012:secret:hook-a1b2c3"
+  }
+
+  assert {
+    condition     = toset(flatten([for statement in jsondecode(aws_iam_role_policy.this.policy).Statement : statement.Resource if can(regex("sns:|secretsmanager:|kms:", jsonencode(statement.Action)))])) == toset([var.chat_topic_arn, var.webhook_secret_arn])
+    error_message = "The function must reach that topic and that secret, and no other."
+  }
+
+  assert {
+    condition     = alltrue([for alarm in [aws_cloudwatch_metric_alarm.condition["blind"], aws_cloudwatch_metric_alarm.dead_letters] : length(alarm.alarm_actions) == 1 && length(alarm.ok_actions) == 1])
+    error_message = "A blind cluster and a dead letter must page, and so must their recovery."
+  }
+
+  assert {
+    condition     = aws_s3_bucket_versioning.policies.versioning_configuration[0].status == "Enabled" && yamldecode(output.cli_config).deployments[0].state == "dynamodb://bellows-state"
+    error_message = "Old policies must be kept, and the configuration must lead to the state."
+  }
+}

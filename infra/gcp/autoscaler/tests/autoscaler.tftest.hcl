@@ -78,3 +78,26 @@ run "reaches_yarn_without_a_connector_and_sets_the_heap" {
     error_message = "The function must be given a heap."
   }
 }
+
+run "serves_several_projects_and_tells_a_webhook" {
+  variables {
+    cluster_projects      = ["acme", "acme-staging"]
+    webhook_secret        = "chat-hook"
+    notification_channels = ["projects/acme/notificationChannels/1"]
+  }
+
+  assert {
+    condition     = keys(google_cloud_scheduler_job.tick) == ["acme-staging-us-central1", "us-central1"] && keys(google_project_iam_member.other) == ["acme-staging"] && yamldecode(output.cli_config).deployments[0].project == ["acme", "acme-staging"]
+    error_message = "Each project needs a tick, the role, and a place in the configuration."
+  }
+
+  assert {
+    condition     = [for secret in google_cloudfunctions2_function.this["events"].service_config[0].secret_environment_variables : secret.key] == ["BELLOWS_WEBHOOK_URL"] && google_secret_manager_secret_iam_member.this["BELLOWS_WEBHOOK_URL"].secret_id == "chat-hook"
+    error_message = "The webhook's address must come from its secret."
+  }
+
+  assert {
+    condition     = length(google_monitoring_alert_policy.condition["blind"].notification_channels) == 1 && contains(google_monitoring_alert_policy.condition["blind"].alert_strategy[0].notification_prompts, "CLOSED") && google_storage_bucket.this["policies"].versioning[0].enabled
+    error_message = "A blind cluster must page with its recovery, and old policies must be kept."
+  }
+}

@@ -56,3 +56,15 @@ run "refuses_bad_variables" {
 
   expect_failures = [var.graceful_decommission_timeout, var.worker_config, var.secondary_worker_config, var.bellows_mode]
 }
+
+run "opens_yarn_and_trino_to_the_functions" {
+  variables {
+    gce_cluster_config = { tags = ["etl"] }
+    bellows_access     = { network = "default", source_ranges = ["10.8.0.0/28"], trino_port = 8060 }
+  }
+
+  assert {
+    condition     = one(google_compute_firewall.bellows[0].allow).ports == tolist(["8088", "8060"]) && google_compute_firewall.bellows[0].target_tags == toset(["etl"])
+    error_message = "Both ports must be open, on this cluster's machines only."
+  }
+}

@@ -18,6 +18,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,16 +97,17 @@ public final class ModelCloud implements Clusters, MetricSource {
                                         .flatMap(model.updates()::find)
                                         .orElse(null))
                         .withDrain(profile.drainWaitsFor()),
-                model.pools().stream().map(pool -> pool(pool, profile)).toList());
+                model.pools().stream().map(pool -> pool(pool, model)).toList());
     }
 
-    private static Pool pool(WorkerPool pool, Profile profile) {
-        Pool.Trait kind = pool.id().contains("/") ? Pool.Trait.UNTIMED_DRAIN : Pool.Trait.CHOOSES_NODES;
+    private static Pool pool(WorkerPool pool, ClusterModel model) {
+        Profile profile = model.profile();
+        Pool.Trait kind = inFleet(pool.id()) ? Pool.Trait.UNTIMED_DRAIN : Pool.Trait.CHOOSES_NODES;
         return new Pool(
                 pool.id(),
                 pool.role(),
                 pool.market(),
-                pool.requested(),
+                inFleet(pool.id()) ? model.fleetOf(pool).target(pool) : pool.requested(),
                 pool.running(),
                 profile.nodeMemoryMb(),
                 profile.nodeVcores(),
@@ -115,6 +117,10 @@ public final class ModelCloud implements Clusters, MetricSource {
                 null,
                 List.of(),
                 profile.cloud() == Cloud.EMR ? List.of(kind) : List.of());
+    }
+
+    private static boolean inFleet(String poolId) {
+        return poolId.contains("/");
     }
 
     private boolean lockedOut(ClusterModel model) {
@@ -134,6 +140,23 @@ public final class ModelCloud implements Clusters, MetricSource {
         Receipt busy = Receipt.busy(new Fault(Fault.Cause.REJECTED, "the cluster is not in a state to take this"));
         if (lockedOut(model)) {
             return busy;
+        }
+        if (order.targets().keySet().stream().anyMatch(ModelCloud::inFleet)) {
+            // As with EMR, a request states the targets of both of a fleet's markets.
+            Map<FleetResizes, Map<String, Integer>> fleets = new LinkedHashMap<>();
+            model.pools()
+                    .forEach(pool -> fleets.computeIfAbsent(model.fleetOf(pool), unused -> new TreeMap<>())
+                            .put(
+                                    pool.id(),
+                                    order.targets()
+                                            .getOrDefault(
+                                                    pool.id(),
+                                                    model.fleetOf(pool).target(pool))));
+            fleets.values()
+                    .removeIf(targets -> Collections.disjoint(
+                            targets.keySet(), order.targets().keySet()));
+            fleets.forEach((fleet, targets) -> fleet.request(targets, timeout, order.orderTimeout()));
+            return Receipt.accepted(null);
         }
         if (model.profile().cloud() == Cloud.EMR) {
             order.targets()

@@ -8,7 +8,10 @@ import io.bellows.faults.World;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
@@ -33,7 +36,7 @@ public final class Bench {
             case "faults/1", "faults/2" -> faults(args.length == 2 ? Long.parseLong(args[1]) : 100_000);
             default -> throw new IllegalArgumentException("tests/bench lists the benchmarks");
         };
-        System.out.println(result);
+        System.out.println(Json.write(result));
     }
 
     private static JsonNode faults(long seeds) {
@@ -41,6 +44,7 @@ public final class Bench {
         LongAdder resizes = new LongAdder();
         LongAdder reroutes = new LongAdder();
         LongAdder crashes = new LongAdder();
+        Map<String, Long> kinds = new ConcurrentSkipListMap<>();
         for (long from = 0; from < seeds; from += 5000) {
             long to = Math.min(seeds, from + 5000);
             LongStream.range(from, to).parallel().forEach(seed -> {
@@ -49,6 +53,7 @@ public final class Bench {
                     resizes.add(run.resizes());
                     reroutes.add(run.reroutes());
                     crashes.add(run.crashes());
+                    run.kinds().forEach(kind -> kinds.merge(kind.name().toLowerCase(Locale.ROOT), 1L, Long::sum));
                 } catch (AssertionError broken) {
                     failed.add(seed);
                     System.err.println(broken.getMessage());
@@ -63,7 +68,8 @@ public final class Bench {
                 .put("seeds", seeds)
                 .put("resizes", resizes.sum())
                 .put("reroutes", reroutes.sum())
-                .put("crashes", crashes.sum());
+                .put("crashes", crashes.sum())
+                .putPOJO("kinds", kinds);
     }
 
     static double round(double value) {

@@ -22,6 +22,11 @@ class FaultsTest {
             assertThat(runs.stream().mapToLong(World.Tally::resizes).sum()).isGreaterThan(1000);
             assertThat(runs.stream().mapToLong(World.Tally::crashes).sum()).isGreaterThan(1000);
             assertThat(runs.stream().mapToLong(World.Tally::reroutes).sum()).isGreaterThan(100);
+            assertThat(Kind.values())
+                    .allMatch(kind -> runs.stream()
+                                    .filter(run -> run.kinds().contains(kind))
+                                    .count()
+                            >= 100);
         }
     }
 
@@ -35,7 +40,12 @@ class FaultsTest {
         "UNCONDITIONAL_WRITE,state was lost",
         "DROPPED_TIMEOUT,without its timeout",
         "OLD_METRICS_DATED_NOW,stale data shrank",
-        "COOLDOWN_NOT_STORED,cooldown was broken"
+        "COOLDOWN_NOT_STORED,cooldown was broken",
+        "NODE_NAMES_MIXED_UP,node in use was named",
+        "NOTHING_READ_AS_IDLE,doubtful reply shrank",
+        "DRAIN_NOT_TAKEN_BACK,left drained",
+        "MESSAGE_NOT_SENT,blindness was not announced",
+        "MESSAGE_NOT_REMEMBERED,the end of"
     })
     void catchesAPlantedBugAndNamesTheSeed(Bug bug, String complaint) {
         assertThatThrownBy(() -> LongStream.range(0, 1000).forEach(seed -> World.run(seed, bug)))

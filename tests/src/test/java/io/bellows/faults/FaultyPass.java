@@ -10,17 +10,24 @@ import io.bellows.core.Mode;
 import io.bellows.core.Reconciler;
 import io.bellows.core.Request;
 import io.bellows.core.Store;
+import io.bellows.core.internal.alerts.Audience;
 import io.bellows.core.internal.ticks.BatchVisitor;
 import io.bellows.engine.Cloud;
+import io.bellows.engine.Decision;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
+import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.model.Worker;
+import io.bellows.policy.Metrics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** One invocation's view of the world: a skewed clock, and ports that may fail or crash before and after every call. */
 final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
@@ -29,6 +36,10 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
     final Mode mode;
     final Instant began;
     List<Pool> seen = List.of();
+    final FaultyServices services;
+
+    /** Whether the last metrics that this invocation read were spoilt. */
+    boolean misled;
 
     private final World world;
     private final Clock clock;
@@ -45,6 +56,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
         this.world = world;
         this.mode = mode;
         began = world.clock.instant();
+        services = new FaultyServices(world, this);
         clock = Clock.offset(
                 world.clock,
                 Duration.ofSeconds(world.stormy ? world.random.nextInt(-World.SKEW_SECONDS, World.SKEW_SECONDS) : 0));
@@ -54,17 +66,25 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
     @Override
     public void run() {
         Deployment deployment = new Deployment(
-                this,
-                this,
-                Optional.of(this),
-                world.policies,
-                mode == Mode.SHADOW ? Mode.SHADOW : Mode.LIVE,
-                List.of(),
-                clock,
-                world.invariants);
+                        this,
+                        this,
+                        Optional.of(this),
+                        world.policies,
+                        mode == Mode.SHADOW ? Mode.SHADOW : Mode.LIVE,
+                        List.of(),
+                        clock,
+                        world.invariants)
+                .with(List.of(services), new Audience("an account", "a region", List.of(services)));
         try {
             if (tick) {
                 new BatchVisitor(deployment).visit(List.of(world.ref), 1 + world.random.nextInt(500), () -> false);
+            } else if (mode != Mode.DRY_RUN && world.has(Kind.WARM) && world.happens(0.1)) {
+                WarmFloor floor = new WarmFloor(
+                        world.random.nextInt(World.MAX + 4),
+                        clock.instant().plusSeconds(world.random.nextInt(300, 2400)),
+                        "");
+                new Reconciler(deployment)
+                        .pass(new Request(world.ref, "manual", false, null, Map.of(), Map.of(), null, floor));
             } else {
                 new Reconciler(deployment)
                         .pass(
@@ -77,7 +97,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
         }
     }
 
-    private <T> T call(Supplier<T> port) {
+    <T> T call(Supplier<T> port) {
         hazard(Fault.Cause.THROTTLED);
         T answer = port.get();
         hazard(Fault.Cause.UNAVAILABLE);
@@ -133,9 +153,13 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
 
     @Override
     public Receipt resize(Description cluster, Order order) {
-        Order sent = world.bug == Bug.DROPPED_TIMEOUT
-                ? new Order(order.id(), order.cancelsDrain(), order.targets(), Duration.ZERO, order.nodes(), null)
-                : order;
+        Order sent = new Order(
+                order.id(),
+                order.cancelsDrain(),
+                order.targets(),
+                world.bug == Bug.DROPPED_TIMEOUT ? Duration.ZERO : order.drainTimeout(),
+                world.bug == Bug.NODE_NAMES_MIXED_UP ? oldestNodes(order) : order.nodes(),
+                order.orderTimeout());
         try {
             return call(() -> world.invariants.resize(this, sent, () -> world.cloud.resize(cluster, sent)));
         } catch (Fault fault) {
@@ -145,17 +169,59 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
 
     @Override
     public List<Map<String, List<Point>>> read(List<MetricSource.Wish> requests, Instant now) {
-        return call(() -> world.cloud.read(requests, now)).stream()
-                .map(series -> {
-                    if (world.bug == Bug.OLD_METRICS_DATED_NOW) {
-                        world.model
-                                .figures()
-                                .forEach((name, value) ->
-                                        series.putIfAbsent(name, List.of(new Point(now, value, null))));
-                    }
-                    return series;
-                })
-                .toList();
+        List<Map<String, List<Point>>> answers = call(() -> world.cloud.read(requests, now));
+        // A tick that has fresh points from an earlier read asks for nothing.
+        misled = world.happens(0.08)
+                && requests.stream().anyMatch(wish -> !wish.queries().isEmpty());
+        for (Map<String, List<Point>> series : answers) {
+            if (misled) {
+                spoil(series);
+            }
+            if (world.bug == Bug.OLD_METRICS_DATED_NOW && !misled) {
+                world.model
+                        .figures()
+                        .forEach((name, value) -> series.putIfAbsent(name, List.of(new Point(now, value, null))));
+            }
+            if (world.bug == Bug.NOTHING_READ_AS_IDLE && misled) {
+                Metrics.withDerived(new HashMap<>(Map.of(
+                                Metrics.MEMORY_ALLOCATED,
+                                0.0,
+                                Metrics.MEMORY_AVAILABLE,
+                                1e6,
+                                Metrics.MEMORY_TOTAL,
+                                1e6,
+                                Metrics.CONTAINERS_PENDING,
+                                0.0)))
+                        .forEach((name, value) -> series.put(name, List.of(new Point(now, value, null))));
+            }
+        }
+        return answers;
+    }
+
+    /** The reply is empty, lacks the backlog, is marked as partial, or is the zeros of a ResourceManager that has just started. */
+    private void spoil(Map<String, List<Point>> series) {
+        switch (world.random.nextInt(4)) {
+            case 0 -> series.clear();
+            case 1 -> series.keySet().removeIf(name -> name.contains("Pending"));
+            case 2 -> series.replaceAll((name, points) -> name.contains("Memory") ? List.of() : points);
+            default ->
+                series.replaceAll((name, points) -> points.stream()
+                        .map(point -> new Point(
+                                point.time(), name.endsWith("AvailablePercentage") ? 100 : 0, point.periodSeconds()))
+                        .toList());
+        }
+    }
+
+    private Map<String, Decision.NodeChoice> oldestNodes(Order order) {
+        return order.nodes().keySet().stream()
+                .collect(Collectors.toMap(
+                        pool -> pool,
+                        pool -> new Decision.NodeChoice(
+                                world.model.pool(pool).joined().stream()
+                                        .limit(order.nodes().get(pool).remove().size())
+                                        .map(Worker::id)
+                                        .toList(),
+                                List.of())));
     }
 
     @Override
@@ -165,7 +231,14 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
 
     @Override
     public Optional<String> write(String key, String document, Optional<String> expected, Instant now) {
-        String sent = world.bug == Bug.COOLDOWN_NOT_STORED ? document.replace("CooldownEnd", "Forgotten") : document;
+        if (key.startsWith("history/") && !world.keepsHistory) {
+            return call(() -> world.invariants.write(this, key, expected, () -> Optional.of("discarded")));
+        }
+        String sent = switch (world.bug) {
+            case COOLDOWN_NOT_STORED -> document.replace("CooldownEnd", "Forgotten");
+            case MESSAGE_NOT_REMEMBERED -> document.replace("\"owed\"", "\"forgotten\"");
+            default -> document;
+        };
         return call(() -> world.invariants.write(
                 this,
                 key,

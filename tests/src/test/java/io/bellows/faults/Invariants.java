@@ -9,16 +9,22 @@ import io.bellows.core.Log;
 import io.bellows.core.Mode;
 import io.bellows.core.Report;
 import io.bellows.core.Store;
+import io.bellows.core.internal.alerts.Announcement;
+import io.bellows.core.internal.observing.Work;
+import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
+import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,6 +35,11 @@ final class Invariants implements Log {
     private Instant noGrowthBefore = Instant.EPOCH;
     private Instant noShrinkBefore = Instant.EPOCH;
     private Instant disturbedAt = Instant.EPOCH;
+    private Instant yarnSeenAt = Instant.EPOCH;
+
+    /** The conditions whose beginning the channel has heard of, and not their end. */
+    final Set<Trouble> announced = EnumSet.noneOf(Trouble.class);
+
     int resizes;
     int reroutes;
 
@@ -43,6 +54,19 @@ final class Invariants implements Log {
         noShrinkBefore = Instant.EPOCH;
     }
 
+    void sawYarn() {
+        yarnSeenAt = world.clock.instant();
+    }
+
+    boolean heard(Announcement news) {
+        return note(news.title(), news.ended() ? announced.remove(news.trouble()) : announced.add(news.trouble()));
+    }
+
+    boolean note(String event, boolean outcome) {
+        trail.add(world.clock.instant() + " " + event);
+        return outcome;
+    }
+
     Optional<String> write(FaultyPass pass, String key, Optional<String> basis, Supplier<Optional<String>> write) {
         require(pass.mode != Mode.DRY_RUN, "a dry run wrote");
         Optional<String> replaced = world.store.read(key).map(Store.Stored::revision);
@@ -54,14 +78,15 @@ final class Invariants implements Log {
     }
 
     Clusters.Receipt resize(FaultyPass pass, Clusters.Order order, Supplier<Clusters.Receipt> call) {
-        trail.add(world.clock.instant() + " call " + order.targets());
+        trail.add(world.clock.instant() + " call " + order.targets() + " " + order.nodes());
         require(pass.mode == Mode.LIVE, "a " + pass.mode + " pass resized");
         if (order.cancelsDrain()) {
             noShrinkBefore = Instant.EPOCH;
             return call.get();
         }
-        List<Pool> seen =
-                pass.seen.stream().filter(pool -> pool.role() == Role.TASK).toList();
+        List<Pool> seen = pass.seen.stream()
+                .filter(pool -> pool.role() == Role.TASK || world.has(Kind.CORE))
+                .toList();
         int before = seen.stream().mapToInt(Pool::requested).sum();
         int after = seen.stream().mapToInt(pool -> target(order, pool)).sum();
         boolean undisturbed = disturbedAt.isBefore(pass.began);
@@ -69,20 +94,32 @@ final class Invariants implements Log {
         boolean byRule = undisturbed && state.at("/memory/intent").has("evidenceAt");
         Instant now = world.clock.instant();
 
-        requireWithinBounds(order, seen, after);
+        // Trino's workers go as they finish draining, so a maximum may be reached in steps.
+        requireWithinBounds(order, seen, world.has(Kind.TRINO) && after < before ? Math.min(after, World.MAX) : after);
         require(
                 !undisturbed || state.at("/call/id").asText().equals(order.id()),
                 "a call was made for an intent that is not the one live intent");
         require(
                 !order.drainTimeout().isZero()
-                        || world.tasks().stream().allMatch(pool -> target(order, pool) >= pool.requested()),
+                        || world.managed().stream().allMatch(pool -> target(order, pool) >= pool.requested()),
                 "a shrink went without its timeout");
         boolean removes = after < before
                 || seen.stream().anyMatch(pool -> target(order, pool) < Math.min(pool.requested(), pool.running()));
-        require(!removes || before > World.MAX || hadFreshData(pass), "stale data shrank the cluster");
+        boolean mayShrinkBlind = !removes || before > World.MAX || pass.services.shown.nodes() != null;
+        // A cluster that has only ever shown Trino's load is sized by that alone.
+        boolean trinoAlone = world.has(Kind.TRINO)
+                && pass.services.shown.trino() != null
+                && !state.path("memory").has("trend");
+        require(mayShrinkBlind || trinoAlone || hadFreshData(pass), "stale data shrank the cluster");
+        require(
+                mayShrinkBlind || trinoAlone || !pass.misled || yarnSeenAt.isAfter(freshSince(pass)),
+                "a doubtful reply shrank the cluster: " + state.at("/memory/intent"));
+        order.nodes()
+                .values()
+                .forEach(choice -> choice.remove().forEach(id -> requireSpare(id, pass.services.shown, undisturbed)));
         require(!byRule || !now.isBefore(after > before ? noGrowthBefore : noShrinkBefore), "a cooldown was broken");
 
-        boolean boots = world.tasks().stream()
+        boolean boots = world.managed().stream()
                 .anyMatch(pool -> order.targets().containsKey(pool.id()) && target(order, pool) > pool.running());
         Clusters.Receipt receipt = call.get();
         if (!undisturbed) {
@@ -99,6 +136,25 @@ final class Invariants implements Log {
         return receipt;
     }
 
+    private void requireSpare(String id, Work shown, boolean undisturbed) {
+        boolean losesData = world.model.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS;
+        require(
+                Stream.ofNullable(shown.nodes())
+                        .flatMap(List::stream)
+                        .filter(node -> node.id().equals(id) && !node.draining())
+                        .noneMatch(node -> node.applicationMaster()
+                                || (losesData && node.shuffleMb() != null && node.shuffleMb() > 0)),
+                "a node in use was named for removal: " + id);
+        require(
+                shown.trino() == null
+                        || !undisturbed
+                        || !world.staying(id)
+                        || world.trino
+                                .in(TrinoLoad.State.DRAINED, TrinoLoad.State.STOPPED)
+                                .contains(id),
+                "a node in use was named for removal: Trino still runs on " + id);
+    }
+
     private static void requireWithinBounds(Clusters.Order order, List<Pool> seen, int total) {
         require(
                 seen.stream().map(Pool::id).toList().containsAll(order.targets().keySet())
@@ -106,18 +162,22 @@ final class Invariants implements Log {
                         && total <= World.MAX
                         && seen.stream()
                                 .noneMatch(pool ->
-                                        pool.market() == Market.ON_DEMAND && target(order, pool) > World.MAX_ON_DEMAND),
+                                        pool.market() == Market.ON_DEMAND && target(order, pool) > World.MAX_ON_DEMAND
+                                                || pool.role() == Role.CORE && target(order, pool) < 1),
                 "the target " + order.targets() + " is out of bounds");
     }
 
     private boolean hadFreshData(FaultyPass pass) {
-        Duration freshness = world.model
+        return !world.model.visibleSince(freshSince(pass)).isEmpty() || yarnSeenAt.isAfter(freshSince(pass));
+    }
+
+    private Instant freshSince(FaultyPass pass) {
+        return pass.began.minus(world.model
                 .profile()
                 .metricInterval()
                 .multipliedBy(2)
                 .plusMinutes(5)
-                .plusSeconds(World.SKEW_SECONDS + 1);
-        return !world.model.visibleSince(pass.began.minus(freshness)).isEmpty();
+                .plusSeconds(World.SKEW_SECONDS + 1));
     }
 
     private static int target(Clusters.Order order, Pool pool) {
@@ -137,7 +197,7 @@ final class Invariants implements Log {
 
     private static String told(Report report) {
         String pools = Stream.ofNullable(report.snapshot())
-                .flatMap(snapshot -> snapshot.pools().stream().skip(1))
+                .flatMap(snapshot -> snapshot.pools().stream())
                 .map(pool -> pool.id() + " " + pool.running() + "/" + pool.requested())
                 .collect(joining(", ", " [", "] "));
         Decision decision = report.decision();

@@ -3,6 +3,7 @@ package io.bellows.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.cli.internal.history.HistoryFile;
 import io.bellows.core.BadInput;
 import io.bellows.core.Replay;
 import io.bellows.core.internal.json.Json;
@@ -10,15 +11,21 @@ import io.bellows.engine.Cloud;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Snapshot;
+import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
+import io.bellows.model.internal.SparkApp;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.Reading;
+import io.bellows.simulator.Trace;
 import io.bellows.simulator.TraceReader;
+import io.bellows.testing.FakeTrino;
 import io.bellows.testing.Rig;
 import io.bellows.testing.Samples;
+import io.bellows.testing.UnreliableNetwork;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,19 +69,23 @@ class MutatedInputTest {
             ",",
             "\"+1000000000-01-01T00:00:00Z\"");
 
+    private static String mutated(String original, Random random) {
+        String text = original;
+        for (int edits = random.nextInt(1, 3); edits > 0 && !text.isBlank(); edits--) {
+            List<MatchResult> tokens = TOKEN.matcher(text).results().toList();
+            MatchResult token = tokens.get(random.nextInt(tokens.size()));
+            text = text.substring(0, token.start())
+                    + (random.nextInt(4) == 0
+                            ? tokens.get(random.nextInt(tokens.size())).group()
+                            : ODD.get(random.nextInt(ODD.size())))
+                    + text.substring(token.end());
+        }
+        return text;
+    }
+
     private static void mutate(String original, Consumer<String> reader) {
         for (int seed = 0; seed < SEEDS; seed++) {
-            Random random = new Random(seed * 104_729L);
-            String text = original;
-            for (int edits = random.nextInt(1, 3); edits > 0; edits--) {
-                List<MatchResult> tokens = TOKEN.matcher(text).results().toList();
-                MatchResult token = tokens.get(random.nextInt(tokens.size()));
-                text = text.substring(0, token.start())
-                        + (random.nextInt(4) == 0
-                                ? tokens.get(random.nextInt(tokens.size())).group()
-                                : ODD.get(random.nextInt(ODD.size())))
-                        + text.substring(token.end());
-            }
+            String text = mutated(original, new Random(seed * 104_729L));
             try {
                 reader.accept(text);
             } catch (BadInput clear) {
@@ -137,17 +148,88 @@ class MutatedInputTest {
     @ValueSource(
             strings = {
                 "job_id,submit_seconds,tasks,task_seconds,task_memory_mb,task_vcores\na,1,2,30,1024,1\nb,5,1,9.5,2048,2\n",
-                "{\"apps\": {\"app\": [{\"id\": \"a\", \"startedTime\": 1000, \"finishedTime\": 61000, \"memorySeconds\": 245760, \"vcoreSeconds\": 120}]}}"
+                "{\"apps\": {\"app\": [{\"id\": \"a\", \"startedTime\": 1000, \"finishedTime\": 61000, \"memorySeconds\": 245760, \"vcoreSeconds\": 120}]}}",
+                "app_id,query_id,submit_seconds,stage_id,parents,tasks,task_seconds\na,1,0,1,,5,9\na,1,0,2,1,5,9\n",
+                """
+{"Event":"SparkListenerApplicationStart","App ID":"application_1_1"}
+{"Event":"SparkListenerJobStart","Job ID":0,"Submission Time":1700000000000,"Stage Infos":[{"Stage ID":0,"Number of Tasks":1,"Parent IDs":[]}]}
+{"Event":"SparkListenerTaskEnd","Stage ID":0,"Task End Reason":{"Reason":"Success"},"Task Info":{"Index":0,"Launch Time":1700000001000,"Finish Time":1700000009000}}
+"""
             })
     void traces(String trace) {
         mutate(trace, text -> {
-            try {
-                assertThat(TraceReader.read("t", new ByteArrayInputStream(text.getBytes(UTF_8)), Profile.EMR)
-                                .jobs())
-                        .allMatch(job -> job.tasks() > 0 && job.share(Profile.EMR) <= 1);
-            } catch (IOException unexpected) {
-                throw new UncheckedIOException(unexpected);
-            }
+            Trace read = read(text, in -> TraceReader.read("t", in, Profile.EMR));
+            assertThat(read.size()).isPositive();
+            assertThat(read.jobs()).allMatch(job -> job.tasks() > 0 && job.share(Profile.EMR) <= 1);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/ws/v1/cluster/(nodes|metrics|apps)", "/api/v1/applications"})
+    void theRepliesOfYarnAndSpark(String requests) {
+        try (Rig rig = new Rig(Cloud.EMR)) {
+            rig.policy("{max: 9, demand: cost, readSpark: true}");
+            ClusterModel model = rig.cluster("j-A", 8, 0).model();
+            List<SparkApp.Stage> stages = List.of(
+                    SparkApp.Stage.around(List.of(), 20, 30),
+                    SparkApp.Stage.around(List.of(), 2, 3000),
+                    SparkApp.Stage.around(List.of(0, 1), 4, 9));
+            model.submit(new SparkApp("join", List.of(new SparkApp.Query(601, -1, 0, stages))));
+            UnreliableNetwork network = rig.network();
+            rig.after(8);
+            for (int seed = 0; seed < SEEDS / 4; seed++) {
+                Random random = new Random(seed * 104_729L);
+                network.rewrite(requests, reply -> random.nextInt(3) == 0 ? mutated(reply, random) : reply);
+                assertThat(rig.handler()
+                                .handle("{\"cluster\": \"emr:j-A\"}")
+                                .path("error")
+                                .asText())
+                        .as("seed %d", seed)
+                        .isEmpty();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"MetricDataResults\": [{\"Label\": \"MemoryAllocatedMB\", \"Timestamps\": [\"2026-03-02T09:00:00Z\"], \"Values\": [5]}]}",
+                "{\"timeSeries\": [{\"metric\": {\"type\": \"dataproc.googleapis.com/cluster/yarn/memory_size\", \"labels\": {\"status\": \"allocated\"}},"
+                        + " \"points\": [{\"interval\": {\"endTime\": \"2026-03-02T09:00:00Z\"}, \"value\": {\"doubleValue\": 5}}]}]}"
+            })
+    void histories(String history) {
+        mutate(
+                history,
+                text -> assertThat(read(text, in -> HistoryFile.read("h", in)).name())
+                        .isEqualTo("h"));
+    }
+
+    private interface Reader<T> {
+        T read(InputStream content) throws IOException;
+    }
+
+    private static <T> T read(String text, Reader<T> reader) {
+        try {
+            return reader.read(new ByteArrayInputStream(text.getBytes(UTF_8)));
+        } catch (IOException unexpected) {
+            throw new UncheckedIOException(unexpected);
+        }
+    }
+
+    @Test
+    void trinosReplies() throws IOException {
+        try (Rig rig = new Rig(Cloud.EMR);
+                FakeTrino trino = new FakeTrino(rig, rig.cluster("j-A", 0, 0).model())) {
+            rig.policy("{max: 9, demand: cost, readTrino: true}");
+            mutate("""
+                trino_execution_name_ClusterSizeMonitor_RequiredWorkers 1.0
+                trino_execution_name_QueryManager_RunningQueries 2.0
+                trino_execution_name_QueryManager_QueuedQueries 0.0
+                """, text -> {
+                trino.metrics = text;
+                assertThat(rig.handler().handle("{\"cluster\": \"emr:j-A\"}").has("cause"))
+                        .isFalse();
+            });
+        }
     }
 }

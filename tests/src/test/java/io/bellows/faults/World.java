@@ -10,21 +10,27 @@ import io.bellows.core.Description;
 import io.bellows.core.Mode;
 import io.bellows.core.Store;
 import io.bellows.core.internal.json.Json;
+import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.WorkerPool;
+import io.bellows.model.internal.SparkApp;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import io.bellows.testing.MemoryStore;
+import io.bellows.testing.TrinoWorkers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -33,7 +39,7 @@ import java.util.stream.Stream;
  * Dataproc's updates fail.
  */
 public final class World {
-    static final int MIN = 1;
+    static final int MIN = 2;
     static final int MAX = 12;
     static final int MAX_ON_DEMAND = 6;
     static final int SKEW_SECONDS = 20;
@@ -42,55 +48,83 @@ public final class World {
     /** Two clocks may be skewed in opposite directions. */
     static final int SLACK_SECONDS = 2 * SKEW_SECONDS + 2;
 
+    private static final Instant START = Instant.parse("2026-03-02T09:00:00Z");
     private static final int STORM_STEPS = 24;
-    private static final int CALM_STEPS = 40;
-    private static final List<Catalogue> POLICIES = Stream.of("demand: balanced", """
+    private static final int CALM_STEPS = 60;
+    private static final String POLICY = """
+            min: %d
+            max: %d
+            maxOnDemand: %d
+            orderTimeout: 10m
+            pools: [{market: spot}, {market: on-demand}%s]
+            readYarn: %s
+            readSpark: %s
+            readTrino: %s
+            %s""";
+    private static final String RULES = """
             rules: [{when: {metric: YARNMemoryAvailablePercentage, below: 15}, add: 3, cooldown: 12m},
-                    {when: {metric: YARNMemoryAvailablePercentage, above: 75}, remove: 4, cooldown: 12m}]""")
-            .map(sizing -> """
-                    min: %d
-                    max: %d
-                    maxOnDemand: %d
-                    orderTimeout: 10m
-                    pools: [{market: spot}, {market: on-demand}]
-                    %s""".formatted(MIN, MAX, MAX_ON_DEMAND, sizing).getBytes(UTF_8))
-            .map(policy -> new Catalogue(Optional.of(name -> Optional.of(policy))))
-            .toList();
+                    {when: {metric: YARNMemoryAvailablePercentage, above: 75}, remove: 4, cooldown: 12m}]""";
+    private static final Map<String, Catalogue> CATALOGUES = new ConcurrentHashMap<>();
 
     final Random random;
     final Bug bug;
-    final SteppedClock clock = new SteppedClock(Instant.parse("2026-03-02T09:00:00Z"));
+    final SteppedClock clock = new SteppedClock(START);
     final ModelCloud cloud = new ModelCloud(clock);
     final Store store = new MemoryStore();
     final Invariants invariants = new Invariants(this);
     final Interleaver interleaver;
     final ClusterModel model;
+    final TrinoWorkers trino;
     final ClusterRef ref;
     final Catalogue policies;
+    private final Set<Kind> kinds;
     private final boolean scarce;
+
+    /** Reading the history takes much of a run's time and decides nothing, so only every tenth run keeps it. */
+    final boolean keepsHistory;
+
     boolean stormy = true;
+
+    /** Whether the cluster's own services have stopped answering. */
+    boolean dark;
+
     int crashes;
 
     /** What a run went through, to show that it was a test. */
-    public record Tally(long resizes, long reroutes, long crashes) {}
+    public record Tally(long resizes, long reroutes, long crashes, Set<Kind> kinds) {}
 
     private World(long seed, Bug bug) {
         this.bug = bug;
         random = new Random(new SplittableRandom(seed).nextLong());
         interleaver = new Interleaver(random);
         boolean emr = random.nextBoolean();
-        model = ClusterModel.standard(
-                        emr ? "j-A" : "a",
-                        emr ? Profile.EMR : Profile.DATAPROC,
-                        clock.instant(),
-                        random.nextInt(MAX + 3))
-                .withTag(Description.POLICY_TAG, "p");
+        kinds = Kind.draw(random, emr);
         scarce = seed % 3 == 2;
-        if (scarce && emr) {
-            model.withPool("ig-BACKUP", Role.TASK, Market.ON_DEMAND, 0, 1);
+        keepsHistory = seed % 10 == 0;
+        int size = random.nextInt(MAX + 3);
+        model = has(Kind.FLEET)
+                ? new ClusterModel("j-A", Profile.EMR, clock.instant())
+                        .withPool("if-CORE/on-demand", Role.CORE, Market.ON_DEMAND, 2, 1)
+                        .withPool("if-TASK/spot", Role.TASK, Market.SPOT, size, 1)
+                : ClusterModel.standard(emr ? "j-A" : "a", emr ? Profile.EMR : Profile.DATAPROC, clock.instant(), size);
+        if (has(Kind.FLEET) || (scarce && emr)) {
+            model.withPool(has(Kind.FLEET) ? "if-TASK/on-demand" : "ig-BACKUP", Role.TASK, Market.ON_DEMAND, 0, 1);
         }
-        ref = cloud.add(model);
-        policies = POLICIES.get(random.nextInt(3) == 0 ? 0 : 1);
+        ref = cloud.add(model.withTag(Description.POLICY_TAG, "p"));
+        trino = new TrinoWorkers(model, clock);
+        trino.old = random.nextInt(3) == 0;
+        boolean byDemand = random.nextInt(3) == 0 || has(Kind.TRINO) || has(Kind.SPARK);
+        policies = CATALOGUES.computeIfAbsent(
+                POLICY.formatted(
+                        MIN,
+                        MAX,
+                        MAX_ON_DEMAND,
+                        has(Kind.CORE) ? ", {role: core}" : "",
+                        has(Kind.YARN),
+                        has(Kind.SPARK),
+                        has(Kind.TRINO),
+                        byDemand ? "demand: balanced" : RULES),
+                policy -> new Catalogue(Optional.of(name -> Optional.of(policy.getBytes(UTF_8)))));
     }
 
     public static Tally run(long seed) {
@@ -104,25 +138,34 @@ public final class World {
             world.calm();
         } catch (AssertionError broken) {
             throw new AssertionError(
-                    "seed " + seed + " at " + world.clock.instant() + ": " + broken.getMessage() + "\n"
-                            + world.invariants.trail(),
+                    "seed " + seed + " " + world.kinds + " at " + world.clock.instant() + ": " + broken.getMessage()
+                            + "\n" + world.invariants.trail(),
                     broken);
         }
-        return new Tally(world.invariants.resizes, world.invariants.reroutes, world.crashes);
+        return new Tally(world.invariants.resizes, world.invariants.reroutes, world.crashes, world.kinds);
+    }
+
+    boolean has(Kind kind) {
+        return kinds.contains(kind);
+    }
+
+    boolean happens(double chance) {
+        return stormy && random.nextDouble() < chance;
     }
 
     private void storm() {
         Mode deployment = random.nextInt(12) == 0 ? Mode.SHADOW : Mode.LIVE;
         for (int step = 0; step < STORM_STEPS; step++) {
             advance(Duration.ofSeconds(random.nextInt(20, 400)));
-            if (random.nextInt(6) == 0) {
-                model.load(random.nextInt(1, 80), Duration.ofMinutes(random.nextInt(2, 15)));
-            }
+            changeLoad();
             if (random.nextInt(6) == 0) {
                 model.reporting(random.nextInt(3) > 0);
             }
             if (scarce) {
                 disturbSupply();
+            }
+            if (has(Kind.RELEASES) && happens(0.2)) {
+                changeRelease();
             }
             resizeFromOutside(0.03);
             // An event only says "look". A dropped one is no pass, a duplicate is two, and a late one is a later
@@ -132,6 +175,36 @@ public final class World {
                             () -> new FaultyPass(this, random.nextInt(12) == 0 ? Mode.DRY_RUN : deployment))
                     .limit(passes)
                     .toList());
+        }
+    }
+
+    private void changeLoad() {
+        if (happens(has(Kind.TRINO) ? 0.03 : 0.17)) {
+            model.load(random.nextInt(1, 80), Duration.ofMinutes(random.nextInt(2, 15)));
+        }
+        if (has(Kind.SPARK) && happens(0.12)) {
+            List<SparkApp.Stage> stages = List.of(
+                    SparkApp.Stage.around(List.of(), random.nextInt(8, 90), 120),
+                    SparkApp.Stage.around(List.of(), 2, random.nextInt(60, 1200)),
+                    SparkApp.Stage.around(List.of(0, 1), 16, 20));
+            model.submit(new SparkApp(
+                    "join",
+                    List.of(new SparkApp.Query(
+                            clock.instant().getEpochSecond() - START.getEpochSecond() + 1, -1, 0, stages))));
+        }
+        if (has(Kind.TRINO) && happens(0.25)) {
+            trino.busy = random.nextBoolean() ? 0 : random.nextInt(MAX);
+            trino.drainTime = Duration.ofMinutes(random.nextInt(1, 12));
+        }
+    }
+
+    private void changeRelease() {
+        if (random.nextBoolean()) {
+            OtherReleases.upgrade(this);
+        } else {
+            OtherReleases.rollBack(this);
+            // That release announces nothing, so what was open is begun afresh.
+            invariants.announced.clear();
         }
     }
 
@@ -147,18 +220,68 @@ public final class World {
     private void calm() {
         stormy = false;
         spot().supply(Integer.MAX_VALUE);
+        if (has(Kind.TRINO) && random.nextBoolean()) {
+            pause();
+        }
+        if (random.nextInt(4) == 0) {
+            blackOut();
+        }
         model.reporting(true);
+        trino.busy = 0;
         for (int step = 0; step < CALM_STEPS; step++) {
-            advance(Duration.ofMinutes(7));
-            new FaultyPass(this, Mode.LIVE).run();
-            if (model.finished()
-                    && tasks().stream().mapToInt(WorkerPool::requested).sum() == MIN
-                    && tasks().stream().noneMatch(WorkerPool::resizing)
-                    && !state().path("memory").has("intent")) {
+            passFor(8);
+            if (atRest() && state().at("/watch/episodes").isEmpty()) {
+                requireNoneDrained();
+                Invariants.require(
+                        invariants.announced.isEmpty(), "the end of " + invariants.announced + " was not announced");
                 return;
             }
         }
         Invariants.require(false, "the cluster did not converge: " + state().path("last"));
+    }
+
+    private boolean atRest() {
+        return model.finished()
+                && managed().stream().mapToInt(WorkerPool::requested).sum() == MIN
+                && managed().stream().noneMatch(WorkerPool::resizing)
+                && !state().path("memory").has("intent");
+    }
+
+    /** A rule on YARN's own readings needs them less than its five minutes apart. */
+    private void passFor(int minutes) {
+        int gap = has(Kind.YARN) ? 4 : 8;
+        for (int minute = 0; minute < minutes; minute += gap) {
+            advance(Duration.ofMinutes(gap));
+            new FaultyPass(this, Mode.LIVE).run();
+        }
+    }
+
+    private void pause() {
+        model.withTag(Description.MODE_TAG, "paused");
+        passFor(24);
+        requireNoneDrained();
+        model.withTag(Description.MODE_TAG, "live");
+    }
+
+    /** A machine that the cloud is removing may stay drained. */
+    private void requireNoneDrained() {
+        List<String> drained = trino.in(TrinoLoad.State.DRAINING, TrinoLoad.State.DRAINED);
+        Invariants.require(
+                drained.stream().noneMatch(this::staying), "the Trino workers " + drained + " were left drained");
+    }
+
+    boolean staying(String id) {
+        return managed().stream()
+                .flatMap(pool -> pool.joined().stream())
+                .anyMatch(worker -> worker.id().equals(id) && !worker.draining());
+    }
+
+    private void blackOut() {
+        model.reporting(false);
+        dark = true;
+        passFor(40);
+        Invariants.require(invariants.announced.contains(Trouble.BLIND), "a lasting blindness was not announced");
+        dark = false;
     }
 
     void advance(Duration time) {
@@ -177,15 +300,16 @@ public final class World {
                     null);
             cloud.resize(cloud.describe(ref).orElseThrow(), order);
             invariants.disturbed();
+            invariants.note("someone else sets " + order.targets(), true);
         }
     }
 
-    List<WorkerPool> tasks() {
-        return model.pools().subList(1, model.pools().size());
+    List<WorkerPool> managed() {
+        return model.pools().subList(has(Kind.CORE) ? 0 : 1, model.pools().size());
     }
 
     private WorkerPool spot() {
-        return tasks().get(0);
+        return model.pools().get(1);
     }
 
     /** The cluster's state, as it is stored. */

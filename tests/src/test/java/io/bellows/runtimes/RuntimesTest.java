@@ -32,6 +32,8 @@ class RuntimesTest {
     void anAlarmBecomesAResizeUnderLambdasRuntime() throws Exception {
         try (Rig rig = new Rig(Cloud.EMR, Instant.now());
                 LambdaHost lambda = new LambdaHost(rig.settings, LambdaHost.JAR, "io.bellows.aws.ScalingHandler")) {
+            // This loads the HTTP client too, of which the jar holds only a part.
+            rig.policy(Rig.RULES + "readSpark: true");
             WorkerPool pool = rig.cluster("j-SANDBOXGROUPS", 2, 99).model().pool("ig-TASK");
             assertThat(lambda.invoke(Files.readString(Path.of("events/aws/alarm-direct.json"))))
                     .contains("\"outcome\":\"accepted\"");
@@ -89,7 +91,7 @@ class RuntimesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({LambdaHost.JAR + ",com/google/cloud/,22", InvokerHost.JAR + ",software/amazon/,35"})
+    @CsvSource({LambdaHost.JAR + ",com/google/cloud/,23", InvokerHost.JAR + ",software/amazon/,23"})
     void neitherJarHoldsTheOtherCloudsSdkOrOutgrowsItsBudget(Path jar, String foreign, int megabytes)
             throws IOException {
         try (ZipFile zip = new ZipFile(jar.toFile())) {

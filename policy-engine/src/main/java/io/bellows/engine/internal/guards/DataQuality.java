@@ -4,12 +4,14 @@ import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.metrics.InstanceTypes;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.engine.internal.metrics.NodeHealth;
+import io.bellows.engine.internal.metrics.Series;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.internal.Text;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -31,15 +33,28 @@ public final class DataQuality {
 
     /** The first reason not to believe the figures, if there is one. */
     public static Optional<String> doubt(DecisionContext context) {
+        return missing(context).or(() -> tooFewNodes(context)).or(() -> tooLittleMemory(context));
+    }
+
+    /** Figures that are only too old to show the newest nodes hold a shrink, but they are no sign of trouble. */
+    public static boolean blind(DecisionContext context) {
+        Instant measured = context.series(Metrics.MEMORY_TOTAL)
+                .newestDated()
+                .map(Series.Sample::time)
+                .orElse(context.now);
+        boolean catchingUp =
+                context.booting() || (context.memory.grownAt != null && measured.isBefore(context.memory.grownAt));
+        return (catchingUp ? missing(context) : doubt(context)).isPresent();
+    }
+
+    private static Optional<String> missing(DecisionContext context) {
         Stream<Metric> read = Stream.concat(
                 context.policy.conditions().stream().map(Condition::metric),
                 context.policy.sizesByLoad() && runsYarn(context) ? Load.essentials(context) : Stream.empty());
         return ofTrino(context)
                 .or(() -> firstDoubtful(context, read))
                 .or(() -> Optional.ofNullable(context.cluster.doubt()))
-                .or(() -> backlogWentStale(context))
-                .or(() -> tooFewNodes(context))
-                .or(() -> tooLittleMemory(context));
+                .or(() -> backlogWentStale(context));
     }
 
     /** A Trino cluster may have no YARN at all. One whose YARN has ever been seen is taken to have it still. */

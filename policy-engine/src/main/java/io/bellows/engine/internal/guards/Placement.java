@@ -161,19 +161,35 @@ public final class Placement {
         }
         for (Pool pool : shrinking) {
             if (pool.has(Pool.Trait.CHOOSES_NODES)) {
-                List<YarnNode> nodes = new Placement(context, pool).inOrderOfRemoval;
-                int leaving = Math.max(0, pool.running() - targets.getOrDefault(pool.id(), pool.requested()));
                 choices.put(
                         pool.id(),
-                        new Decision.NodeChoice(
-                                nodes.stream().limit(leaving).map(YarnNode::id).toList(),
-                                nodes.stream()
-                                        .skip(leaving)
-                                        .filter(YarnNode::applicationMaster)
-                                        .map(YarnNode::id)
-                                        .toList()));
+                        new Placement(context, pool)
+                                .choose(Math.max(
+                                        0, pool.running() - targets.getOrDefault(pool.id(), pool.requested()))));
             }
         }
         return choices;
+    }
+
+    /** Only a maximum can call for more nodes than are spare. The cloud then chooses the rest. */
+    private Decision.NodeChoice choose(int leaving) {
+        List<YarnNode> remove = inOrderOfRemoval.stream()
+                .limit(leaving)
+                .filter(node -> node.draining()
+                        || !(node.applicationMaster()
+                                || (ShuffleData.atRisk(context) && requireNonNullElse(node.shuffleMb(), 0.0) > 0)))
+                .toList();
+        if (remove.size() < Math.min(leaving, inOrderOfRemoval.size())) {
+            context.notes.add("Too few nodes of " + pool.id() + " are spare for this size, so the cloud chooses "
+                    + (leaving - remove.size()) + " that jobs may still need");
+        }
+        // A size cannot be reached if more nodes are protected than it has.
+        return new Decision.NodeChoice(
+                remove.stream().map(YarnNode::id).toList(),
+                inOrderOfRemoval.stream()
+                        .skip(leaving)
+                        .filter(YarnNode::applicationMaster)
+                        .map(YarnNode::id)
+                        .toList());
     }
 }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
+import io.bellows.engine.internal.guards.Guards;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
@@ -64,6 +66,10 @@ public final class Bounds {
             plan.avoidNothing();
             obstacle = plan.growWhile(scope, () -> size.getAsInt() < min);
         } else {
+            // Nodes that are known to be spare go first, whichever pool they are in.
+            plan.keep(context.snapshot.nodes() == null ? Map.of() : Guards.keeps(context));
+            plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
+            plan.keep(Map.of());
             obstacle = plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
         }
         WarmFloor warm = context.snapshot.warm();

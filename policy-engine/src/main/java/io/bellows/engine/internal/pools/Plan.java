@@ -48,7 +48,7 @@ public final class Plan {
     }
 
     /** A plan in which all that is requested counts, what was ordered for a move back too. */
-    static Plan ofRequested(DecisionContext context) {
+    public static Plan ofRequested(DecisionContext context) {
         return new Plan(context, pool -> 0);
     }
 

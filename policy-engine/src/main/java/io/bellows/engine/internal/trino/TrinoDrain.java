@@ -202,6 +202,7 @@ public final class TrinoDrain {
         }
         context.memory.trinoDrain = new Draining(ids(lost), before.since(), false);
         boolean free = wish.action() == Action.HOLD
+                && context.memory.intent == null
                 && context.cluster.paused() == null
                 && context.cluster.nativeAutoscaler() == null
                 && context.timetable.frozenUntil().isEmpty()
@@ -225,7 +226,7 @@ public final class TrinoDrain {
     }
 
     private DraftDecision remove(DraftDecision wish, List<TrinoLoad.Worker> workers) {
-        Plan plan = new Plan(context);
+        Plan plan = Plan.ofRequested(context);
         List<String> removed = new ArrayList<>();
         for (ManagedPool managed : context.managedPools) {
             List<String> own = ids(workers.stream()

@@ -13,10 +13,8 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.Trouble;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,12 +55,9 @@ public final class Announcer {
             boolean holds = present.contains(trouble.code());
             Optional.ofNullable(before.episodes().get(trouble.code()))
                     .map(open -> holds || looked ? open.seen(holds, now) : open)
-                    .map(open -> retired
-                            ? new Episode(open.since(), now.minus(Duration.ofMinutes(3)), open.told(), null)
-                            : open)
-                    .or(() ->
-                            Optional.of(new Episode(now, null, List.of(), null)).filter(unused -> holds))
-                    .filter(episode -> !episode.over(now) || !Collections.disjoint(episode.told(), channels))
+                    .map(open -> retired ? open.endedForGood(now) : open)
+                    .or(() -> Optional.of(Episode.begin(now)).filter(unused -> holds))
+                    .filter(episode -> episode.worthKeeping(channels, now))
                     .ifPresent(episode -> episodes.put(trouble.code(), follow(trouble, episode, name)));
         }
         watch = before.withEpisodes(episodes, now);
@@ -83,12 +78,14 @@ public final class Announcer {
         if (episode.lasting(trouble, now)) {
             lasting.add(news);
         }
-        List<Due> owed = deployment.audience().channels().stream()
-                .filter(channel -> episode.owes(channel.name(), trouble, now))
-                .map(channel -> new Due(news, channel))
-                .toList();
-        due.addAll(owed);
-        return owed.isEmpty() ? episode : episode.tried(now);
+        Episode next = episode;
+        for (Announcement.Channel channel : deployment.audience().channels()) {
+            if (episode.owes(channel.name(), trouble, now)) {
+                due.add(new Due(news, channel));
+                next = next.trying(channel.name(), now);
+            }
+        }
+        return next;
     }
 
     private String numbers() {

@@ -7,21 +7,24 @@ import io.bellows.engine.internal.Checks;
 import io.bellows.engine.internal.Trouble;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One spell of a condition.
+ * One spell of a condition. A message can arrive although its sending seems to fail, so two lists are kept.
  *
  * @param endedAt when it was first seen to be over, if it is
- * @param told the channels that have heard of its beginning, and not yet of its end
+ * @param told the channels that have surely heard of its beginning, and not of its end
+ * @param owed the channels that may have heard of its beginning, and so must hear of its end
  * @param triedAt when a pass last set out to announce it
  */
 public record Episode(
         Instant since,
         @Nullable Instant endedAt,
         List<String> told,
+        List<String> owed,
         @Nullable Instant triedAt) {
     /** A condition that comes back within this time has not ended. */
     private static final Duration CALM = Duration.ofMinutes(3);
@@ -29,9 +32,17 @@ public record Episode(
     /** Longer than a function runs, so that two passes do not send the same message. */
     private static final Duration RETRY = Duration.ofMinutes(3);
 
+    /** A channel that has been out of reach for this long after the end is given up on. */
+    private static final Duration PATIENCE = Duration.ofHours(6);
+
     public Episode {
         requireNonNull(since);
         told = Checks.list(told);
+        owed = Checks.list(owed);
+    }
+
+    static Episode begin(Instant now) {
+        return new Episode(now, null, List.of(), List.of(), null);
     }
 
     public Duration length(Instant now) {
@@ -39,11 +50,20 @@ public record Episode(
     }
 
     Episode seen(boolean holds, Instant now) {
-        return new Episode(since, holds ? null : requireNonNullElse(endedAt, now), told, triedAt);
+        return new Episode(since, holds ? null : requireNonNullElse(endedAt, now), told, owed, triedAt);
+    }
+
+    /** For a cluster that will not be looked at again. */
+    Episode endedForGood(Instant now) {
+        return new Episode(since, now.minus(CALM), told, owed, null);
     }
 
     boolean over(Instant now) {
         return endedAt != null && !now.isBefore(endedAt.plus(CALM));
+    }
+
+    boolean worthKeeping(List<String> channels, Instant now) {
+        return !over(now) || (!Collections.disjoint(owed, channels) && !over(now.minus(PATIENCE)));
     }
 
     boolean lasting(Trouble trouble, Instant now) {
@@ -53,21 +73,23 @@ public record Episode(
     /** Whether the channel has yet to hear how things stand. */
     boolean owes(String channel, Trouble trouble, Instant now) {
         return (triedAt == null || !now.isBefore(triedAt.plus(RETRY)))
-                && (told.contains(channel) ? over(now) : lasting(trouble, now));
+                && (over(now) ? owed.contains(channel) : lasting(trouble, now) && !told.contains(channel));
     }
 
-    Episode tried(Instant now) {
-        return new Episode(since, endedAt, told, now);
+    /** What is saved before a message is sent. */
+    Episode trying(String channel, Instant now) {
+        return new Episode(since, endedAt, with(told, channel, false), with(owed, channel, true), now);
     }
 
     Episode after(String channel, boolean toldOfTheEnd) {
         return new Episode(
-                since,
-                endedAt,
-                Stream.concat(
-                                told.stream().filter(other -> !other.equals(channel)),
-                                toldOfTheEnd ? Stream.empty() : Stream.of(channel))
-                        .toList(),
-                triedAt);
+                since, endedAt, with(told, channel, !toldOfTheEnd), with(owed, channel, !toldOfTheEnd), triedAt);
+    }
+
+    private static List<String> with(List<String> channels, String channel, boolean present) {
+        return Stream.concat(
+                        channels.stream().filter(other -> !other.equals(channel)),
+                        present ? Stream.of(channel) : Stream.empty())
+                .toList();
     }
 }

@@ -13,6 +13,9 @@ public final class Concurrently {
     private Concurrently() {}
 
     public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
+        if (items.size() < 2) {
+            return items.stream().map(work).toList();
+        }
         ExecutorService threads = Executors.newFixedThreadPool(THREADS);
         try {
             List<CompletableFuture<R>> results = items.stream()

@@ -82,7 +82,7 @@ final class StoredRepository<T> implements Repository<T> {
             JsonNode content = tree.path("content");
             Instant savedAt = Scalars.time(tree.path("savedAt").asText()).orElse(Instant.EPOCH);
             return new Document(
-                    key, Json.bindStored(content, type), Optional.of(stored.revision()), savedAt, Json.write(content));
+                    key, Json.bindStored(content, type), Optional.of(stored.revision()), savedAt, stored.document());
         } catch (BadInput unreadable) {
             throw new Fault(
                     Fault.Cause.STATE, "the stored document " + key + " is left untouched: " + unreadable.getMessage());
@@ -94,14 +94,14 @@ final class StoredRepository<T> implements Repository<T> {
         private final T value;
         private final Optional<String> revision;
         private final Instant savedAt;
-        private final String content;
+        private final String stored;
 
-        Document(String key, T value, Optional<String> revision, Instant savedAt, String content) {
+        Document(String key, T value, Optional<String> revision, Instant savedAt, String stored) {
             this.key = key;
             this.value = value;
             this.revision = revision;
             this.savedAt = savedAt;
-            this.content = content;
+            this.stored = stored;
         }
 
         @Override
@@ -111,14 +111,14 @@ final class StoredRepository<T> implements Repository<T> {
 
         @Override
         public Optional<Held<T>> save(T next, Instant now) {
-            String json = Json.write(next);
-            if (now.isBefore(savedAt.plus(REFRESH)) && json.equals(content)) {
+            String ending = ",\"content\":" + Json.write(next) + "}";
+            if (now.isBefore(savedAt.plus(REFRESH)) && stored.endsWith(ending)) {
                 return Optional.of(this);
             }
             String text = "{\"version\":" + VERSION + ",\"savedAt\":\"" + now + "\",\"write\":\"" + UUID.randomUUID()
-                    + "\",\"content\":" + json + "}";
+                    + "\"" + ending;
             Document saved = write(text, now)
-                    .map(written -> new Document(key, next, Optional.of(written), now, json))
+                    .map(written -> new Document(key, next, Optional.of(written), now, text))
                     .orElse(null);
             lastWritten = saved;
             return Optional.ofNullable(saved);
@@ -130,7 +130,7 @@ final class StoredRepository<T> implements Repository<T> {
          */
         private Optional<String> write(String text, Instant now) {
             Supplier<Optional<String>> readBack = () -> store.read(key)
-                    .filter(stored -> stored.document().equals(text))
+                    .filter(found -> found.document().equals(text))
                     .map(Store.Stored::revision);
             Optional<String> written;
             try {

@@ -24,6 +24,7 @@ import io.bellows.policy.read.Reading;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
+import java.net.URL;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
@@ -179,6 +180,10 @@ public final class TrinoSource implements WorkSource, Drainer {
                 .orElse(TrinoLoad.State.UNKNOWN);
     }
 
+    @Override
+    public <T, R> List<R> forEach(List<T> workers, Function<T, R> work) {
+        return Concurrently.map(workers, work);
+    }
     /** DRAINING came in version 468. It is refused on a worker that has drained, so the state is read first. */
     @Override
     public void drain(Description cluster, String worker) throws IOException {
@@ -194,10 +199,10 @@ public final class TrinoSource implements WorkSource, Drainer {
                         .asText("474")
                         .matches("47[45](\\D.*)?")
                 && gauges(cluster, worker, List.of(TASKS), deadline).getOrDefault(TASKS, 1.0) > 0) {
-            throw new IOException("it cannot drain, and in its version a shutdown would kill its tasks");
+            throw new Declined("it cannot drain, and in its version a shutdown would kill its tasks");
         }
         if (!put(cluster, worker, "SHUTTING_DOWN", deadline)) {
-            throw new IOException("it accepts neither DRAINING nor SHUTTING_DOWN");
+            throw new Declined("it accepts neither DRAINING nor SHUTTING_DOWN");
         }
     }
 

@@ -6,7 +6,6 @@ import io.bellows.core.Deployment;
 import io.bellows.core.Description;
 import io.bellows.core.Fault;
 import io.bellows.core.internal.http.ClusterHttp;
-import io.bellows.core.internal.passes.Concurrently;
 import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.core.internal.state.Repository;
 import io.bellows.core.internal.state.State;
@@ -33,6 +32,8 @@ public record WorkerDrains(Deployment deployment) {
     /** A worker that has not answered for this long after its drain was last wanted has been removed. */
     private static final Duration SILENT_FOR_GOOD = Duration.ofHours(1);
 
+    /** A slow pass can deliver its request after another has taken the drain back, so the note outlives any pass. */
+    private static final Duration REQUEST_MAY_ARRIVE = Duration.ofMinutes(4);
     /** A worker that may have been asked to drain, and when that was last wanted. */
     public record Asked(String address, Instant at) {
         public Asked {
@@ -70,10 +71,12 @@ public record WorkerDrains(Deployment deployment) {
                 .map(TrinoLoad.Worker::id)
                 .collect(Collectors.toSet());
         Map<String, Asked> left = new ConcurrentHashMap<>(asked);
-        List<Optional<Fault>> faults = Concurrently.map(List.copyOf(asked.entrySet()), worker -> {
+        List<Optional<Fault>> faults = drainer().orElseThrow().forEach(List.copyOf(asked.entrySet()), worker -> {
             String address = worker.getValue().address();
             try {
-                if (!wanted.contains(worker.getKey()) && drainer().orElseThrow().recall(cluster, address)) {
+                if (!wanted.contains(worker.getKey())
+                        && drainer().orElseThrow().recall(cluster, address)
+                        && deployment.now().isAfter(worker.getValue().at().plus(REQUEST_MAY_ARRIVE))) {
                     left.remove(worker.getKey());
                 } else if (wanted.contains(worker.getKey()) && atWork.contains(worker.getKey())) {
                     drainer().orElseThrow().drain(cluster, address);
@@ -81,9 +84,7 @@ public record WorkerDrains(Deployment deployment) {
                 return Optional.empty();
             } catch (IOException failure) {
                 return Optional.of(new Fault(
-                                failure.getCause() instanceof ClusterHttp.Refused
-                                        ? Fault.Cause.PERMISSION
-                                        : Fault.Cause.UNAVAILABLE,
+                                causeOf(failure),
                                 "the Trino worker " + worker.getKey() + " could not be drained: "
                                         + failure.getMessage()))
                         .filter(unused -> wanted.contains(worker.getKey()));
@@ -101,6 +102,12 @@ public record WorkerDrains(Deployment deployment) {
                 new TreeMap<>(left), faults.stream().flatMap(Optional::stream).findFirst());
     }
 
+    private static Fault.Cause causeOf(IOException failure) {
+        if (failure instanceof Drainer.Declined) {
+            return Fault.Cause.REJECTED;
+        }
+        return failure.getCause() instanceof ClusterHttp.Refused ? Fault.Cause.PERMISSION : Fault.Cause.UNAVAILABLE;
+    }
     /**
      * For a pass that could not ask the engine, as when the policy is broken or the tag is gone. A removal that is under way
      * must find its workers still drained, so those are left until it has had its time.

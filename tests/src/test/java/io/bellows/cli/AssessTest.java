@@ -1,0 +1,170 @@
+package io.bellows.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.cli.Shell.Run;
+import io.bellows.core.Settings;
+import io.bellows.core.internal.json.Json;
+import io.bellows.engine.Cloud;
+import io.bellows.model.ClusterModel;
+import io.bellows.model.Profile;
+import io.bellows.sandbox.Hosted;
+import io.bellows.testing.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AssessTest {
+    @AutoClose
+    final Rig rig = new Rig(Cloud.EMR, Instant.parse("2026-03-04T09:00:00Z"));
+
+    private final Shell shell = new Shell(rig);
+
+    @TempDir
+    Path folder;
+
+    private Hosted withPast(String id, Profile profile) {
+        return rig.host(ClusterModel.standard(id, profile, rig.birth(), 2), 0)
+                .past(rig.birth().minus(Duration.ofDays(1)), rig.birth(), true);
+    }
+
+    /** Twenty nodes, of which this many are in use for one hour in four. */
+    private String export(int hours, int used, IntPredicate kept) {
+        ObjectNode reply = Json.object();
+        Map<String, IntUnaryOperator> series = Map.of(
+                "MRActiveNodes",
+                point -> 20,
+                "MemoryTotalMB",
+                point -> 20 * 24_576,
+                "MemoryAllocatedMB",
+                point -> used == 20 || point % 48 < 12 ? used * 24_576 : 0);
+        series.forEach((name, value) -> {
+            ObjectNode result =
+                    reply.withArrayProperty("MetricDataResults").addObject().put("Label", name);
+            IntStream.range(0, hours * 12).filter(kept).forEach(point -> {
+                result.withArrayProperty("Timestamps")
+                        .add(Instant.parse("2026-03-02T00:00:00Z")
+                                .plusSeconds(300L * point)
+                                .toString());
+                result.withArrayProperty("Values").add(value.applyAsInt(point));
+            });
+        });
+        return reply.toPrettyString();
+    }
+
+    @Test
+    void ranksBothCloudsWithTheirPricesAndOnlyReads() throws IOException {
+        withPast("j-A", Profile.EMR).name("<b>etl");
+        withPast("analytics", Profile.DATAPROC);
+        rig.settings.remove(Settings.STATE);
+        rig.settings.remove(Settings.POLICIES);
+
+        Run run = shell.run("assess --all --days 1 --json --report " + folder.resolve("page.html"));
+
+        List<JsonNode> clusters = run.json().path("clusters").valueStream().toList();
+        assertThat(clusters).hasSize(2).allSatisfy(one -> {
+            assertThat(one.at("/bellows/nodeHours").asDouble())
+                    .isBetween(
+                            one.at("/bellows/nodeHoursLow").asDouble(),
+                            one.at("/bellows/nodeHoursHigh").asDouble());
+            assertThat(one.at("/actual/cost").asDouble()
+                            / one.at("/actual/nodeHours").asDouble())
+                    .isBetween(0.24, 0.5);
+        });
+        assertThat(clusters.get(0).path("savingAMonth").asDouble())
+                .isGreaterThan(clusters.get(1).path("savingAMonth").asDouble());
+        assertThat(Files.readString(folder.resolve("page.html")))
+                .contains("You paid about $", "Price List API", "Cloud Billing", "demand: balanced", "&lt;b&gt;etl")
+                .doesNotContain("<b>etl");
+        assertThat(rig.calls(".*[:.](Modify|update|Put|create).*")).isEmpty();
+    }
+
+    @Test
+    void clustersThatASchedulerStartedAreOneAndAMissingPriceIsNotMadeUp() {
+        for (int day = 1; day <= 2; day++) {
+            Instant start = rig.clock.instant().minus(Duration.ofDays(day));
+            rig.host(ClusterModel.standard("j-N" + day, Profile.EMR, rig.birth(), 0), 0)
+                    .name("nightly-2026-03-0" + day)
+                    .past(start, start.plusSeconds(4 * 3600), true)
+                    .state("TERMINATED");
+        }
+        rig.sandbox.fail("pricing:GetProducts", 400, "AccessDeniedException");
+
+        JsonNode one = shell.run("assess nightly --json").json();
+        assertThat(one.path("notes").toString()).contains("2 clusters had this name");
+        assertThat(one.path("actual").has("cost")).isFalse();
+        assertThat(one.path("prices").toString()).contains("pricing:GetProducts", "--price");
+
+        rig.sandbox.fail("cloudwatch:GetMetricData", 403, "AccessDenied");
+        Run denied = shell.run("assess nightly");
+        assertThat(List.of(denied.exit(), denied.out(), denied.err().contains("cloudwatch:GetMetricData")))
+                .containsExactly(1, "", true);
+    }
+
+    @Test
+    void aShadowDeploymentAddsWhetherTheClusterIsReady() {
+        rig.settings.put(Settings.MODE, "shadow");
+        withPast("j-A", Profile.EMR);
+        rig.ticks(7);
+
+        assertThat(shell.run("assess j-A --days 1").out().strip())
+                .contains(
+                        "has watched this cluster for 6m",
+                        "not ready, because Bellows has not yet watched it for a whole day");
+    }
+
+    @Test
+    void anExportGivesWhatWasPaidWithoutItsGapsAndCallsNoCloud() {
+        JsonNode whole = shell.typing(
+                        "\uFEFF" + export(24, 8, point -> true).replace("\n", "\r\n"),
+                        "assess --history - --price 0.5 --json")
+                .json();
+        JsonNode gappy = shell.typing(
+                        export(24, 8, point -> point < 96 || point >= 144), "assess --history - --price 0.5 --json")
+                .json();
+
+        assertThat(whole.at("/actual/cost").asDouble()).isCloseTo(20 * 24 * 0.5, withinPercentage(0.1));
+        assertThat(whole.at("/bellows/nodeHours").asDouble()).isBetween(8 * 6.0, 0.5 * 20 * 24);
+        assertThat(gappy.at("/actual/nodeHours").asDouble()).isCloseTo(20 * 20, withinPercentage(0.1));
+        assertThat(gappy.path("notes").toString()).contains("gaps of 4 hours");
+        assertThat(rig.calls(".*")).isEmpty();
+    }
+
+    @Test
+    void badNewsComesFirst() {
+        assertThat(shell.typing(export(24, 20, point -> true), "assess --history - --price 0.5")
+                        .out())
+                .matches("(?s)Bellows would (save little|cost more) here.*");
+    }
+
+    @Test
+    void whatCannotGiveAFigureGetsAMessage() {
+        Map.of(
+                        export(2, 8, point -> true),
+                        "too short",
+                        export(48, 8, point -> point % 12 == 0),
+                        "more than 15 minutes apart",
+                        export(24, 8, point -> true).replace("MemoryTotalMB", "Other"),
+                        "MemoryTotalMB",
+                        "{\"MetricDataResults\": [",
+                        "not valid JSON")
+                .forEach((history, complaint) -> {
+                    Run run = shell.typing(history, "assess --history -");
+                    assertThat(run.exit()).isEqualTo(2);
+                    assertThat(run.err()).contains(complaint);
+                });
+    }
+}

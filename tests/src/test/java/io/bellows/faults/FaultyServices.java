@@ -1,0 +1,112 @@
+package io.bellows.faults;
+
+import io.bellows.core.Description;
+import io.bellows.core.Fault;
+import io.bellows.core.Mode;
+import io.bellows.core.internal.alerts.Announcement;
+import io.bellows.core.internal.observing.Work;
+import io.bellows.core.internal.observing.WorkSource;
+import io.bellows.core.internal.trino.Drainer;
+import io.bellows.model.internal.ModelWork;
+import io.bellows.policy.Policy;
+import io.bellows.policy.read.Reading;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** One invocation's view of YARN, Spark and Trino, and of the chat channel. Any reply may be lost, or be only a part. */
+final class FaultyServices implements WorkSource, Drainer, Announcement.Channel {
+    /** The last that this invocation was told. */
+    Work shown = Work.UNKNOWN;
+
+    private final World world;
+    private final FaultyPass pass;
+
+    FaultyServices(World world, FaultyPass pass) {
+        this.world = world;
+        this.pass = pass;
+    }
+
+    @Override
+    public String name() {
+        return "The cluster";
+    }
+
+    @Override
+    public boolean wantedBy(Policy policy) {
+        return policy.readsCluster();
+    }
+
+    @Override
+    public String advice() {
+        return "Wait for the storm to end";
+    }
+
+    private <T> T call(Supplier<T> service) throws IOException {
+        try {
+            return pass.call(service);
+        } catch (Fault lost) {
+            throw new IOException("the reply was cut", lost);
+        }
+    }
+
+    @Override
+    public Work read(Description cluster, Work known, Reading reading) throws IOException {
+        if (world.dark) {
+            throw new IOException("it does not answer");
+        }
+        Work work = call(() -> {
+            Work yarn = reading.policy().readYarn()
+                    ? new ModelWork(world.model, world.clock).read(cluster, known, reading)
+                    : known;
+            return reading.policy().readTrino() ? yarn.withTrino(world.trino.load()) : yarn;
+        });
+        if (work.nodes() != null) {
+            world.invariants.sawYarn();
+        }
+        shown = work.nodes() == null || !world.happens(0.1)
+                ? work
+                : new Work(
+                        work.figures(),
+                        work.nodes().stream()
+                                .filter(node -> world.random.nextBoolean())
+                                .toList(),
+                        work.spark(),
+                        List.of(),
+                        List.of(),
+                        work.trino());
+        return shown;
+    }
+
+    @Override
+    public void drain(Description cluster, String worker) throws IOException {
+        Invariants.require(pass.mode == Mode.LIVE, "a " + pass.mode + " pass drained a worker");
+        call(() -> world.invariants.note(
+                "drain " + worker, world.trino.put(worker, world.trino.old ? "SHUTTING_DOWN" : "DRAINING")));
+    }
+
+    @Override
+    public boolean recall(Description cluster, String worker) throws IOException {
+        return call(() -> world.bug == Bug.DRAIN_NOT_TAKEN_BACK
+                || world.trino.old
+                || world.invariants.note("recall " + worker, world.trino.put(worker, "ACTIVE")));
+    }
+
+    @Override
+    public void checkAccess(Description cluster, String worker) {
+        Invariants.require(false, "only doctor checks the access");
+    }
+
+    @Override
+    public void send(Announcement news) throws IOException {
+        Invariants.require(pass.mode != Mode.DRY_RUN, "a dry run sent a message");
+        call(() -> world.bug == Bug.MESSAGE_NOT_SENT || world.invariants.heard(news));
+    }
+
+    /** In turn, so that a seed repeats. */
+    @Override
+    public <T, R> List<R> forEach(List<T> workers, Function<T, R> work) {
+        return workers.stream().map(work).toList();
+    }
+}

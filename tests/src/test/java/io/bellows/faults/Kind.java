@@ -1,0 +1,36 @@
+package io.bellows.faults;
+
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+
+/** What a history has beyond a cluster of instance groups that is scaled on the cloud's metrics. */
+public enum Kind {
+    YARN,
+    FLEET,
+    CORE,
+    SPARK,
+    TRINO,
+    WARM,
+    /** The state is rewritten now and then, as an older or a newer release would leave it. */
+    RELEASES;
+
+    static Set<Kind> draw(Random random, boolean emr) {
+        Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+        Map<Kind, Double> chances = Map.of(
+                YARN, 0.15, FLEET, emr ? 0.3 : 0, CORE, 0.15, SPARK, 0.15, TRINO, 0.2, WARM, 0.15, RELEASES, 0.15);
+        Arrays.stream(values())
+                .filter(kind -> random.nextDouble() < chances.get(kind))
+                .forEach(kinds::add);
+        if (kinds.contains(SPARK)) {
+            kinds.add(YARN);
+        }
+        // The last release refuses a policy with readTrino, so such a deployment is not rolled back to it.
+        if (kinds.contains(TRINO)) {
+            kinds.remove(RELEASES);
+        }
+        return kinds;
+    }
+}
