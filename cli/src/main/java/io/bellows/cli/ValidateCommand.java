@@ -88,9 +88,9 @@ final class ValidateCommand extends Subcommand {
     }
 
     private static ObjectNode json(Reading reading, Instant now) {
-        ObjectNode result =
-                Json.object().put("valid", reading.policy().isPresent()).put("format", reading.format());
+        ObjectNode result = Json.object().put("valid", reading.policy().isPresent());
         result.set("findings", Json.MAPPER.valueToTree(reading.findings()));
+        result.put("format", reading.format());
         reading.policy().ifPresent(policy -> {
             result.put("min", policy.limits().min())
                     .put("max", policy.limits().max())

@@ -31,6 +31,7 @@ public final class BareLambda implements RequestStreamHandler {
         emr.describeCluster(request -> request.clusterId(id));
         store.read(id);
         new S3Policies(aws, new Settings.Location("bucket", "policies/")).read("test.yaml");
+        store.read("index/all");
         emr.listInstanceGroups(request -> request.clusterId(id));
         aws.cloudWatch
                 .getValue()

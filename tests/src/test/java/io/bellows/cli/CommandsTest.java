@@ -47,7 +47,7 @@ class CommandsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "plan j-A",
+                "plan emr:A",
                 "plan emr:j-A --policy absent.yaml",
                 "frobnicate",
                 "invoke README.md",
@@ -118,7 +118,7 @@ class CommandsTest {
         assertThat(run.out()).contains("until YARN's own timeout").doesNotContain("10m");
         assertThat(run.err()).contains("managed scaling scales this cluster");
         assertThat(run("history emr:j-A").out())
-                .contains("scale-in (manual-resize): an operator resized if-T/spot; 4 → 1");
+                .contains("scale-in (manual-resize): an operator resized if-T/spot (by ", "; 4 → 1");
     }
 
     @Test

@@ -71,7 +71,7 @@ class OperatorTest {
         assertThat(shell.run("history emr:j-NOPE").exit()).isOne();
         rig.handler().deployment().store().orElseThrow().write("j-A", "{", Optional.empty(), rig.clock.instant());
         Run status = shell.run("status");
-        assertThat(status.out()).containsPattern("unknown +unknown +error");
+        assertThat(status.out()).containsPattern("unknown +unknown +failing +never +error");
         assertThat(status.exit()).isOne();
     }
 }

@@ -33,6 +33,7 @@ public final class BareFunction implements CloudEventsFunction {
         new Bucket(google, new Settings.Location("bucket", "policies/"))
                 .asPolicies()
                 .read("test.yaml");
+        store.read("index/all");
         google.dataproc().getCluster("sandbox", "local", name);
         for (String type : List.of("memory_size", "containers", "nodemanagers")) {
             String token = null;
