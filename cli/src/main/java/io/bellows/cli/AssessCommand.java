@@ -1,5 +1,7 @@
 package io.bellows.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -227,7 +229,7 @@ final class AssessCommand extends Subcommand {
 
     private static Assessment outcome(Future<Assessment> result) {
         try {
-            return Futures.getUnchecked(result);
+            return requireNonNull(Futures.getUnchecked(result));
         } catch (UncheckedExecutionException failure) {
             Throwables.throwIfUnchecked(Throwables.getRootCause(failure));
             throw failure;

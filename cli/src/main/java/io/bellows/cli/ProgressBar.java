@@ -1,6 +1,7 @@
 package io.bellows.cli;
 
 import io.bellows.policy.internal.Text;
+import picocli.CommandLine;
 
 /** Redraws one line on a terminal, and writes a line for each step anywhere else. */
 final class ProgressBar {
@@ -14,7 +15,7 @@ final class ProgressBar {
     ProgressBar(Console console, int steps) {
         this.console = console;
         this.steps = steps;
-        terminal = System.console() != null;
+        terminal = CommandLine.Help.Ansi.AUTO.enabled();
     }
 
     void next(String doing) {

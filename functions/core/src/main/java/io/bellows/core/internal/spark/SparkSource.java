@@ -151,7 +151,7 @@ public final class SparkSource implements WorkSource {
     private static Map<String, NeededData.Use> hosts(SparkApi api, Description cluster) throws IOException {
         Map<String, NeededData.Use> hosts = NeededData.byHost(api);
         List<String> inUse = hosts.keySet().stream()
-                .filter(host -> !hosts.get(host).equals(new NeededData.Use(0, 0)))
+                .filter(host -> !new NeededData.Use(0, 0).equals(hosts.get(host)))
                 .toList();
         if (!inUse.isEmpty()
                 && inUse.stream()
