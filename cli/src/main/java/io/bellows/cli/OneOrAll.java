@@ -42,7 +42,7 @@ final class OneOrAll {
         List<String> done = new ArrayList<>();
         for (int index = 0; index < chosen.size(); index++) {
             try {
-                records.get(index).pauseAll(pause, console.now());
+                records.get(index).pauseAll(Optional.ofNullable(pause), console.now());
                 done.add(chosen.get(index).name());
             } catch (Fault fault) {
                 console.warn("bellows: " + chosen.get(index).name() + " was not changed: " + fault.getMessage());

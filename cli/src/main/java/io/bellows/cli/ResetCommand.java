@@ -1,12 +1,7 @@
 package io.bellows.cli;
 
-import io.bellows.core.Deployment;
-import io.bellows.core.History;
-import io.bellows.core.Operator;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.engine.Decision;
-import io.bellows.engine.Reason;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -22,13 +17,8 @@ final class ResetCommand extends ClusterCommand {
     @Override
     int runOnCluster(Console console) {
         String signature = who.author(console).signature();
-        Deployment deployment = console.deployment(cluster().cloud());
-        ClusterRecords records = ClusterRecords.shared(deployment);
-        String id = new Operator(deployment).find(cluster()).id();
-        records.reset(id, console.now());
-        Decision note = Decision.hold(
-                console.now(), id, Reason.MANUAL_RESIZE, "an operator reset the stored state" + signature);
-        records.append(new History.Entry(note, deployment.mode(), null, null, null));
+        ClusterRecords.shared(console.deployment(cluster().cloud()))
+                .reset(operator(console).find(cluster()).id(), signature, console.now());
         if (json) {
             console.printJson(Json.object().put("cluster", cluster().toString()).put("reset", true));
         } else {

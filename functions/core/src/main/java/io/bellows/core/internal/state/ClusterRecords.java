@@ -10,6 +10,7 @@ import io.bellows.core.Report;
 import io.bellows.core.Settings;
 import io.bellows.core.internal.alerts.Announcer;
 import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
 import io.bellows.policy.internal.Text;
 import java.time.Instant;
 import java.util.Arrays;
@@ -65,12 +66,12 @@ public final class ClusterRecords {
         return Optional.ofNullable(everything.load(ALL).value().pause()).filter(pause -> now.isBefore(pause.until()));
     }
 
-    public void pauseAll(State.@Nullable Pause pause, Instant now) {
-        everything.update(ALL, before -> new Everything(pause), now);
+    public void pauseAll(Optional<State.Pause> pause, Instant now) {
+        everything.update(ALL, before -> new Everything(pause.orElse(null)), now);
     }
 
     /** Forgets what the engine remembers, also where that cannot be read. A pause, warm floors and drained workers are kept if they can be. */
-    public void reset(String id, Instant now) {
+    public void reset(String id, String signature, Instant now) {
         Repository.Held<State> held = states.loadOrBlank(id);
         if (held.save(
                         State.BLANK
@@ -80,6 +81,8 @@ public final class ClusterRecords {
                 .isEmpty()) {
             throw new Fault(Fault.Cause.UNAVAILABLE, "a pass changed the state at the same time; try again");
         }
+        Decision note = Decision.hold(now, id, Reason.MANUAL_RESIZE, "an operator reset the stored state" + signature);
+        append(new History.Entry(note, deployment.mode(), null, null, null));
     }
 
     public void pause(String id, State.@Nullable Pause pause, Instant now) {
