@@ -98,8 +98,9 @@ public final class CsvTraces {
             });
             left.keySet().removeAll(indexes.keySet());
             if (stages.size() == placed) {
-                throw new BadInput(left.values().iterator().next().place()
-                        + ": parents must name other stages of the same query, and must not lead in a circle");
+                throw new BadInput(
+                        left.values().iterator().next().place()
+                                + ": parents must name other stages with the same app_id and query_id, and must not lead in a circle");
             }
         }
         return stages;
