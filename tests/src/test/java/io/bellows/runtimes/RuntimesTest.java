@@ -33,7 +33,10 @@ class RuntimesTest {
         try (Rig rig = new Rig(Cloud.EMR, Instant.now());
                 LambdaHost lambda = new LambdaHost(rig.settings, LambdaHost.JAR, "io.bellows.aws.ScalingHandler")) {
             // This loads the HTTP client too, of which the jar holds only a part.
-            rig.policy(Rig.RULES + "readSpark: true");
+            // The rule needs only YARN's reading, because the age of CloudWatch's last point depends on the time of
+            // day.
+            rig.policy(
+                    "{max: 20, readSpark: true, rules: [{when: {metric: ContainerPending, above: 0, for: 1m}, add: 2}]}");
             WorkerPool pool = rig.cluster("j-SANDBOXGROUPS", 2, 99).model().pool("ig-TASK");
             assertThat(lambda.invoke(Files.readString(Path.of("events/aws/alarm-direct.json"))))
                     .contains("\"outcome\":\"accepted\"");
