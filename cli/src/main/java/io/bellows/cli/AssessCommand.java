@@ -36,6 +36,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -56,6 +57,8 @@ final class AssessCommand extends Subcommand {
     /** CloudWatch keeps five-minute points for this long. */
     private static final int MOST_DAYS = 63;
 
+    private static final int USUAL_DAYS = 14;
+
     @Parameters(arity = "0..*", paramLabel = "CLUSTER", description = SiteOptions.CLUSTER + " It may have ended.")
     private List<String> clusters = new ArrayList<>();
 
@@ -66,7 +69,7 @@ final class AssessCommand extends Subcommand {
     private @Nullable String history;
 
     @Option(names = "--days", paramLabel = "N", description = "How far to look back (default 14, at most 63).")
-    private int days = 14;
+    private int days = USUAL_DAYS;
 
     @Option(
             names = "--policy",
@@ -115,12 +118,19 @@ final class AssessCommand extends Subcommand {
             throw new BadInput("--days must be from 1 to " + MOST_DAYS);
         }
         prices.stated();
-        Console.requireWritable(report);
+        Console.requireWritable(report, Stream.<@Nullable String>of(history, policyFile, trace));
         Assessment.Choices choices = new Assessment.Choices(
                 days,
                 policyFile == null ? Optional.empty() : Optional.of(policies.policy(console, policyFile)),
                 shuffle,
                 trace == null ? Optional.empty() : Optional.of(SimulateCommand.read(console, trace, Profile.EMR)));
+        choices.policy().ifPresent(policy -> SimulateCommand.warnOfTrino(console, policy));
+        if (policyFile != null && shuffle != Shuffle.LOCAL) {
+            console.warn("--shuffle has no effect on your own policy; write 'shuffle: remote' in it.");
+        }
+        if (history != null && days != USUAL_DAYS) {
+            console.warn("--days does not shorten --history: the whole file is assessed.");
+        }
         if (history == null) {
             assess(console, subjects(console), choices);
         } else {
@@ -194,7 +204,13 @@ final class AssessCommand extends Subcommand {
                 view.skipped.add("no cluster with the name " + Text.quote(name) + " ran in the last " + days + " days");
             }
         }
-        return chosen;
+        // A cluster may be named twice, or lie in two deployments, and must be counted once.
+        return chosen.stream()
+                .collect(Collectors.toMap(
+                        one -> one.group().newest(), one -> one, (first, again) -> first, LinkedHashMap::new))
+                .values()
+                .stream()
+                .toList();
     }
 
     /** Clusters are read one at a time, for the quotas' sake, and each is simulated while the next is read. */

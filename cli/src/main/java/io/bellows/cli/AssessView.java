@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.policy.internal.Text;
-import io.bellows.simulator.internal.Money;
 import io.bellows.simulator.internal.assess.Assessment;
 import io.bellows.simulator.internal.assess.AssessmentPage;
 import java.io.IOException;
@@ -76,8 +75,8 @@ final class AssessView {
                     one.amount(one.saving(one.bellows())),
                     one.amount(one.saving(one.high())),
                     one.amount(one.saving(one.low())),
-                    Money.minutes(one.waiting().nowSeconds()),
-                    one.waiting().then());
+                    one.waiting().now().toString(),
+                    one.waiting().then().toString());
         }
         paragraphs.add(table.toString());
         if (assessments.size() == 1) {

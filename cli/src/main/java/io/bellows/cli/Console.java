@@ -23,8 +23,10 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,13 +90,19 @@ record Console(Settings settings, Clock clock, InputStream in, PrintWriter out, 
         return Files.newInputStream(Path.of(file));
     }
 
-    /** Checked before a long run, so that its result is not lost. */
-    static void requireWritable(@Nullable Path file) {
-        if (file != null
-                && (Files.isDirectory(file)
-                        || !Files.isDirectory(
-                                requireNonNull(file.toAbsolutePath().getParent())))) {
+    /** Checked before a long run, so that neither its result nor one of its inputs is lost. */
+    static void requireWritable(@Nullable Path file, Stream<@Nullable String> inputs) throws IOException {
+        if (file == null) {
+            return;
+        }
+        if (Files.isDirectory(file)
+                || !Files.isDirectory(requireNonNull(file.toAbsolutePath().getParent()))) {
             throw new BadInput(file + ": cannot write a file there");
+        }
+        for (Path input : inputs.filter(Objects::nonNull).map(Path::of).toList()) {
+            if (Files.exists(file) && Files.exists(input) && Files.isSameFile(file, input)) {
+                throw new BadInput(file + ": this is an input, and the report would overwrite it");
+            }
         }
     }
 

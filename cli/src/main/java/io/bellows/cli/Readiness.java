@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Whether a cluster that a deployment has watched in shadow mode can go live. */
 record Readiness(boolean ready, long watchedSeconds, long blindSeconds, List<String> findings, String summary) {
@@ -53,11 +54,15 @@ record Readiness(boolean ready, long watchedSeconds, long blindSeconds, List<Str
                 Duration.ofMinutes(Math.max(0, Duration.between(since, last).toMinutes()));
         Duration blind =
                 Duration.ofMinutes(Math.max(0, state.watch().blindFor(last).toMinutes()));
+        // The cloud's own scaler is meant to stay attached until the moment of going live.
+        Predicate<Doctor.Check> rival =
+                check -> check.name().equals("rivals") && check.status() == Doctor.Status.WARNING;
         List<String> findings = checks.stream()
-                .filter(check -> check.status() != Doctor.Status.OK)
+                .filter(check -> check.status() != Doctor.Status.OK && !rival.test(check))
                 .map(check -> check.name() + ": " + check.message())
                 .toList();
         List<String> reasons = new ArrayList<>();
+        String lastStep = checks.stream().anyMatch(rival) ? "Detach the cloud's own autoscaler when you go live. " : "";
         if (watched.compareTo(LEAST_WATCHED) < 0) {
             reasons.add("Bellows has not yet watched it for a whole day");
         }
@@ -71,7 +76,7 @@ record Readiness(boolean ready, long watchedSeconds, long blindSeconds, List<Str
                 blind.toSeconds(),
                 findings,
                 "Bellows has watched this cluster for " + Text.duration(watched) + ", and was blind for "
-                        + Text.duration(blind) + " of that. To go live, it is "
+                        + Text.duration(blind) + " of that. " + lastStep + "To go live, it is "
                         + (reasons.isEmpty()
                                 ? "ready."
                                 : "not ready, because " + String.join("; and ", reasons) + "."));

@@ -46,8 +46,8 @@ record Shadow(long seconds, double meanHad, double meanWanted, double shareWanti
                 Locale.ROOT,
                 "Watching for %s: the cluster had %.1f on average and Bellows wanted %.1f;"
                         + " more for %.0f%% of the time, fewer for %.0f%%.\n"
-                        + "That is no estimate of savings, since the cluster never ran at those sizes."
-                        + " 'bellows simulate' gives one.",
+                        + "That is no estimate of savings, since the cluster did not follow Bellows."
+                        + " 'bellows assess' gives one.",
                 Text.duration(Duration.ofSeconds(seconds)),
                 meanHad,
                 meanWanted,

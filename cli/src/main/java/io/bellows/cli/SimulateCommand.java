@@ -31,6 +31,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -111,7 +112,7 @@ final class SimulateCommand extends Subcommand {
         if (files.isEmpty()) {
             Arrays.stream(Demand.values()).forEach(demand -> contenders.add(Contender.demand(demand, maxNodes)));
         }
-        Console.requireWritable(report);
+        Console.requireWritable(report, Stream.<@Nullable String>concat(files.stream(), Stream.ofNullable(traceFile)));
         Trace trace = traceFile == null
                 ? SyntheticSpark.day(seed, List.of(SyntheticSpark.Kind.values()))
                 : read(console, traceFile, profile);
@@ -137,12 +138,19 @@ final class SimulateCommand extends Subcommand {
         Reading reading = policies.read(console, file);
         Policy policy = PolicyOptions.valid(reading);
         String name = String.valueOf(Path.of(file).getFileName());
+        warnOfTrino(console, policy);
         if (reading.format().contains("managed scaling")) {
             console.warn(name + " is an EMR managed scaling policy. That algorithm is unpublished and cannot be"
                     + " simulated, so its row shows Bellows' own sizing within the same limits.");
             return Contender.of("Bellows within the limits of " + name + " (not EMR managed scaling)", policy);
         }
         return Contender.of(name, policy);
+    }
+
+    static void warnOfTrino(Console console, Policy policy) {
+        if (policy.readTrino()) {
+            console.warn("The model runs only YARN work, so these figures say nothing about Trino.");
+        }
     }
 
     private Profile profile() {

@@ -125,7 +125,8 @@ final class AssessAccuracy {
                 assessed.low().nodeHours() <= truth && truth <= assessed.high().nodeHours(),
                 assessed.high().nodeHours() / assessed.low().nodeHours(),
                 assessed.bellows().nodeHours() / truth,
-                assessed.waiting().leastSeconds() <= under.weightedDelaySeconds()
-                        && under.weightedDelaySeconds() <= assessed.waiting().mostSeconds());
+                assessed.waiting().then().leastSeconds() <= under.weightedDelaySeconds()
+                        && under.weightedDelaySeconds()
+                                <= assessed.waiting().then().mostSeconds());
     }
 }

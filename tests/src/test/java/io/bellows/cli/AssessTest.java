@@ -127,6 +127,18 @@ class AssessTest {
     }
 
     @Test
+    void aClusterThatWasWatchedForADayIsReadyThoughItsOwnScalerIsStillAttached() {
+        rig.settings.put(Settings.MODE, "shadow");
+        rig.policy("{max: 40, demand: balanced, readYarn: true}");
+        withPast("j-A", Profile.EMR).nativePolicy("{\"ComputeLimits\": {}}");
+        rig.alarm("j-A");
+        rig.after(24 * 60).alarm("j-A");
+
+        assertThat(shell.run("assess j-A --days 2").out().strip())
+                .endsWith("Detach the cloud's own autoscaler when you go live. To go live, it is ready.");
+    }
+
+    @Test
     void anExportGivesWhatWasPaidWithoutItsGapsAndCallsNoCloud() {
         JsonNode whole = shell.typing(
                         "\uFEFF" + export(24, 8, point -> true).replace("\n", "\r\n"),
@@ -141,6 +153,47 @@ class AssessTest {
         assertThat(gappy.at("/actual/nodeHours").asDouble()).isCloseTo(20 * 20, withinPercentage(0.1));
         assertThat(gappy.path("notes").toString()).contains("gaps of 4 hours");
         assertThat(rig.calls(".*")).isEmpty();
+    }
+
+    @Test
+    void aHistoryInWhichNothingWaitedIsNotSaidToHaveWaited() {
+        ObjectNode history = (ObjectNode) Json.parse(export(24, 8, point -> true));
+        ObjectNode pending = history.at("/MetricDataResults/0").deepCopy();
+        pending.put("Label", "ContainerPending").putPOJO("Values", new int[24 * 12]);
+        history.withArrayProperty("MetricDataResults").add(pending);
+
+        assertThat(shell.typing(Json.write(history), "assess --history - --price 0.5")
+                        .out())
+                .contains("against no wait now");
+    }
+
+    @Test
+    void aPolicyThatCannotKeepUpIsNotPraisedForItsSaving() throws IOException {
+        Path policy = Files.writeString(folder.resolve("small.yaml"), "{max: 1, demand: balanced}");
+
+        assertThat(shell.typing(export(6, 20, point -> true), "assess --history - --price 0.5 --policy " + policy)
+                        .out())
+                .startsWith("Work would wait much longer");
+    }
+
+    @Test
+    void aClusterThatIsNamedTwiceIsCountedOnce() {
+        withPast("j-A", Profile.EMR).name("etl");
+
+        assertThat(shell.run("assess etl j-A --days 1 --json").json().path("clusters"))
+                .hasSize(1);
+    }
+
+    @Test
+    void aReportNeverOverwritesAnInput() throws IOException {
+        Path policy = Files.writeString(folder.resolve("p.yaml"), "max: 5");
+
+        for (String command : List.of("simulate", "assess --all")) {
+            assertThat(shell.run(command + " --policy " + policy + " --report " + folder.resolve("./p.yaml"))
+                            .err())
+                    .contains("would overwrite");
+        }
+        assertThat(policy).hasContent("max: 5");
     }
 
     @Test

@@ -58,27 +58,35 @@ public record Assessment(
     /** How far off the task nodes' hours may be. {@code tests/bench assess} checks that the truth lies within. */
     private static final double ERROR = 1.26;
 
-    /** A query's delay, weighted by its work: at the real sizes, and the least and the most under the policy. */
-    public record Waiting(double nowSeconds, double leastSeconds, double mostSeconds) {
-        static Waiting of(List<Result> before, List<Result> under, boolean fromLogs) {
-            double most = mean(under);
-            return new Waiting(mean(before), fromLogs ? most : most / RebuiltLoad.WAITS_TOO_LONG_BY, most);
-        }
+    /** The least and the most that a query waits, weighted by its work. */
+    public record Delay(double leastSeconds, double mostSeconds) {
+        static final Delay NONE = new Delay(0, 0);
 
-        private static double mean(List<Result> results) {
-            return results.stream()
+        static Delay of(List<Result> results, boolean fromLogs) {
+            double most = results.stream()
                     .mapToDouble(Result::weightedDelaySeconds)
                     .average()
                     .orElseThrow();
+            return new Delay(fromLogs ? most : most / RebuiltLoad.WAITS_TOO_LONG_BY, most);
         }
 
-        public String then() {
+        @Override
+        public String toString() {
             return (leastSeconds == mostSeconds
                             ? ""
                             : Money.minutes(leastSeconds).replace(" min", " to "))
                     + Money.minutes(mostSeconds);
         }
     }
+
+    /** The delay at the real sizes, and under the policy. */
+    public record Waiting(Delay now, Delay then) {
+        /** By more than a few nodes' boots, even at the best. */
+        boolean muchLonger() {
+            return then.leastSeconds() > 2 * now.mostSeconds() + 15 * 60;
+        }
+    }
+
     /** Core and task nodes over the whole period. The cost is absent where a price is. */
     public record Bill(double nodeHours, OptionalDouble cost) {
         /** What savings are measured in. */
@@ -127,9 +135,6 @@ public record Assessment(
         List<Result> under = IntStream.range(0, lives.size())
                 .mapToObj(index -> lives.get(index).under(policy, loads.get(index)))
                 .toList();
-        List<Result> before = IntStream.range(0, lives.size())
-                .mapToObj(index -> lives.get(index).asItWas(policy, loads.get(index)))
-                .toList();
         under.stream().map(Result::warning).filter(Objects::nonNull).findFirst().ifPresent(why -> {
             throw new BadInput("the policy cannot scale this cluster in the model: " + why);
         });
@@ -148,6 +153,8 @@ public record Assessment(
                 lives.stream().map(Rerun::start).min(Comparator.naturalOrder()).orElseThrow();
         Instant to =
                 lives.stream().map(Rerun::end).max(Comparator.naturalOrder()).orElseThrow();
+        boolean fromLogs = lives.stream()
+                .allMatch(life -> choices.logs().flatMap(life::within).isPresent());
         boolean onAndOff = lives.size() > 1 || lives.get(0).life.ended();
         return new Assessment(
                 usage.name(),
@@ -158,12 +165,7 @@ public record Assessment(
                 withTaskHours.apply(simulated),
                 withTaskHours.apply(Math.max(0, simulated - whole * (1 - 1 / ERROR))),
                 withTaskHours.apply(simulated + whole * (ERROR - 1)),
-                Waiting.of(
-                        before,
-                        under,
-                        lives.stream()
-                                .allMatch(life ->
-                                        choices.logs().flatMap(life::within).isPresent())),
+                new Waiting(delayNow(lives, loads, policy, fromLogs), Delay.of(under, fromLogs)),
                 PolicyWriter.write(policy),
                 prices,
                 notes(usage, lives, choices, hours),
@@ -171,6 +173,17 @@ public record Assessment(
                         .boxed()
                         .flatMap(index -> lives.get(index).moments(under.get(index)).stream())
                         .toList());
+    }
+
+    /** Rebuilt work comes in lumps, and so waits a little even where the history shows that the real work never did. */
+    private static Delay delayNow(List<Rerun> lives, List<Trace> loads, Policy policy, boolean fromLogs) {
+        return !fromLogs && lives.stream().allMatch(Rerun::neverWaited)
+                ? Delay.NONE
+                : Delay.of(
+                        IntStream.range(0, lives.size())
+                                .mapToObj(index -> lives.get(index).asItWas(policy, loads.get(index)))
+                                .toList(),
+                        fromLogs);
     }
 
     private static Map<Usage.Kind, Double> total(Stream<Map<Usage.Kind, Double>> parts) {
@@ -245,6 +258,10 @@ public record Assessment(
                 : String.format(Locale.ROOT, "%,.0f node-hours", value);
     }
 
+    boolean savesLittle() {
+        return saving(bellows) < 0.1 * aMonth(actual.amount());
+    }
+
     /** The conclusion, with any bad news first. */
     public String headline() {
         double paid = aMonth(actual.amount());
@@ -254,14 +271,17 @@ public record Assessment(
                 : saving(low) > 0
                         ? "from " + amount(-saving(high)) + " more to " + amount(saving(low)) + " less"
                         : "between " + amount(-saving(low)) + " and " + amount(-saving(high)) + " more";
-        return (share < 0 ? "Bellows would cost more here. " : share < 0.1 ? "Bellows would save little here. " : "")
+        return (waiting.muchLonger() ? "Work would wait much longer under this policy. " : "")
+                + (share < 0
+                        ? "Bellows would cost more here. "
+                        : savesLittle() ? "Bellows would save little here. " : "")
                 + "You paid " + (actual.cost().isPresent() ? "" : "for ") + "about " + amount(paid) + " a month for "
                 + name + ". With Bellows that would be about " + amount(paid - saving(bellows))
                 + ", which is " + amount(Math.abs(saving(bellows))) + " (" + Math.round(100 * Math.abs(share)) + "%) "
                 + (share < 0 ? "more" : "less") + ", with a range " + (range.startsWith("from") ? "" : "of ")
                 + range.replace("between ", "").replace(" and ", " to ")
-                + ". A query would wait " + waiting.then() + " for capacity, against about "
-                + Money.minutes(waiting.nowSeconds()) + " now.";
+                + ". A query would wait " + waiting.then() + " for capacity, against "
+                + (waiting.now().equals(Delay.NONE) ? "no wait" : waiting.now()) + " now.";
     }
 
     public ObjectNode json() {
@@ -271,15 +291,17 @@ public record Assessment(
                 .put("from", from.toString())
                 .put("to", to.toString())
                 .put("currency", prices.currency());
-        ObjectNode paid =
-                json.putObject("actual").put("nodeHours", actual.nodeHours()).put("delaySeconds", waiting.nowSeconds());
+        ObjectNode paid = json.putObject("actual")
+                .put("nodeHours", actual.nodeHours())
+                .put("delaySecondsLow", waiting.now().leastSeconds())
+                .put("delaySecondsHigh", waiting.now().mostSeconds());
         ObjectNode ours = json.putObject("bellows")
                 .put("simulated", true)
                 .put("nodeHours", bellows.nodeHours())
                 .put("nodeHoursLow", low.nodeHours())
                 .put("nodeHoursHigh", high.nodeHours())
-                .put("delaySecondsLow", waiting.leastSeconds())
-                .put("delaySecondsHigh", waiting.mostSeconds());
+                .put("delaySecondsLow", waiting.then().leastSeconds())
+                .put("delaySecondsHigh", waiting.then().mostSeconds());
         actual.cost().ifPresent(cost -> {
             paid.put("cost", cost);
             ours.put("cost", bellows.amount())

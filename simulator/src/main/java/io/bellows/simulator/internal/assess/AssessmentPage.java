@@ -79,7 +79,10 @@ public final class AssessmentPage {
                 .amount(worth.stream()
                         .mapToDouble(one -> one.saving(estimate.apply(one)))
                         .sum());
-        return (worth.isEmpty() ? "Bellows would save nothing here. " : "")
+        long slower = all.stream().filter(one -> one.waiting().muchLonger()).count();
+        long little = worth.stream().filter(Assessment::savesLittle).count();
+        return (slower > 0 ? "Work would wait much longer on " + slower + " of these clusters. " : "")
+                + (worth.isEmpty() ? "Bellows would save nothing here. " : "")
                 + "You paid about "
                 + all.get(0)
                         .amount(priced.stream()
@@ -90,7 +93,8 @@ public final class AssessmentPage {
                         : " On " + (worth.size() == priced.size() ? "all" : worth.size())
                                 + " of them Bellows would save about "
                                 + saved.apply(Assessment::bellows) + " a month, with a range of "
-                                + saved.apply(Assessment::high) + " to " + saved.apply(Assessment::low) + ".");
+                                + saved.apply(Assessment::high) + " to " + saved.apply(Assessment::low) + ".")
+                + (little > 0 ? " On " + little + " of those, the saving is under a tenth of the bill." : "");
     }
 
     private static Section section(Assessment one, @Nullable String remark) {

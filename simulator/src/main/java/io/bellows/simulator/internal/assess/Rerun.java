@@ -83,6 +83,10 @@ public final class Rerun {
         return periods.get(periods.size() - 1).time().plus(step);
     }
 
+    boolean neverWaited() {
+        return life.readings().hasBacklog() && periods.stream().allMatch(period -> period.waiting() == 0);
+    }
+
     int mostTaskNodes() {
         return (int) Math.round(periods.stream()
                         .mapToDouble(Readings.Period::nodes)
