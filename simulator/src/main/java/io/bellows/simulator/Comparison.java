@@ -29,7 +29,9 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                         + " with nodes of %d vcores and %,d MB that boot in %s and cost $%s an hour.%s",
                 trace.name(),
                 trace.size(),
-                trace.spark().isEmpty() ? "jobs" : "Spark queries",
+                trace.spark().isEmpty()
+                        ? (trace.size() == 1 ? "job" : "jobs")
+                        : (trace.size() == 1 ? "Spark query" : "Spark queries"),
                 profile.name(),
                 profile.nodeVcores(),
                 profile.nodeMemoryMb(),
@@ -50,7 +52,10 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                 .orElse(results.get(0));
         double change = ours.nodeHours() / baseline().nodeHours() - 1;
         return "With " + Text.quote(ours.policy()) + " the bill is " + Money.of(cost(ours), "USD") + ", which is "
-                + whole(100 * Math.abs(change)) + "% " + (change > 0 ? "more" : "less") + " than with "
+                + (Math.abs(change) < 0.005
+                        ? "about the same as"
+                        : whole(100 * Math.abs(change)) + (change > 0 ? "% more than" : "% less than"))
+                + " with "
                 + Text.quote(baseline().policy()) + ". Work waits " + Money.minutes(ours.meanDelaySeconds())
                 + " on average, against " + Money.minutes(baseline().meanDelaySeconds()) + ".";
     }
@@ -62,7 +67,9 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
     public List<String> cells(Result result) {
         return List.of(
                         result.policy() + (result.baseline() ? " (baseline)" : ""),
-                        whole(result.nodeHours()),
+                        result.nodeHours() < 10
+                                ? String.format(Locale.ROOT, "%.2f", result.nodeHours())
+                                : whole(result.nodeHours()),
                         Money.of(cost(result), "USD"),
                         whole(100 * result.waste()) + "%",
                         Money.minutes(result.meanDelaySeconds()),

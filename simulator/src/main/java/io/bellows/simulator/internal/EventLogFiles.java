@@ -109,7 +109,10 @@ public final class EventLogFiles {
         EventLogFiles logs = new EventLogFiles(new TraceBuilder(name));
         logs.readAll(parts, true);
         if (logs.applications.isEmpty()) {
-            throw new BadInput(name + ": found no Spark event log with a task that succeeded");
+            throw new BadInput(name + ": found no Spark event log with a task that succeeded"
+                    + (parts.stream().anyMatch(part -> part.name().endsWith(".csv"))
+                            ? "; for a CSV trace, pass the file itself"
+                            : ""));
         }
         logs.applications.values().forEach(logs.trace::add);
         logs.trace.caveat(

@@ -26,6 +26,8 @@ public final class TraceBuilder {
     /** A time below this, which is in 1985, is not a date but a count of seconds from some start. */
     private static final double EARLIEST_DATE = 5e8;
 
+    private static final double LATEST_DATE = 5e9;
+
     /** What a job costs in the trace and in the results of the policies that run at once. */
     private static final long BYTES_A_JOB = 250;
 
@@ -73,9 +75,16 @@ public final class TraceBuilder {
         long tasks = jobs.stream().mapToLong(Job::tasks).sum()
                 + spark.stream().mapToLong(SparkApp::tasks).sum();
         double origin = arrivals.getMin() > 86_400 ? Math.floor(arrivals.getMin()) : 0;
-        if (arrivals.getMax() - origin > LONGEST_SECONDS || tasks > MOST_TASKS) {
-            throw new BadInput(file + ": a trace may span at most 366 days and hold at most 200 million tasks;"
-                    + " are its times in seconds?");
+        if (tasks > MOST_TASKS) {
+            throw new BadInput(file + ": a trace may hold at most 200 million tasks");
+        }
+        if (arrivals.getMax() - origin > LONGEST_SECONDS) {
+            boolean dated = origin >= EARLIEST_DATE && arrivals.getMax() < LATEST_DATE;
+            throw new BadInput(file + ": a trace may span at most 366 days"
+                    + (dated
+                            ? ", and this one runs from " + Instant.ofEpochSecond((long) origin) + " to "
+                                    + Instant.ofEpochSecond((long) arrivals.getMax()) + "; pass a part of it"
+                            : "; are its times in seconds?"));
         }
         jobs.replaceAll(job -> new Job(
                 job.submitSeconds() - origin, job.tasks(), job.taskSeconds(), job.taskMemoryMb(), job.taskVcores()));
