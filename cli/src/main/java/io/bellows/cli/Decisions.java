@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +17,10 @@ final class Decisions {
     private Decisions() {}
 
     static String headline(Decision decision) {
+        if (decision.reason() == Reason.MANUAL_RESIZE && !decision.acts()) {
+            // An operator's warm floor or reset is stored as a hold, which every release can read.
+            return Text.oneLine(decision.explanation());
+        }
         return decision.action().code() + " (" + decision.reason().code() + "): "
                 + Text.oneLine(decision.explanation());
     }

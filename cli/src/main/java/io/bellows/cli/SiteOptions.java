@@ -145,7 +145,7 @@ final class SiteOptions {
         throw new BadInput(
                 found.isEmpty()
                         ? Text.quote(text)
-                                + " is not a cluster that runs now; write its name, emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME"
+                                + " is not a cluster that runs now; write its name exactly as 'bellows status' lists it, or emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME"
                         : Text.quote(text)
                                 + " may mean more than one cluster; give the id or --deployment of the one you mean: "
                                 + found.stream()

@@ -8,6 +8,7 @@ import io.bellows.core.Operator;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.operator.StatusReader;
 import io.bellows.core.internal.passes.Concurrently;
+import io.bellows.core.internal.state.ClusterRecords;
 import io.bellows.engine.Decision;
 import java.io.IOException;
 import java.util.List;
@@ -29,7 +30,9 @@ final class StatusCommand extends Subcommand {
     @Parameters(arity = "0..1", paramLabel = "CLUSTER", description = "One cluster, to show in full.")
     private @Nullable String cluster;
 
-    @Option(names = "--problems", description = "List only the clusters that have a condition or an error.")
+    @Option(
+            names = "--problems",
+            description = "List only the clusters that have a condition or an error, or that Bellows has never seen.")
     private boolean problems;
 
     @Mixin
@@ -42,6 +45,7 @@ final class StatusCommand extends Subcommand {
 
     private int showOne(Console console, Site.Located found) {
         Deployment deployment = found.site().deployment();
+        warnIfStateless(console, found.site().name(), deployment);
         ClusterStatus status = new Operator(deployment).status(found.ref());
         Optional<Decision> now = new StatusReader(deployment).decisionNow(status.cluster());
         StatusView one = new StatusView(found.site().name(), status);
@@ -53,13 +57,21 @@ final class StatusCommand extends Subcommand {
         return status.outOfDate() ? Bellows.FAILURE : 0;
     }
 
+    private static void warnIfStateless(Console console, String site, Deployment deployment) {
+        ClusterRecords.whyNotShared(deployment)
+                .ifPresent(why -> console.warn(
+                        "The pauses, conditions and decisions of " + site + " are not known: " + why + "."));
+    }
+
     /** One deployment that cannot be read does not hide the others. */
     private int showAll(Console console) throws IOException {
         List<Site> chosen = sites.all(console);
         Map<String, String> unread = new ConcurrentSkipListMap<>();
         List<StatusView> all = Concurrently.map(chosen, site -> {
                     try {
-                        return new Operator(site.deployment())
+                        Deployment deployment = site.deployment();
+                        warnIfStateless(console, site.name(), deployment);
+                        return new Operator(deployment)
                                 .overview().stream()
                                         .map(status -> new StatusView(site.name(), status))
                                         .toList();

@@ -37,8 +37,11 @@ record StatusView(String deployment, ClusterStatus status) {
         return table.toString();
     }
 
+    /** Where no decision is stored, the function is not running or this is not its state. Neither is an all-clear. */
     boolean troubled() {
-        return !status.conditions().isEmpty() || status.problem().isPresent();
+        return !status.conditions().isEmpty()
+                || status.problem().isPresent()
+                || status.last().isEmpty();
     }
 
     private String conditions() {

@@ -68,13 +68,15 @@ final class WarmCommand extends ClusterCommand {
                 () -> reconciler.pass(Request.dryRun(cluster(), null, Map.of())).decision();
         Decision now = plan.get();
         int size = now.sizes() == null ? min : Math.min(min, now.sizes().max());
-        boolean live = status.mode().equals(Mode.LIVE.code()) && now.reason() != Reason.NATIVE_AUTOSCALER;
+        // A decision without sizes never reached the engine, as when the policy is broken.
+        boolean blocked = now.sizes() == null || now.reason() == Reason.NATIVE_AUTOSCALER;
+        boolean live = status.mode().equals(Mode.LIVE.code()) && !blocked;
         if (size < min) {
             console.warn("The policy allows at most " + size + ", so that is the floor.");
         }
         if (!live) {
             console.warn("Bellows does not resize this cluster now, so the floor orders no nodes: "
-                    + (now.reason() == Reason.NATIVE_AUTOSCALER ? now.explanation() : "its mode is " + status.mode())
+                    + (blocked ? now.explanation() : "its mode is " + status.mode())
                     + ".");
         } else if (deployment.mode() == Mode.LIVE && now.action() == Action.SCALE_OUT) {
             // The next tick would do the same, up to a minute later.
@@ -95,7 +97,9 @@ final class WarmCommand extends ClusterCommand {
                     min == 0
                             ? cluster() + " has no warm floor now."
                             : cluster() + " has a floor of " + size + " until " + floor.until() + ". The nodes are "
-                                    + (ready ? "running." : "not running yet."));
+                                    + (ready
+                                            ? "running."
+                                            : now.sizes() == null ? "not known to be running." : "not running yet."));
         }
         return await && !ready ? Bellows.FAILURE : 0;
     }

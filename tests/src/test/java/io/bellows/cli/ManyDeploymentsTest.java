@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.cli.Shell.Run;
 import io.bellows.core.Description;
+import io.bellows.core.Settings;
 import io.bellows.core.Store;
 import io.bellows.core.internal.Release;
 import io.bellows.engine.Cloud;
@@ -93,6 +94,41 @@ class ManyDeploymentsTest {
         Run run = shell.run("status");
         assertThat(run.exit()).isEqualTo(2);
         assertThat(run.err()).contains("all.yaml", complaint);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"no-such-folder,no such folder", "'',set BELLOWS_STATE"})
+    void stateThatIsNotTheFunctionsGivesNoAllClear(String state, String complaint) {
+        rig.cluster("j-A", 2, 20).name("etl");
+        rig.tick();
+        assertThat(shell.run("status --problems").out()).contains("No cluster that was read has a problem");
+
+        rig.settings.put(Settings.STATE, state);
+        Run run = shell.run("status --problems");
+        assertThat(run.out()).contains("etl", "never");
+        assertThat(run.err()).contains(complaint);
+        assertThat(shell.run("doctor etl").out()).doesNotContain("the store can be read");
+    }
+
+    @Test
+    void aPauseAndItsEndAreInTheHistoryBeforeAnyTickHasSeenThem() {
+        rig.cluster("j-A", 2, 20);
+        shell.run("pause j-A --by dana --reason backfill");
+        shell.run("resume j-A");
+
+        assertThat(shell.run("history j-A").out())
+                .containsSubsequence("paused the cluster: 'backfill' (by dana)", "ended the pause")
+                .doesNotContain("manual-resize");
+    }
+
+    @Test
+    void warmSaysThatABrokenPolicyOrdersNoNodes() {
+        rig.cluster("j-A", 2, 20);
+        rig.policy("max: many");
+
+        Run run = shell.run("warm j-A --min 5 --wait");
+        assertThat(run.exit()).isOne();
+        assertThat(run.err()).contains("the floor orders no nodes", "max");
     }
 
     @Test
@@ -200,6 +236,7 @@ class ManyDeploymentsTest {
         store.write("j-A", "{", Optional.empty(), rig.clock.instant());
         store.write("j-B", "{\"version\": 2}", Optional.empty(), rig.clock.instant());
 
+        assertThat(shell.run("status j-A").err()).contains("Run 'bellows reset'");
         assertThat(shell.run("reset j-A").exit()).isZero();
         assertThat(rig.alarm("j-A").path("action").asText()).isEqualTo("scale-out");
         assertThat(shell.run("reset j-B").err()).contains("upgrade Bellows");

@@ -7,7 +7,6 @@ import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.operator.BoundsWarning;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
@@ -156,8 +155,7 @@ public final class ManualResize {
     }
 
     private String recordAndPause(String signature) {
-        if (FolderStore.missing(deployment.store()).isPresent()
-                || deployment.store().isEmpty()) {
+        if (ClusterRecords.whyNotShared(deployment).isPresent()) {
             return Settings.STATE + " is not set, or names no folder that exists, so the autoscaler was not paused."
                     + " It will hold scale-in for a while, but may grow the cluster.";
         }

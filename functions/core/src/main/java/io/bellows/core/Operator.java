@@ -58,7 +58,10 @@ public final class Operator {
         requireState();
         String id = find(ref).id();
         State before = records.state(id);
-        records.pause(id, new State.Pause(until, why), deployment.now());
+        State.Pause pause = new State.Pause(until, why);
+        records.pause(id, pause, deployment.now());
+        records.notePause(id, pause);
+
         if (before.last() == null) {
             return Optional.of("No pass has stored a decision for this cluster here. Is " + Settings.STATE
                     + " the function's own?");
@@ -71,6 +74,7 @@ public final class Operator {
         requireState();
         Description cluster = find(ref);
         records.pause(cluster.id(), null, deployment.now());
+        records.notePause(cluster.id(), null);
         return !cluster.pausedByTag() && records.pauseOfAll(deployment.now()).isEmpty();
     }
 

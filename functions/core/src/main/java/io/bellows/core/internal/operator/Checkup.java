@@ -15,6 +15,7 @@ import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
 import io.bellows.core.internal.trino.WorkerDrains;
 import io.bellows.engine.Decision;
@@ -97,6 +98,10 @@ public final class Checkup {
                     "Set it as the function has it");
             return Optional.empty();
         }
+        if (FolderStore.missing(deployment.store()).isPresent()) {
+            warn("state", ClusterRecords.whyNotShared(deployment).orElseThrow(), "Set it as the function has it");
+            return Optional.empty();
+        }
         Optional<State> state = attempt("state", () -> new ClusterRecords(deployment).state(cluster.id()));
         state.ifPresent(this::lastPass);
         state.flatMap(read -> read.pauseAt(deployment.now()))
@@ -165,7 +170,7 @@ public final class Checkup {
                         "nodes", sick, "Run 'yarn node -list -all' on the master; a full disk is the usual cause"));
         Decision decision = seen.decision();
         if (BLOCKING.contains(decision.reason())) {
-            error("pools", decision.explanation(), "See '" + decision.reason().code() + "' in the operations manual");
+            error("pools", decision.explanation(), "See '" + decision.reason().code() + "' in docs/reasons.md");
         } else {
             ok("pools", "the policy finds pools that it can resize");
         }
@@ -235,7 +240,7 @@ public final class Checkup {
         String fix = switch (fault.kind()) {
             case PERMISSION -> "Sign in, or grant the permission";
             case POLICY -> "Run 'bellows validate' on the file, and store it under the name in the tag";
-            case STATE -> "Upgrade Bellows, or delete the document to start afresh";
+            case STATE -> "Run 'bellows reset', or upgrade Bellows if a newer release wrote the state";
             case THROTTLED, UNAVAILABLE, REJECTED, INTERNAL -> "Check the settings and the network, then try again";
         };
         error(name, fault.getMessage(), fix);

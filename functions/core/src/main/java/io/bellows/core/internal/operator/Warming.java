@@ -3,10 +3,7 @@ package io.bellows.core.internal.operator;
 import io.bellows.core.BadInput;
 import io.bellows.core.Deployment;
 import io.bellows.core.Description;
-import io.bellows.core.History;
-import io.bellows.core.Mode;
 import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.pools.WarmFloor;
 import java.time.Duration;
@@ -26,19 +23,13 @@ public final class Warming {
         return new WarmFloor(min, now.plus(length), author.signature());
     }
 
-    /** What the history says of it. */
-    public static History.Entry entry(String clusterId, WarmFloor floor, Mode mode, Instant now) {
-        String what = floor.min() == 0
-                ? "an operator ended the warm floors"
-                : "an operator warmed the cluster to " + floor.min() + " until " + floor.until();
-        return new History.Entry(
-                Decision.hold(now, clusterId, Reason.MANUAL_RESIZE, what + floor.why()), mode, null, null, null);
-    }
-
     public static void store(Deployment deployment, Description cluster, WarmFloor floor) {
         ClusterRecords records = new ClusterRecords(deployment);
         records.states.update(
                 cluster.id(), state -> state.watching(state.watch().warmed(floor, deployment.now())), deployment.now());
-        records.append(entry(cluster.id(), floor, deployment.mode(), deployment.now()));
+        String what = floor.min() == 0
+                ? "an operator ended the warm floors"
+                : "an operator asked for a warm floor of " + floor.min() + " until " + floor.until();
+        records.note(cluster.id(), Reason.MANUAL_RESIZE, what + floor.why());
     }
 }

@@ -44,14 +44,21 @@ public final class ClusterRecords {
 
     /** The records that the function keeps. Throws {@link BadInput} if the settings do not lead to them. */
     public static ClusterRecords shared(Deployment deployment) {
-        if (deployment.store().isEmpty()) {
-            throw new BadInput("set " + Settings.STATE + " to where the function keeps its state");
-        }
-        FolderStore.missing(deployment.store()).ifPresent(folder -> {
-            throw new BadInput(Settings.STATE + " is " + Text.quote(folder.toString())
-                    + ", and there is no such folder; for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
+        whyNotShared(deployment).ifPresent(why -> {
+            throw new BadInput(why);
         });
         return new ClusterRecords(deployment);
+    }
+
+    /** Why the settings cannot lead to the function's records, if that is plain without a call. */
+    public static Optional<String> whyNotShared(Deployment deployment) {
+        return deployment.store().isEmpty()
+                ? Optional.of("set " + Settings.STATE
+                        + ", or the deployment's 'state', to where the function keeps its state")
+                : FolderStore.missing(deployment.store())
+                        .map(
+                                folder -> Settings.STATE + " is " + Text.quote(folder.toString())
+                                        + ", and there is no such folder; for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
     }
 
     public State state(String id) {
@@ -81,8 +88,22 @@ public final class ClusterRecords {
                 .isEmpty()) {
             throw new Fault(Fault.Cause.UNAVAILABLE, "a pass changed the state at the same time; try again");
         }
-        Decision note = Decision.hold(now, id, Reason.MANUAL_RESIZE, "an operator reset the stored state" + signature);
-        append(new History.Entry(note, deployment.mode(), null, null, null));
+        note(id, Reason.MANUAL_RESIZE, "an operator reset the stored state" + signature);
+    }
+
+    /** Adds to the history something that a person did, other than a resize. */
+    public void note(String id, Reason reason, String words) {
+        append(new History.Entry(
+                Decision.hold(deployment.now(), id, reason, words), deployment.mode(), null, null, null));
+    }
+
+    /** A pause is in the history at once. The first pass that meets it takes its place there, and the next decision marks its end. */
+    public void notePause(String id, State.@Nullable Pause pause) {
+        if (pause != null) {
+            note(id, Reason.PAUSED, pause.why() + ", until " + pause.until());
+        } else if (histories.load(id).value().endsWithUnseenPause()) {
+            note(id, Reason.MANUAL_RESIZE, "an operator ended the pause");
+        }
     }
 
     public void pause(String id, State.@Nullable Pause pause, Instant now) {

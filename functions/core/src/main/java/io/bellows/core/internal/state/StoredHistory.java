@@ -5,6 +5,7 @@ import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.History;
 import io.bellows.core.internal.json.Json;
+import io.bellows.engine.Reason;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -31,10 +32,20 @@ record StoredHistory(List<JsonNode> entries) {
         }
     }
 
+    /** Whether the newest entry is an operator's own note of a pause, which has no sizes, and not the decision of a pass. */
+    boolean endsWithUnseenPause() {
+        JsonNode newest = entries.isEmpty()
+                ? Json.object()
+                : entries.get(entries.size() - 1).path("decision");
+        return newest.path("reason").asText().equals(Reason.PAUSED.code()) && !newest.hasNonNull("sizes");
+    }
+
     StoredHistory plus(History.Entry entry) {
+        boolean replaces =
+                entry.decision().reason() == Reason.PAUSED && entry.decision().sizes() != null && endsWithUnseenPause();
         Deque<JsonNode> newest = new ArrayDeque<>(List.of(Json.MAPPER.<JsonNode>valueToTree(entry)));
         int characters = Json.write(entry).length();
-        for (int index = entries.size() - 1; index >= 0 && newest.size() < MOST_ENTRIES; index--) {
+        for (int index = entries.size() - (replaces ? 2 : 1); index >= 0 && newest.size() < MOST_ENTRIES; index--) {
             characters += Json.write(entries.get(index)).length();
             if (characters > MOST_CHARACTERS) {
                 break;

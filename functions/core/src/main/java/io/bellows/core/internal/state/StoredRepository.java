@@ -84,8 +84,12 @@ final class StoredRepository<T> implements Repository<T> {
             return new Document(
                     key, Json.bindStored(content, type), Optional.of(stored.revision()), savedAt, stored.document());
         } catch (BadInput unreadable) {
+            String why = unreadable.getMessage();
+            boolean resettable = type == State.class && !why.contains(NEWER);
             throw new Fault(
-                    Fault.Cause.STATE, "the stored document " + key + " is left untouched: " + unreadable.getMessage());
+                    Fault.Cause.STATE,
+                    "the stored document " + key + " is left untouched: " + why
+                            + (resettable ? ". Run 'bellows reset' on the cluster to start afresh" : ""));
         }
     }
 
