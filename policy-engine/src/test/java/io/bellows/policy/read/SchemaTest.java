@@ -44,7 +44,7 @@ class SchemaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"demand", "rules", "spot-with-fallback", "office-hours", "trino"})
+    @ValueSource(strings = {"demand", "rules", "spot-with-fallback", "office-hours", "spark", "trino"})
     void everyExampleIsSoundFitsTheSchemaAndSurvivesImport(String name) throws IOException {
         String text = Files.readString(Path.of("examples", name + ".yaml"));
         Reading reading = PolicyReader.read(name, text);
