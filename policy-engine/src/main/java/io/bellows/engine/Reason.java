@@ -2,7 +2,7 @@ package io.bellows.engine;
 
 import io.bellows.policy.Coded;
 
-/** Why a decision is what it is. The codes are stable, and the operations manual explains each. */
+/** Why a decision is what it is. The codes are stable, and {@code docs/reasons.md} explains each. */
 public enum Reason implements Coded {
     // Resizes.
     RULE_FIRED,

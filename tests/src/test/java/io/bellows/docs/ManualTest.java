@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -68,7 +69,7 @@ class ManualTest {
 
     @Test
     void everyReasonAndEveryFindingCodeIsExplained() throws IOException {
-        assertThat(matches(Path.of("docs/operations.md"), "`([a-z-]+)`"))
+        assertThat(matches(Path.of("docs/reasons.md"), "`([a-z-]+)`"))
                 .containsAll(Arrays.stream(Reason.values()).map(Coded::code).toList());
         List<String> explained =
                 matches(Path.of("docs/existing-policies.md"), "`([a-z-]+)`").toList();
@@ -81,13 +82,28 @@ class ManualTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() throws IOException {
+    void everyLinkLeadsToAFileAndToOneOfItsHeadings() throws IOException {
         for (Path page : Stream.concat(
                         Samples.files(Path.of("docs"), ".*\\.md").stream(),
                         Samples.files(Path.of("."), ".*\\.md").stream())
                 .toList()) {
-            assertThat(matches(page, "]\\((?!http)([^)#]+)"))
-                    .allSatisfy(link -> assertThat(page.resolveSibling(link)).exists());
+            for (String link : matches(page, "]\\((?!http)([^)]+)").toList()) {
+                String[] parts = link.split("#");
+                Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+                assertThat(target).exists();
+                if (parts.length > 1) {
+                    assertThat(anchors(target))
+                            .as("the link %s in %s", link, page)
+                            .contains(parts[1]);
+                }
+            }
         }
+    }
+
+    private static Stream<String> anchors(Path page) throws IOException {
+        return matches(page, "(?m)^#+ ([^\n]+)")
+                .map(heading -> heading.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'));
     }
 }
