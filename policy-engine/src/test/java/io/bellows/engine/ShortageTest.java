@@ -37,6 +37,16 @@ class ShortageTest {
     }
 
     @Test
+    void aFleetThatTimedOutBetweenTwoLooksIsNotTakenForSomeoneElsesResize() {
+        Scene scene = withBackup("{min: 10, max: 20, pools: [{market: spot}, {market: on-demand}]}");
+        scene.trait("task", Pool.Trait.UNTIMED_DRAIN).decide();
+
+        Decision next = scene.after(25).sizes("task", 5, 5).decide();
+        assertThat(next.targets()).isEqualTo(Map.of("backup", 5));
+        assertThat(next.notes()).noneMatch(note -> note.contains("Someone else"));
+    }
+
+    @Test
     void anUnmetMoveBackIsWithdrawnOnlyOnFreshData() {
         Scene scene = movingBack();
         assertThat(scene.after(25).decide().reason()).isEqualTo(Reason.RESIZE_STUCK);

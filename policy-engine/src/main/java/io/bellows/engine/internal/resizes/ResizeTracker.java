@@ -95,6 +95,8 @@ public final class ResizeTracker {
             if (!memory.requested.entrySet().containsAll(intent.targets().entrySet())) {
                 adopt(intent);
             }
+        } else if (changedPools().stream().anyMatch(pool -> timedOutUnseen(pool, intent))) {
+            adopt(intent);
         } else if (changedPools().isEmpty()) {
             if (context.now.isBefore(intent.leaseEnd())) {
                 return Optional.of(DraftDecision.hold(
@@ -138,17 +140,26 @@ public final class ResizeTracker {
                 == intent.targets().size();
     }
 
+    /** A fleet can deliver a part of an order and strike off the rest, all between two looks. No one else has resized it. */
+    private boolean timedOutUnseen(Pool pool, Intent intent) {
+        return pool.requested() > memory.requested.getOrDefault(pool.id(), pool.requested())
+                && pool.requested() < intent.targets().getOrDefault(pool.id(), 0)
+                && cutAtDeadline(pool, turn(pool, intent));
+    }
+
     private void adopt(Intent intent) {
+        List<Pool> ordered = context.pools()
+                .filter(pool ->
+                        (pool.booting() && intent.targets().containsKey(pool.id())) || timedOutUnseen(pool, intent))
+                .toList();
         spendEvidence(memory);
         memory.resizedAt = intent.at();
         Map<String, Integer> requested = new HashMap<>(memory.requested);
         requested.putAll(intent.targets());
         memory.requested = WorkingMemory.frozen(requested);
         Map<String, WorkingMemory.Wait> waits = new HashMap<>(memory.waits);
-        context.pools()
-                .filter(pool -> pool.booting() && intent.targets().containsKey(pool.id()))
-                .forEach(pool -> waits.putIfAbsent(
-                        pool.id(), new WorkingMemory.Wait(turn(pool, intent), turn(pool, intent), pool.running())));
+        ordered.forEach(pool -> waits.putIfAbsent(
+                pool.id(), new WorkingMemory.Wait(turn(pool, intent), turn(pool, intent), pool.running())));
         memory.waits = WorkingMemory.frozen(waits);
         if (intent.drainTimeout() != null) {
             memory.grownAt = intent.at();
@@ -200,12 +211,17 @@ public final class ResizeTracker {
     /** Whether a fleet has cut its target to what it has, at about the deadline that it was given. */
     private boolean timedOut(Pool pool) {
         WorkingMemory.Wait wait = memory.waits.get(pool.id());
-        return pool.has(Pool.Trait.UNTIMED_DRAIN)
-                && pool.requested() <= pool.running()
-                && wait != null
-                && (context.overdue(pool)
-                        || !context.now.isBefore(
-                                wait.began().plus(context.policy.orderTimeout()).minusSeconds(60)));
+        return wait != null && (cutAtDeadline(pool, wait.began()) || (fleetHasAll(pool) && context.overdue(pool)));
+    }
+
+    private boolean cutAtDeadline(Pool pool, Instant orderedAt) {
+        return fleetHasAll(pool)
+                && !context.now.isBefore(
+                        orderedAt.plus(context.policy.orderTimeout()).minusSeconds(60));
+    }
+
+    private static boolean fleetHasAll(Pool pool) {
+        return pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.requested() <= pool.running();
     }
 
     private void followOrders() {
