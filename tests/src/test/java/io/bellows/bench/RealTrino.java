@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 
 /** The real handler scales real Trino. The sandbox's EMR API stands between them, and each of its machines gets a worker. */
@@ -115,9 +116,15 @@ final class RealTrino {
         Instant known = Instant.now().plusSeconds(20);
         tickUntil(
                 "the coordinator has had time to find them", () -> Instant.now().isAfter(known));
-        CompletableFuture<Boolean> query = trino.query(40, 2);
-        tickUntil("a query has tasks on both", () -> count(address -> trino.tasksOn(address) > 0) == 2);
-        return query;
+        AtomicReference<CompletableFuture<Boolean>> query = new AtomicReference<>(trino.query(40, 2));
+        tickUntil("a query has tasks on both", () -> {
+            // Trino may give a whole query to one worker, above all when the other is new.
+            if (query.get().isDone()) {
+                query.set(trino.query(40, 2));
+            }
+            return count(address -> trino.tasksOn(address) > 0) == 2;
+        });
+        return query.get();
     }
 
     private interface Question {

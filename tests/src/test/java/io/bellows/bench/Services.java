@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** The processes of a real service on loopback. Each has a folder of its own, with its log. */
 final class Services implements AutoCloseable {
     static final Path INSTALLED = Path.of("tests/target/real").toAbsolutePath();
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
