@@ -47,6 +47,45 @@ class ShortageTest {
     }
 
     @Test
+    void aFleetThatLostItsNodesAndTimedOutUnseenIsBroughtBackToItsMinimum() {
+        Scene scene = withBackup("{min: 10, max: 20, pools: [{market: spot}, {market: on-demand}]}");
+        scene.trait("task", Pool.Trait.UNTIMED_DRAIN).sizes("task", 4, 0).decide();
+
+        assertThat(scene.after(25).sizes("task", 0, 0).decide().targets()).isEqualTo(Map.of("backup", 10));
+    }
+
+    @Test
+    void anOrderThatAFleetCutShortStillStartsItsRulesCooldown() {
+        Scene scene = new Scene("""
+                max: 20
+                rules: [{when: {metric: Load, above: 5}, add: 4, cooldown: 30m}, {when: {metric: Load, below: 1}, remove: 4}]""", 4);
+        scene.trait("task", Pool.Trait.UNTIMED_DRAIN).metric("Load", 9).decide();
+        scene.after(5).sizes("task", 8, 5).decide();
+
+        assertThat(scene.after(20)
+                        .sizes("task", 5, 5)
+                        .metric("Load", 0)
+                        .decide()
+                        .reason())
+                .isEqualTo(Reason.COOLDOWN);
+    }
+
+    @Test
+    void aMaximumComesBeforeMakingUpForAFleetsTimeout() {
+        Scene scene = withBackup("{min: 10, max: 12, pools: [{market: spot}, {market: on-demand}]}");
+        scene.trait("task", Pool.Trait.UNTIMED_DRAIN).decide();
+        scene.after(5).sizes("task", 10, 5).decide();
+
+        assertThat(scene.after(20)
+                        .sizes("task", 5, 5)
+                        .sizes("backup", 14, 14)
+                        .decide()
+                        .sizes()
+                        .wanted())
+                .isEqualTo(12);
+    }
+
+    @Test
     void anUnmetMoveBackIsWithdrawnOnlyOnFreshData() {
         Scene scene = movingBack();
         assertThat(scene.after(25).decide().reason()).isEqualTo(Reason.RESIZE_STUCK);

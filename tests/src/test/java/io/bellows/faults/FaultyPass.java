@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 
 /** One invocation's view of the world: a skewed clock, and ports that may fail or crash before and after every call. */
 final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
-    private static final Duration FUNCTION_TIMEOUT = Duration.ofSeconds(120);
+    static final Duration FUNCTION_TIMEOUT = Duration.ofSeconds(120);
 
     final Mode mode;
     final Instant began;

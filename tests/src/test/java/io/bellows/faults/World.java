@@ -45,8 +45,8 @@ public final class World {
     static final int SKEW_SECONDS = 20;
     static final Duration COOLDOWN = Duration.ofMinutes(12);
 
-    /** Two clocks may be skewed in opposite directions. */
-    static final int SLACK_SECONDS = 2 * SKEW_SECONDS + 2;
+    /** Two clocks may be skewed in opposite directions, and a slow pass dates what it sees by the time that it began. */
+    static final long SLACK_SECONDS = 2 * SKEW_SECONDS + 2 + FaultyPass.FUNCTION_TIMEOUT.toSeconds();
 
     private static final Instant START = Instant.parse("2026-03-02T09:00:00Z");
     private static final int STORM_STEPS = 24;

@@ -11,6 +11,7 @@ import io.bellows.engine.internal.guards.Placement;
 import io.bellows.engine.internal.guards.ShuffleData;
 import io.bellows.engine.internal.pools.Bounds;
 import io.bellows.engine.internal.pools.FleetMarkets;
+import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.pools.PoolFallback;
 import io.bellows.engine.internal.pools.PoolFloors;
 import io.bellows.engine.internal.resizes.Intent;
@@ -61,7 +62,7 @@ public final class Stages {
      * fail again.
      */
     private Optional<DraftDecision> resize(Map<String, Integer> lapsed) {
-        return lapsed.isEmpty()
+        return lapsed.isEmpty() || Plan.ofRequested(context).total() > context.timetable.max()
                 ? Bounds.restore(context).or(() -> PoolFallback.route(context, lapsed))
                 : PoolFallback.route(context, lapsed).or(() -> Bounds.restore(context));
     }

@@ -66,7 +66,8 @@ public final class PoolFallback {
         int baseline = old != null ? old.baseline() : plan.size(after(context, managed));
         plan.countReturning(managed);
         int lapsedCapacity = Math.max(0, lapsed - (old == null ? 0 : old.returning()));
-        int ordered = plan.total() + lapsedCapacity * managed.cost();
+        int ordered =
+                Math.max(plan.total() + lapsedCapacity * managed.cost(), lapsed > 0 ? context.timetable.min() : 0);
         int goal = Math.max(ordered - unmetReturn * managed.cost(), Math.min(ordered, context.timetable.min()));
         plan.set(managed, pool.requested() - unmet);
         plan.avoid(managed);

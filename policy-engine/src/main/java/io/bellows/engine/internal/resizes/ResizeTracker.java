@@ -140,26 +140,24 @@ public final class ResizeTracker {
                 == intent.targets().size();
     }
 
-    /** A fleet can deliver a part of an order and strike off the rest, all between two looks. No one else has resized it. */
+    /** A fleet can take an order and strike off its unmet part, all between two looks. No one else has resized it. */
     private boolean timedOutUnseen(Pool pool, Intent intent) {
-        return pool.requested() > memory.requested.getOrDefault(pool.id(), pool.requested())
-                && pool.requested() < intent.targets().getOrDefault(pool.id(), 0)
-                && cutAtDeadline(pool, turn(pool, intent));
+        int before = requireNonNull(memory.requested.get(pool.id()));
+        return intent.targets().getOrDefault(pool.id(), 0) > Math.max(before, pool.requested())
+                && timedOut(pool, intent);
     }
 
     private void adopt(Intent intent) {
-        List<Pool> ordered = context.pools()
-                .filter(pool ->
-                        (pool.booting() && intent.targets().containsKey(pool.id())) || timedOutUnseen(pool, intent))
-                .toList();
         spendEvidence(memory);
         memory.resizedAt = intent.at();
         Map<String, Integer> requested = new HashMap<>(memory.requested);
         requested.putAll(intent.targets());
         memory.requested = WorkingMemory.frozen(requested);
         Map<String, WorkingMemory.Wait> waits = new HashMap<>(memory.waits);
-        ordered.forEach(pool -> waits.putIfAbsent(
-                pool.id(), new WorkingMemory.Wait(turn(pool, intent), turn(pool, intent), pool.running())));
+        context.pools()
+                .filter(pool -> pool.booting() && intent.targets().containsKey(pool.id()))
+                .forEach(pool -> waits.putIfAbsent(
+                        pool.id(), new WorkingMemory.Wait(turn(pool, intent), turn(pool, intent), pool.running())));
         memory.waits = WorkingMemory.frozen(waits);
         if (intent.drainTimeout() != null) {
             memory.grownAt = intent.at();
@@ -188,11 +186,15 @@ public final class ResizeTracker {
     private void noticeOutsideChanges() {
         List<Instant> reversals = new ArrayList<>(memory.reversals);
         reversals.removeIf(time -> time.plus(CONTEST_WINDOW).isBefore(context.now));
+        Intent intent = memory.intent;
         for (Pool pool : changedPools()) {
             int before = requireNonNull(memory.requested.get(pool.id()));
             memory.intent = null;
-            if (pool.requested() < before && timedOut(pool)) {
+            if (pool.requested() < before && timedOut(pool, intent)) {
                 lapsed.put(pool.id(), before - pool.requested());
+                if (intent != null) {
+                    close(intent);
+                }
             } else if (context.cluster.nativeAutoscaler() == null) {
                 context.notes.add("Someone else resized " + pool.id() + " from " + before + " to " + pool.requested());
                 if (memory.resizedAt != null
@@ -209,19 +211,29 @@ public final class ResizeTracker {
     }
 
     /** Whether a fleet has cut its target to what it has, at about the deadline that it was given. */
-    private boolean timedOut(Pool pool) {
-        WorkingMemory.Wait wait = memory.waits.get(pool.id());
-        return wait != null && (cutAtDeadline(pool, wait.began()) || (fleetHasAll(pool) && context.overdue(pool)));
+    private boolean timedOut(Pool pool, @Nullable Intent intent) {
+        if (!pool.has(Pool.Trait.UNTIMED_DRAIN)
+                || pool.requested() > pool.running()
+                || (intent != null && Objects.equals(intent.targets().get(pool.id()), pool.requested()))) {
+            return false;
+        }
+        return context.overdue(pool)
+                || Optional.ofNullable(memory.waits.get(pool.id()))
+                        .map(WorkingMemory.Wait::began)
+                        .or(() -> Optional.ofNullable(intent)
+                                .filter(order -> growsFleetOf(pool, order))
+                                .map(Intent::at))
+                        .filter(began -> !context.now.isBefore(
+                                began.plus(context.policy.orderTimeout()).minusSeconds(60)))
+                        .isPresent();
     }
 
-    private boolean cutAtDeadline(Pool pool, Instant orderedAt) {
-        return fleetHasAll(pool)
-                && !context.now.isBefore(
-                        orderedAt.plus(context.policy.orderTimeout()).minusSeconds(60));
-    }
-
-    private static boolean fleetHasAll(Pool pool) {
-        return pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.requested() <= pool.running();
+    /** An order for one market of a fleet sets the deadline of both. */
+    private boolean growsFleetOf(Pool pool, Intent intent) {
+        return intent.action() != Action.SCALE_IN
+                && context.pools()
+                        .anyMatch(other ->
+                                intent.targets().containsKey(other.id()) && FleetMarkets.sameFleet(other, pool));
     }
 
     private void followOrders() {
@@ -281,15 +293,18 @@ public final class ResizeTracker {
      * drain to end.
      */
     private void finish(Intent intent) {
-        boolean shrinks = intent.action() == Action.SCALE_IN;
-        if (context.cluster.state() == Cluster.State.UPDATING || (shrinks ? context.draining() : context.booting())) {
-            return;
+        boolean underWay = intent.action() == Action.SCALE_IN ? context.draining() : context.booting();
+        if (context.cluster.state() != Cluster.State.UPDATING && !underWay) {
+            close(intent);
         }
+    }
+
+    private void close(Intent intent) {
         memory.intent = null;
         Instant end = context.now.plus(intent.cooldown());
         memory.settledAt = context.now;
         memory.shrinkCooldownEnd = later(memory.shrinkCooldownEnd, end);
-        if (!shrinks) {
+        if (intent.action() != Action.SCALE_IN) {
             memory.grownAt = context.now;
             memory.growthCooldownEnd = later(memory.growthCooldownEnd, end);
         }
