@@ -55,6 +55,22 @@ class ShortageTest {
     }
 
     @Test
+    void anOrderForOneMarketOfAFleetAlsoTimesOutTheNodesThatTheOtherLosesMeanwhile() {
+        Scene scene = new Scene("{max: 20, pools: [{name: if-T/on-demand, min: 3}, {name: if-T/spot}]}", 0)
+                .pool(Pool.of("if-T/spot", Role.TASK, Market.SPOT, 2, 2))
+                .pool(Pool.of("if-T/on-demand", Role.TASK, Market.ON_DEMAND, 0, 0));
+        scene.trait("if-T/spot", Pool.Trait.UNTIMED_DRAIN).decide();
+        scene.after(8).sizes("if-T/spot", 2, 1).sizes("if-T/on-demand", 3, 0).decide();
+
+        Decision next = scene.after(12)
+                .sizes("if-T/spot", 1, 1)
+                .sizes("if-T/on-demand", 3, 3)
+                .decide();
+        assertThat(next.notes()).noneMatch(note -> note.contains("Someone else"));
+        assertThat(next.targets()).isEqualTo(Map.of("if-T/on-demand", 4));
+    }
+
+    @Test
     void anOrderThatAFleetCutShortStillStartsItsRulesCooldown() {
         Scene scene = new Scene("""
                 max: 20

@@ -217,15 +217,11 @@ public final class ResizeTracker {
                 || (intent != null && Objects.equals(intent.targets().get(pool.id()), pool.requested()))) {
             return false;
         }
+        Instant longEnoughAgo = context.now.minus(context.policy.orderTimeout()).plusSeconds(60);
+        WorkingMemory.Wait wait = memory.waits.get(pool.id());
         return context.overdue(pool)
-                || Optional.ofNullable(memory.waits.get(pool.id()))
-                        .map(WorkingMemory.Wait::began)
-                        .or(() -> Optional.ofNullable(intent)
-                                .filter(order -> growsFleetOf(pool, order))
-                                .map(Intent::at))
-                        .filter(began -> !context.now.isBefore(
-                                began.plus(context.policy.orderTimeout()).minusSeconds(60)))
-                        .isPresent();
+                || (wait != null && !wait.began().isAfter(longEnoughAgo))
+                || (intent != null && growsFleetOf(pool, intent) && !intent.at().isAfter(longEnoughAgo));
     }
 
     /** An order for one market of a fleet sets the deadline of both. */
