@@ -46,7 +46,7 @@ resource "aws_lambda_function" "this" {
       BELLOWS_TRINO_USER       = var.trino.user
       BELLOWS_TRINO_PASSWORD   = var.trino.password_secret_arn
 
-      # No optimising compiler and no full collection while the classes load, for a quick start; and the heap's share.
+      # For a quick start: no optimising compiler, and enough memory from the outset that loading classes needs few collections.
       JAVA_TOOL_OPTIONS = trimspace(file("${path.module}/../../jvm-options"))
     })
   }

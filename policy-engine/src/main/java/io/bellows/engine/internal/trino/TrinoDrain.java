@@ -92,9 +92,12 @@ public final class TrinoDrain {
                             .until(before.since().plus(REST));
         }
         context.memory.trinoDrain = null;
+        if (!context.policy.readTrino()) {
+            return wish;
+        }
         TrinoLoad trino = context.snapshot.trino();
         Map<Pool, Integer> leaving = leaving(wish);
-        if (!context.policy.readTrino() || (trino == null && leaving.isEmpty())) {
+        if (trino == null && leaving.isEmpty()) {
             return wish;
         }
         if (trino == null) {
