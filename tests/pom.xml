@@ -27,6 +27,8 @@
       <properties>
         <excludedGroups>none</excludedGroups>
         <realYarnTests>nothing</realYarnTests>
+        <!-- These tests share one moto server. -->
+        <forkCount>1</forkCount>
       </properties>
       <dependencies>
         <dependency>
@@ -66,6 +68,7 @@
   <properties>
     <excludedGroups>external</excludedGroups>
     <realYarnTests>**/RealYarnTest.java</realYarnTests>
+    <forkCount>2</forkCount>
   </properties>
 
   <build>
