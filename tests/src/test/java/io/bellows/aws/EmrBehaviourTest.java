@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,22 @@ class EmrBehaviourTest {
 
     private EmrClient emr() {
         return new Aws(new Settings(rig.settings)).emr.getValue();
+    }
+
+    @Test
+    void aFleetIsResizedEvenIfThePassTookTheLastOfTheQuotaForListingIt() {
+        WorkerPool spot = rig.host(
+                        new ClusterModel("j-A", Profile.EMR, rig.birth())
+                                .withPool("if-T/spot", Role.TASK, Market.SPOT, 2, 1),
+                        99)
+                .model()
+                .pool("if-T/spot");
+        AtomicInteger listings = new AtomicInteger();
+        rig.sandbox.throttle(action -> action.endsWith("ListInstanceFleets") && listings.incrementAndGet() > 1);
+
+        rig.alarm("j-A");
+        assertThat(listings).hasValueGreaterThan(1);
+        assertThat(spot.requested()).isEqualTo(4);
     }
 
     @Test

@@ -40,6 +40,7 @@ final class ManyClusters {
     private final Set<ClusterModel> resizing = new HashSet<>();
     private final Map<ClusterModel, Instant> neededSince = new LinkedHashMap<>();
     private final Map<ClusterModel, Instant> burstAt = new LinkedHashMap<>();
+    private final Map<ClusterModel, Integer> redeliverAt = new LinkedHashMap<>();
     private final List<Double> waits = new ArrayList<>();
     private int second;
     private final String taskPool;
@@ -169,14 +170,15 @@ final class ManyClusters {
         WorkerPool tasks = model.pool(taskPool);
         if (tasks.resizing()) {
             resizing.add(model);
-        } else if (resizing.remove(model)) {
+        } else if (second >= redeliverAt.getOrDefault(model, 0) && resizing.remove(model)) {
             try {
                 rig.handler()
                         .handle(
                                 "{\"source\": \"aws.emr\", \"detail-type\": \"EMR Instance Group State Change\", \"detail\": {\"state\": \"RUNNING\", \"clusterId\": \""
                                         + model.id() + "\"}}");
             } catch (Fault throttled) {
-                // Lambda would deliver it again in a minute. Here it comes at once, which is harder on the quota.
+                // Lambda delivers it again in a minute.
+                redeliverAt.put(model, second + 60);
                 resizing.add(model);
             }
         }

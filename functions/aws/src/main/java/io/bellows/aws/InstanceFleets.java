@@ -13,6 +13,9 @@ import io.bellows.policy.internal.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,9 @@ import software.amazon.awssdk.services.emr.model.SpotResizingSpecification;
 /** Reads and resizes instance fleets. Each market of a fleet is a pool, sized in weighted units. */
 final class InstanceFleets {
     private final Aws aws;
+
+    /** Each cluster's fleets as they were last read, which is by the pass that may go on to resize them. */
+    private final Map<String, List<InstanceFleet>> lastRead = new ConcurrentHashMap<>();
 
     InstanceFleets(Aws aws) {
         this.aws = aws;
@@ -50,7 +56,20 @@ final class InstanceFleets {
     }
 
     void read(EmrPools pools) {
-        list(pools.found.id()).forEach(fleet -> read(fleet, pools));
+        List<InstanceFleet> fleets = list(pools.found.id());
+        lastRead.put(pools.found.id(), fleets);
+        fleets.forEach(fleet -> read(fleet, pools));
+    }
+
+    /** In a busy account the pass's first read takes the last of the quota. Insisting on a second would let no resize through. */
+    private List<InstanceFleet> listAgain(String clusterId) {
+        try {
+            return list(clusterId);
+        } catch (Fault fault) {
+            return Optional.ofNullable(lastRead.get(clusterId))
+                    .filter(unused -> fault.kind() == Fault.Cause.THROTTLED)
+                    .orElseThrow(() -> fault);
+        }
     }
 
     private static void read(InstanceFleet fleet, EmrPools pools) {
@@ -108,7 +127,7 @@ final class InstanceFleets {
      */
     void resize(Description cluster, Clusters.Order order) {
         boolean partly = false;
-        for (InstanceFleet fleet : list(cluster.id())) {
+        for (InstanceFleet fleet : listAgain(cluster.id())) {
             if (Arrays.stream(Market.values())
                     .noneMatch(market -> order.targets().containsKey(poolId(fleet.id(), market)))) {
                 continue;
