@@ -45,6 +45,20 @@ class PlacementTest {
     }
 
     @Test
+    void growthDuringSomeoneElsesDrainNamesNoTrinoWorkerThatWasStaying() {
+        Scene scene = new Scene("{min: 2, max: 20, readYarn: true, readTrino: true}", 5);
+        scene.nodes = List.of(
+                new YarnNode("leaving", "task", 1, 0, false, true, Scene.NODE_MB, 8, null),
+                node("staying", 0, false, null));
+
+        Decision decision = scene.trait("task", Pool.Trait.CHOOSES_NODES)
+                .sizes("task", 1, 5)
+                .decide();
+        assertThat(decision.targets()).isEqualTo(Map.of("task", 2));
+        assertThat(decision.nodes().get("task").remove()).containsExactly("leaving");
+    }
+
+    @Test
     void saysSoWhenPlacementIsUnknown() {
         Decision decision =
                 new Scene(IDLE.formatted(3), 5).metric(Scene.FREE, 80).decide();

@@ -175,8 +175,10 @@ public final class Placement {
     private Decision.NodeChoice choose(int leaving) {
         List<YarnNode> remove = inOrderOfRemoval.stream()
                 .limit(leaving)
+                // A Trino worker that is not leaving already has to be drained before it may be named.
                 .filter(node -> node.draining()
-                        || !(node.applicationMaster()
+                        || !(context.policy.readTrino()
+                                || node.applicationMaster()
                                 || (ShuffleData.atRisk(context) && requireNonNullElse(node.shuffleMb(), 0.0) > 0)))
                 .toList();
         if (remove.size() < Math.min(leaving, inOrderOfRemoval.size())) {
