@@ -122,6 +122,19 @@ class ManyDeploymentsTest {
     }
 
     @Test
+    void aCorruptHistoryDoesNotFailAResume() {
+        rig.cluster("j-A", 2, 20);
+        rig.handler()
+                .deployment()
+                .store()
+                .orElseThrow()
+                .write("history/j-A", "{", Optional.empty(), rig.clock.instant());
+
+        assertThat(shell.run("pause j-A").exit()).isZero();
+        assertThat(shell.run("resume j-A").out()).contains("is scaled again");
+    }
+
+    @Test
     void warmSaysThatABrokenPolicyOrdersNoNodes() {
         rig.cluster("j-A", 2, 20);
         rig.policy("max: many");

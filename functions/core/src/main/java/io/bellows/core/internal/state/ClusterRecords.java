@@ -101,8 +101,18 @@ public final class ClusterRecords {
     public void notePause(String id, State.@Nullable Pause pause) {
         if (pause != null) {
             note(id, Reason.PAUSED, pause.why() + ", until " + pause.until());
-        } else if (histories.load(id).value().endsWithUnseenPause()) {
+        } else if (endsWithUnseenPause(id)) {
             note(id, Reason.MANUAL_RESIZE, "an operator ended the pause");
+        }
+    }
+
+    private boolean endsWithUnseenPause(String id) {
+        try {
+            return histories.load(id).value().endsWithUnseenPause();
+        } catch (Fault fault) {
+            // The pause has ended, whatever is wrong with the history.
+            log.failure(fault);
+            return false;
         }
     }
 
