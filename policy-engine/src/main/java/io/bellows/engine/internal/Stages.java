@@ -59,7 +59,7 @@ public final class Stages {
 
     /**
      * Bounds come first, unless it is a fleet's own timeout that has taken the cluster below them: the same order would
-     * fail again.
+     * fail again. A cluster that is above its maximum is brought down first in any case.
      */
     private Optional<DraftDecision> resize(Map<String, Integer> lapsed) {
         return lapsed.isEmpty() || Plan.ofRequested(context).total() > context.timetable.max()

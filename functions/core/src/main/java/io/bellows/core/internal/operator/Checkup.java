@@ -15,7 +15,6 @@ import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.core.internal.state.FolderStore;
 import io.bellows.core.internal.state.State;
 import io.bellows.core.internal.trino.WorkerDrains;
 import io.bellows.engine.Decision;
@@ -98,8 +97,9 @@ public final class Checkup {
                     "Set it as the function has it");
             return Optional.empty();
         }
-        if (FolderStore.missing(deployment.store()).isPresent()) {
-            warn("state", ClusterRecords.whyNotShared(deployment).orElseThrow(), "Set it as the function has it");
+        Optional<String> misplaced = ClusterRecords.whyNotShared(deployment);
+        if (misplaced.isPresent()) {
+            warn("state", misplaced.get(), "Set it as the function has it");
             return Optional.empty();
         }
         Optional<State> state = attempt("state", () -> new ClusterRecords(deployment).state(cluster.id()));
