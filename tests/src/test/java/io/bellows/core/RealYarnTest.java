@@ -22,6 +22,7 @@ import io.bellows.testing.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("external")
 @Timeout(240)
 class RealYarnTest {
+    /** The memory of each of the mini cluster's NodeManagers. */
+    private static final int NODE_MB = YarnConfiguration.DEFAULT_YARN_MINICLUSTER_NM_PMEM_MB;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
     private static YarnConfiguration configuration(String label) throws IOException {
         YarnConfiguration configuration = new YarnConfiguration();
         Stream.of("resourcemanager", "nodemanager")
@@ -67,17 +73,23 @@ class RealYarnTest {
                         Map.entry("scheduler.capacity.root.default.accessible-node-labels.SPOT.capacity", "100"),
                         Map.entry("scheduler.capacity.root.default.default-node-label-expression", label),
                         Map.entry("nodemanager.disk-health-checker.enable", "false"),
-                        Map.entry("nodemanager.vmem-check-enabled", "false"))
+                        Map.entry("nodemanager.vmem-check-enabled", "false"),
+                        // Without these two, each NodeManager takes some 15 seconds to stop.
+                        Map.entry("nodemanager.log.retain-seconds", "0"),
+                        Map.entry("nodemanager.process-kill-wait.ms", "500"))
                 .forEach((key, value) -> configuration.set("yarn." + key, value));
         return configuration;
     }
 
-    /** An application whose master takes most of a node, and sleeps. */
+    /**
+     * An application whose master takes a whole node, and sleeps. If it left room, YARN could reserve that node for the next
+     * master. Reservations count against a labelled queue's capacity, and two of them keep the last node empty for good.
+     */
     private static void submit(YarnClient client) throws Exception {
         ApplicationSubmissionContext application = client.createApplication().getApplicationSubmissionContext();
         application.setAMContainerSpec(
                 ContainerLaunchContext.newInstance(Map.of(), Map.of(), List.of("sleep 120"), null, null, null));
-        application.setResource(Resource.newInstance(3072, 1));
+        application.setResource(Resource.newInstance(NODE_MB, 1));
         client.submitApplication(application);
     }
 
@@ -86,12 +98,14 @@ class RealYarnTest {
             throws InterruptedException {
         Policy read = PolicyReader.read("p", policy).orElseThrow();
         Request request = Request.dryRun(cluster.ref(), read, Map.of());
+        Instant deadline = Instant.now().plus(PATIENCE);
         while (true) {
             Measured none = new Measured(new MetricSource.Wish(cluster, Query.allFor(read)), Map.of(), null, null);
             Evaluation seen = new Evaluator(deployment).evaluate(none, read, State.BLANK, request, Instant.now());
             if (seen.snapshot().nodes() != null && ready.test(seen.snapshot())) {
                 return seen.decision();
             }
+            assertThat(Instant.now()).as("YARN still shows %s", seen.snapshot()).isBefore(deadline);
             Thread.sleep(500);
         }
     }
@@ -106,9 +120,11 @@ class RealYarnTest {
                 Rig rig = new Rig(Cloud.EMR)) {
             yarn.init(configuration(label));
             yarn.start();
-            yarn.waitForNodeManagersToConnect(60_000);
             client.init(yarn.getConfig());
             client.start();
+            while (client.getNodeReports(NodeState.RUNNING).size() < 3) {
+                Thread.sleep(100);
+            }
             if (!label.isEmpty()) {
                 RMNodeLabelsManager labels =
                         yarn.getResourceManager().getRMContext().getNodeLabelManager();
@@ -167,9 +183,9 @@ class RealYarnTest {
                                             .get(Metrics.MEMORY_ALLOCATED)
                                             .get(0)
                                             .value()
-                                    == 3 * 3072);
+                                    == 3 * NODE_MB);
             assertThat(growth.action()).isEqualTo(Action.SCALE_OUT);
-            assertThat(growth.explanation()).contains("backlog of 0.75");
+            assertThat(growth.explanation()).contains("backlog of 1");
         }
     }
 }
