@@ -113,6 +113,24 @@ class ManyClustersTest {
         assertThat(causes()).containsExactly("policy", "rejected", "policy", "rejected");
     }
 
+    /** The alarm that pages clears after five minutes without a count, and a large fleet is read no more often than that. */
+    @Test
+    void aClusterWhoseResizesAreRefusedIsCountedAsFailingBetweenReadsToo() {
+        rig.cluster("j-A", 2, 99);
+        rig.sandbox.fail("elasticmapreduce:ModifyInstanceGroups", 400, "ValidationException");
+        String visit = "{\"bellowsVisit\": {\"clusters\": [\"emr:j-A\"], \"fleet\": 500}}";
+        for (int minute = 0; minute < 30; minute++) {
+            rig.after(1).handler().handle(visit);
+        }
+
+        assertThat(rig.resizes()).hasSizeBetween(6, 8);
+        assertThat(rig.log)
+                .filteredOn(record -> record.path("lasting").asInt() == 1)
+                .extracting(record -> record.path("condition").asText())
+                .containsOnly("failing")
+                .hasSize(20);
+    }
+
     @Test
     void deniedMetricReadsEmitAnErrorMetricWithTheCauseAndEachTickAHeartbeat() {
         rig.cluster("j-A", 2, 0);

@@ -151,6 +151,14 @@ public final class ClusterRecords {
         return saved;
     }
 
+    /** For a look that only repeats the last decision, which stays in the state as it is. Its conditions still age and page. */
+    public void followConditions(Repository.Held<State> held, Report report) {
+        Watch before = held.value().watch();
+        Announcer announcer = new Announcer(deployment, before, report, before.name());
+        held.save(held.value().watching(announcer.watch), report.decision().time())
+                .ifPresent(saved -> deliver(announcer, report));
+    }
+
     private void deliver(Announcer announcer, Report report) {
         try {
             announcer

@@ -170,7 +170,10 @@ final class TickPlanner {
             // A resize that was refused a moment ago will be refused again. The quota is better spent on others.
             return state.refusal()
                     .map(error -> Reports.refusedBefore(report, error, schedule.nextRead(seen, true)))
-                    .map(refused -> new Glance(cluster.ref(), seen.at(), need(seen, true), () -> Optional.of(refused)))
+                    .map(refused -> new Glance(cluster.ref(), seen.at(), need(seen, true), () -> {
+                        records.followConditions(one.held(), refused);
+                        return Optional.of(refused);
+                    }))
                     .orElseGet(() -> new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty));
         }
         // A shadow's wish to act must say whether a rival is attached.
