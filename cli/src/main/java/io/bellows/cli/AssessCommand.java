@@ -1,6 +1,7 @@
 package io.bellows.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Futures;
@@ -69,7 +70,7 @@ final class AssessCommand extends Subcommand {
     private @Nullable String history;
 
     @Option(names = "--days", paramLabel = "N", description = "How far to look back (default 14, at most 63).")
-    private int days = USUAL_DAYS;
+    private @Nullable Integer statedDays;
 
     @Option(
             names = "--policy",
@@ -106,6 +107,10 @@ final class AssessCommand extends Subcommand {
     private final AssessView view = new AssessView();
     private boolean cloudFailed;
 
+    private int days() {
+        return requireNonNullElse(statedDays, USUAL_DAYS);
+    }
+
     @Override
     int run(Console console) throws IOException {
         if (Stream.of(all, history != null, !clusters.isEmpty())
@@ -114,13 +119,13 @@ final class AssessCommand extends Subcommand {
                 != 1) {
             throw new BadInput("name some clusters, or pass either --all or --history FILE");
         }
-        if (days < 1 || days > MOST_DAYS) {
+        if (days() < 1 || days() > MOST_DAYS) {
             throw new BadInput("--days must be from 1 to " + MOST_DAYS);
         }
         prices.stated();
         Console.requireWritable(report, Stream.<@Nullable String>of(history, policyFile, trace));
         Assessment.Choices choices = new Assessment.Choices(
-                days,
+                days(),
                 policyFile == null ? Optional.empty() : Optional.of(policies.policy(console, policyFile)),
                 shuffle,
                 trace == null ? Optional.empty() : Optional.of(SimulateCommand.read(console, trace, Profile.EMR)));
@@ -128,7 +133,7 @@ final class AssessCommand extends Subcommand {
         if (policyFile != null && shuffle != Shuffle.LOCAL) {
             console.warn("--shuffle has no effect on your own policy; write 'shuffle: remote' in it.");
         }
-        if (history != null && days != USUAL_DAYS) {
+        if (history != null && statedDays != null) {
             console.warn("--days does not shorten --history: the whole file is assessed.");
         }
         if (history == null) {
@@ -168,7 +173,7 @@ final class AssessCommand extends Subcommand {
     private List<Subject> subjects(Console console) throws IOException {
         Map<Site, CloudHistory> clouds = new HashMap<>();
         Function<Site, CloudHistory> cloudOf = key -> clouds.computeIfAbsent(key, site -> {
-            Instant from = console.now().minus(Duration.ofDays(days));
+            Instant from = console.now().minus(Duration.ofDays(days()));
             return site.cloud() == Cloud.EMR
                     ? new EmrHistory(site.console().settings(), from, console.now())
                     : new DataprocHistory(
@@ -187,7 +192,7 @@ final class AssessCommand extends Subcommand {
             }
             if (listed.isEmpty() && !cloudFailed) {
                 view.skipped.add(
-                        "no cluster ran here in the last " + days + " days; check --profile, --region or --project");
+                        "no cluster ran here in the last " + days() + " days; check --profile, --region or --project");
             }
         }
         List<Subject> chosen = all ? listed : new ArrayList<>();
@@ -201,7 +206,8 @@ final class AssessCommand extends Subcommand {
             } else if (!chosen.addAll(listed.stream()
                     .filter(subject -> subject.group().isCalled(name))
                     .toList())) {
-                view.skipped.add("no cluster with the name " + Text.quote(name) + " ran in the last " + days + " days");
+                view.skipped.add(
+                        "no cluster with the name " + Text.quote(name) + " ran in the last " + days() + " days");
             }
         }
         // A cluster may be named twice, or lie in two deployments, and must be counted once.

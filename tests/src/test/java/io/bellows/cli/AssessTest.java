@@ -177,6 +177,17 @@ class AssessTest {
     }
 
     @Test
+    void daysAreSaidToHaveNoEffectOnAFileEvenWhenTheyAreTheUsualNumber() {
+        String history = export(6, 4, point -> true);
+
+        assertThat(shell.typing(history, "assess --history - --price 0.5 --days 14")
+                        .err())
+                .contains("--days does not shorten");
+        assertThat(shell.typing(history, "assess --history - --price 0.5").err())
+                .doesNotContain("--days");
+    }
+
+    @Test
     void aClusterThatIsNamedTwiceIsCountedOnce() {
         withPast("j-A", Profile.EMR).name("etl");
 
