@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
@@ -74,21 +73,17 @@ final class RealSpark {
             model.reporting(false);
             rig.host(model, 0).property(Property.NODE_MEMORY, String.valueOf(YarnWithSpark.NODE_MB));
 
+            // Any sooner, the control might drain the node of the task that waits, which never empties, and do no harm.
             services.await(
-                    "a task has ended",
-                    () -> Services.get(stages)
-                            .valueStream()
-                            .anyMatch(stage -> stage.path("numCompleteTasks").asInt() > 0));
-            AtomicInteger quietMinutes = new AtomicInteger();
-            services.await("the job has stood between two stages for a while", () -> {
+                    "the wide side has ended, and its idle executor has gone",
+                    () -> !Services.get(stages + "?status=complete").isEmpty()
+                            && yarn.containers().values().stream()
+                                            .mapToInt(count -> count)
+                                            .sum()
+                                    == 2);
+            for (int minute = 0; minute < MINUTES_BETWEEN_STAGES; minute++) {
                 tick(rig, model);
-                boolean between = Services.get(stages + "?status=complete").size() > 0
-                        && yarn.containers().values().stream()
-                                        .mapToInt(count -> count)
-                                        .sum()
-                                == 2;
-                return between && quietMinutes.incrementAndGet() > MINUTES_BETWEEN_STAGES;
-            });
+            }
             int removed = YarnWithSpark.NODES - yarn.containers().size();
             Files.createFile(gate);
             services.await(

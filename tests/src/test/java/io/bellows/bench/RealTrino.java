@@ -26,13 +26,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 
 /** The real handler scales real Trino. The sandbox's EMR API stands between them, and each of its machines gets a worker. */
 final class RealTrino {
     private static final String ID = "j-TRINO";
     private static final String POLICY = "max: %d\nmin: %d\ndemand: cost\nreadTrino: true\n";
+
+    private static final int ATTEMPTS = 12;
 
     private final Services services;
     private final TrinoCluster trino;
@@ -116,15 +117,21 @@ final class RealTrino {
         Instant known = Instant.now().plusSeconds(20);
         tickUntil(
                 "the coordinator has had time to find them", () -> Instant.now().isAfter(known));
-        AtomicReference<CompletableFuture<Boolean>> query = new AtomicReference<>(trino.query(40, 2));
-        tickUntil("a query has tasks on both", () -> {
-            // Trino may give a whole query to one worker, above all when the other is new.
-            if (query.get().isDone()) {
-                query.set(trino.query(40, 2));
+        // Trino may give a whole query to one worker, above all when the other is new. One that reaches the other
+        // worker
+        // only at its end is no good either, because it would be over before a worker could be removed.
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            CompletableFuture<Boolean> query = trino.query(40, 2);
+            Instant halfDone = Instant.now().plusSeconds(20);
+            tickUntil(
+                    "a query has tasks on both, or has ended",
+                    () -> query.isDone() || count(address -> trino.tasksOn(address) > 0) == 2);
+            if (!query.isDone() && Instant.now().isBefore(halfDone)) {
+                return query;
             }
-            return count(address -> trino.tasksOn(address) > 0) == 2;
-        });
-        return query.get();
+            tickUntil("that query has ended", query::isDone);
+        }
+        throw new AssertionError("no query began on both workers; the logs are in " + services.root);
     }
 
     private interface Question {

@@ -1,5 +1,6 @@
 package io.bellows.bench.workloads;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
@@ -35,7 +36,7 @@ public final class GatedJoin {
         JavaSparkContext context = new JavaSparkContext(spark.sparkContext());
         JavaPairRDD<Long, Long> wide = context.parallelize(
                         LongStream.range(0, ROWS).boxed().collect(Collectors.toList()), TASKS)
-                .mapToPair(row -> new Tuple2<>(slowKey(row), row));
+                .mapToPair(row -> new Tuple2<>(wideKey(row, gate), row));
         JavaPairRDD<Long, Long> gated = context.parallelize(
                         LongStream.range(0, KEYS).boxed().collect(Collectors.toList()), 1)
                 .mapToPair(key -> new Tuple2<>(afterGate(key, gate), key));
@@ -43,16 +44,23 @@ public final class GatedJoin {
     }
 
     private static long sql(SparkSession spark, String gate) {
-        spark.udf().register("slow_key", (UDF1<Long, Long>) GatedJoin::slowKey, DataTypes.LongType);
+        spark.udf().register("wide_key", (UDF1<Long, Long>) row -> wideKey(row, gate), DataTypes.LongType);
         spark.udf().register("after_gate", (UDF1<Long, Long>) key -> afterGate(key, gate), DataTypes.LongType);
         return spark.sql("""
             select count(*)
-            from (select slow_key(id) k from range(0, %d, 1, %d))
+            from (select wide_key(id) k from range(0, %d, 1, %d))
             join (select after_gate(id) k from range(0, %d, 1, 1)) using (k)""".formatted(ROWS, TASKS, KEYS)).first().getLong(0);
     }
 
-    private static long slowKey(long row) throws InterruptedException {
-        Thread.sleep(row % (ROWS / TASKS) == 0 ? 2000 : 0);
+    /** No task ends until a second node has one too, so that both nodes get some of the output however slowly they start. */
+    private static long wideKey(long row, String gate) throws IOException, InterruptedException {
+        if (row % (ROWS / TASKS) == 0) {
+            Path nodes = Path.of(gate).resolveSibling("nodes");
+            Files.createDirectories(nodes.resolve(System.getenv("NM_HOST")));
+            while (nodes.toFile().list().length < 2) {
+                Thread.sleep(200);
+            }
+        }
         return row % KEYS;
     }
 
