@@ -117,9 +117,8 @@ final class RealTrino {
         Instant known = Instant.now().plusSeconds(20);
         tickUntil(
                 "the coordinator has had time to find them", () -> Instant.now().isAfter(known));
-        // Trino may give a whole query to one worker, above all when the other is new. One that reaches the other
-        // worker
-        // only at its end is no good either, because it would be over before a worker could be removed.
+        // Trino may give a whole query to one worker, above all when the other is new. One that reaches the second
+        // worker only at its end is no good either, because it would be over before a worker could be removed.
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             CompletableFuture<Boolean> query = trino.query(40, 2);
             Instant halfDone = Instant.now().plusSeconds(20);
