@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param pools the pools to manage, most preferred first
  * @param orderTimeout how long ordered nodes may fail to arrive before the order counts as stuck
  * @param readSpark whether to read the running Spark applications, which implies {@code readYarn}
+ * @param keepShuffleFor how long a job's output is kept after the job has ended, while its application lives
  */
 public record Policy(
         Limits limits,
@@ -26,8 +27,10 @@ public record Policy(
         Duration orderTimeout,
         Shuffle shuffle,
         boolean readSpark,
-        boolean readTrino) {
+        boolean readTrino,
+        Duration keepShuffleFor) {
     public static final Duration DEFAULT_ORDER_TIMEOUT = Duration.ofMinutes(20);
+    public static final Duration DEFAULT_KEEP_SHUFFLE = Duration.ofMinutes(5);
     public static final Duration LONGEST_DRAIN = Duration.ofHours(24);
     public static final List<PoolChoice> TASK_POOLS = List.of(PoolChoice.of(Role.TASK, 0, null, null));
 
@@ -64,7 +67,8 @@ public record Policy(
                 orderTimeout,
                 Shuffle.LOCAL,
                 false,
-                false);
+                false,
+                DEFAULT_KEEP_SHUFFLE);
     }
 
     /** A policy with only the parts that the clouds' own formats have. */

@@ -38,7 +38,8 @@ final class BellowsFormat implements Format {
 
     private static final Outline OUTLINE = new Outline(
             ": version description min max unit countCore maxOnDemand maxStepOut"
-                    + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark readTrino shuffle",
+                    + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark readTrino shuffle"
+                    + " keepShuffleFor",
             "rules[]" + BellowsRules.RULE_KEYS,
             "rules[].when" + BellowsRules.CONDITION_KEYS,
             "pools[]: name role market min max weight nodeMemoryMb nodeVcores",
@@ -99,7 +100,9 @@ final class BellowsFormat implements Format {
                             .orElse(Policy.DEFAULT_ORDER_TIMEOUT),
                     values.choice(root.get("shuffle"), Shuffle.values()).orElse(Shuffle.LOCAL),
                     values.flag(root.get("readSpark")),
-                    values.flag(root.get("readTrino")));
+                    values.flag(root.get("readTrino")),
+                    values.duration(root.get("keepShuffleFor"), Duration.ZERO, DAY)
+                            .orElse(Policy.DEFAULT_KEEP_SHUFFLE));
         }
 
         private BellowsRules ruleReader() {

@@ -65,6 +65,7 @@ public final class PolicyWriter {
                 .unless(false, "readSpark", policy.readSpark())
                 .unless(false, "readTrino", policy.readTrino())
                 .unless(Shuffle.LOCAL, "shuffle", policy.shuffle())
+                .unless(Policy.DEFAULT_KEEP_SHUFFLE, "keepShuffleFor", policy.keepShuffleFor())
                 .list(
                         "pools",
                         policy.pools().equals(Policy.TASK_POOLS) ? List.of() : policy.pools(),

@@ -141,7 +141,8 @@ public final class Runner {
                 policy.orderTimeout(),
                 spark ? policy.shuffle() : Shuffle.REMOTE,
                 spark && policy.readSpark(),
-                false);
+                false,
+                policy.keepShuffleFor());
     }
 
     private static Result result(
