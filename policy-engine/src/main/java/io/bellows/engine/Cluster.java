@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     order
  * @param coreFloor the fewest nodes that a core pool may have, if the pool does not state its own floor
  * @param broken whether the cluster will stay unavailable until a person repairs it
- * @param drainWaitsFor what a draining node waits for before it leaves, if that is known
+ * @param drainWaitsFor what a draining node waits for before it leaves. A snapshot that does not say is read as {@code shuffle}
  */
 public record Cluster(
         @JsonProperty(required = true) Cloud cloud,
@@ -35,7 +35,7 @@ public record Cluster(
         Boolean canOverrideResize,
         Integer coreFloor,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean broken,
-        @Nullable DrainWaitsFor drainWaitsFor) {
+        DrainWaitsFor drainWaitsFor) {
     /** What keeps a draining node in the cluster, until the drain's timeout. */
     public enum DrainWaitsFor implements Coded {
         /** Only its running containers, so any shuffle data on it is lost. */
@@ -64,6 +64,7 @@ public record Cluster(
         // What a snapshot does not say is taken to be as usual on its cloud. Nothing else in the engine asks which.
         canOverrideResize = requireNonNullElse(canOverrideResize, cloud == Cloud.EMR);
         coreFloor = requireNonNullElse(coreFloor, cloud == Cloud.EMR ? 1 : 2);
+        drainWaitsFor = requireNonNullElse(drainWaitsFor, DrainWaitsFor.SHUFFLE);
     }
 
     /** A cluster that behaves as is usual on its cloud. */

@@ -12,6 +12,7 @@ public enum Reason implements Coded {
     ABOVE_MAXIMUM,
     ORDER_WITHDRAWN,
     RETURNING_TO_PREFERRED,
+    DRAIN_TAKEN_BACK,
     MANUAL_RESIZE,
     // Nothing to do, or not yet.
     STEADY,

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that was seen of a cluster at one time.
  *
  * @param nodes absent unless the ResourceManager was read
+ * @param applications those that YARN is running; absent unless the ResourceManager was read
  * @param notes what the reader wants the decision to say, such as that a source failed
  * @param shortages what the cloud has lately said that it cannot deliver
  * @param spark the Spark applications that were read; absent unless the policy reads them
@@ -30,6 +31,7 @@ public record Snapshot(
         @JsonProperty(required = true) List<Pool> pools,
         Map<String, List<Point>> metrics,
         @Nullable List<YarnNode> nodes,
+        @Nullable List<YarnApplication> applications,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages,
         @Nullable List<SparkApplication> spark,
@@ -44,6 +46,7 @@ public record Snapshot(
         copy.replaceAll((key, points) -> Checks.list(points));
         metrics = Collections.unmodifiableMap(copy);
         nodes = nodes == null ? null : Checks.list(nodes);
+        applications = applications == null ? null : Checks.list(applications);
         notes = Checks.list(notes);
         shortages = Checks.list(shortages);
         spark = spark == null ? null : Checks.list(spark);
@@ -56,11 +59,12 @@ public record Snapshot(
             Map<String, List<Point>> metrics,
             @Nullable List<YarnNode> nodes,
             List<String> notes) {
-        this(time, cluster, pools, metrics, nodes, notes, List.of(), null, null, null);
+        this(time, cluster, pools, metrics, nodes, null, notes, List.of(), null, null, null);
     }
 
     public Snapshot with(Cluster newCluster, Map<String, List<Point>> newMetrics) {
-        return new Snapshot(time, newCluster, pools, newMetrics, nodes, notes, shortages, spark, warm, trino);
+        return new Snapshot(
+                time, newCluster, pools, newMetrics, nodes, applications, notes, shortages, spark, warm, trino);
     }
 
     public static Snapshot of(Instant time, Cluster cluster, List<Pool> pools, Map<String, List<Point>> metrics) {

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param oldestApplication when the oldest application that still runs on the cluster began
  * @param sick whether YARN marks it unhealthy or lost, and so gives it no work
  * @param runningTasks the Spark tasks that run there. Absent means unknown, not zero
- * @param shuffleMb the output there that a running Spark job or query may read, and any cached blocks. Absent means unknown
- * @param neededBy the application that has most of that data
+ * @param shuffleMb the output there that Spark may still read, and any cached blocks. Absent means unknown
+ * @param neededBy the application that needs that data longest
+ * @param neededUntil when that data expires, if all the jobs that used it have ended
+ * @param steadyFor an application whose containers or blocks there would not leave if the node were drained
  * @param oldestUnread when the oldest running application began of which those two figures know nothing
  */
 public record YarnNode(
@@ -31,7 +33,9 @@ public record YarnNode(
         @Nullable Integer runningTasks,
         @Nullable Double shuffleMb,
         @Nullable String neededBy,
-        @Nullable Instant oldestUnread) {
+        @Nullable Instant neededUntil,
+        @Nullable Instant oldestUnread,
+        @Nullable String steadyFor) {
     public YarnNode {
         Checks.present(id, "id");
         Checks.present(pool, "pool");
@@ -63,6 +67,8 @@ public record YarnNode(
                 null,
                 null,
                 null,
+                null,
+                null,
                 null);
     }
 
@@ -81,7 +87,9 @@ public record YarnNode(
                 runningTasks,
                 shuffleMb,
                 neededBy,
-                oldestUnread);
+                neededUntil,
+                oldestUnread,
+                steadyFor);
     }
 
     /** The node with what Spark says of it. */
@@ -89,6 +97,7 @@ public record YarnNode(
             @Nullable Integer tasks,
             @Nullable Double dataMb,
             @Nullable String application,
+            @Nullable Instant until,
             @Nullable Instant unreadSince) {
         return new YarnNode(
                 id,
@@ -104,6 +113,38 @@ public record YarnNode(
                 tasks,
                 dataMb,
                 application,
-                unreadSince);
+                until,
+                unreadSince,
+                steadyFor);
+    }
+
+    public YarnNode asSteady(String application) {
+        return new YarnNode(
+                id,
+                pool,
+                units,
+                containers,
+                applicationMaster,
+                draining,
+                memoryMb,
+                vcores,
+                oldestApplication,
+                sick,
+                runningTasks,
+                shuffleMb,
+                neededBy,
+                neededUntil,
+                oldestUnread,
+                application);
+    }
+
+    /** Whether Spark was asked what it has on the node. */
+    public boolean askedOfSpark() {
+        return runningTasks != null && shuffleMb != null;
+    }
+
+    /** Whether Spark's answer covers every application that may have used the node. */
+    public boolean knownFromSpark() {
+        return askedOfSpark() && oldestUnread == null;
     }
 }

@@ -63,7 +63,7 @@ class ArchitectureTest {
                                 .filter(writer -> !writer.equals("WorkingMemory"))
                                 .distinct())
                         .as("the classes that write %s", field.getName())
-                        .hasSize(1));
+                        .hasSizeLessThan(2));
     }
 
     @Test

@@ -61,7 +61,7 @@ class ImperfectDataTest {
         Decision decision = scene.decide();
         assertThat(decision.targets()).isEqualTo(Map.of("task", 4));
         assertThat(decision.nodes().get("task").remove()).containsExactly("a");
-        assertThat(decision.explanation()).contains("4 of task: they cannot be matched");
+        assertThat(decision.explanation()).contains("4 of task: 4 cannot be matched");
     }
 
     @Test

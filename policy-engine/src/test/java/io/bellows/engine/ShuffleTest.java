@@ -22,7 +22,7 @@ class ShuffleTest {
     }
 
     private static YarnNode seen(String id, int tasks, double dataMb) {
-        return node(id, tasks).withSpark(tasks, dataMb, dataMb > 0 ? "application_1_0007" : null, null);
+        return node(id, tasks).withSpark(tasks, dataMb, dataMb > 0 ? "application_1_0007" : null, null, null);
     }
 
     @Test
@@ -88,6 +88,7 @@ class ShuffleTest {
                 List.copyOf(scene.pools.values()),
                 scene.metrics,
                 List.of(),
+                null,
                 List.of(),
                 List.of(),
                 List.of(new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))),

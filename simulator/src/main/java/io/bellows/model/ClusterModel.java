@@ -37,7 +37,7 @@ public final class ClusterModel {
     public record Sample(Instant time, Map<String, Double> figures) {}
 
     /** A running job, and the node that its first task went to, which stands for its application master. */
-    public record RunningJob(Instant started, Optional<Worker> master) {}
+    public record RunningJob(String id, Instant started, int containers, long memoryMb, Optional<Worker> master) {}
 
     final Agenda agenda = new Agenda();
     final Scheduler scheduler = new Scheduler(agenda, worker -> worker.pool.leaveIfDrained(worker));
@@ -188,11 +188,12 @@ public final class ClusterModel {
         return needed == 0 ? 0 : Math.max(0, Math.rint(1e9 * (taskSeconds / needed - 1)) / 1e9);
     }
 
-    /** The Spark applications that are running. */
-    public List<SparkView> spark() {
+    /** The Spark applications that are running, each with its queries that run or have ended within this long. */
+    public List<SparkView> spark(Duration endedWithin) {
         return scheduler.live.stream()
-                .flatMap(app ->
-                        app.driver instanceof SparkDriver driver ? Stream.of(driver.view(start)) : Stream.empty())
+                .flatMap(app -> app.driver instanceof SparkDriver driver
+                        ? Stream.of(driver.view(start, endedWithin))
+                        : Stream.empty())
                 .toList();
     }
 
@@ -273,7 +274,10 @@ public final class ClusterModel {
         return scheduler.live.stream()
                 .filter(app -> app.driver == null)
                 .map(app -> new RunningJob(
+                        "application_0_" + app.number,
                         start.plusMillis(Math.round(app.job.submitSeconds() * 1000)),
+                        app.running,
+                        (long) app.running * app.job.taskMemoryMb(),
                         app.visited.stream().filter(Worker::joined).findFirst()))
                 .toList();
     }

@@ -4,6 +4,7 @@ import io.bellows.engine.SparkApplication;
 import io.bellows.model.internal.Finished;
 import io.bellows.model.internal.SparkApp;
 import io.bellows.model.internal.SparkView;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one Spark application with dynamic allocation. Its executors are containers of the cluster's scheduler. */
 final class SparkDriver implements Scheduler.Driver {
@@ -50,6 +52,10 @@ final class SparkDriver implements Scheduler.Driver {
     private final Map<Scheduler.Task, Executor> executors = new LinkedHashMap<>();
     private final List<QueryRun> queries = new ArrayList<>();
     private final Map<Integer, List<Integer>> followers;
+
+    /** The queries that have ended, by when they did, the latest first. Their output stays on the nodes. */
+    private final Deque<Map.Entry<Long, QueryRun>> ended = new ArrayDeque<>();
+
     private List<StageRun> runnable = List.of();
     private int queriesLeft;
     private int stagesMade;
@@ -73,8 +79,8 @@ final class SparkDriver implements Scheduler.Driver {
         submitThoseAfter(-1);
     }
 
-    private void submitThoseAfter(int ended) {
-        for (int index : followers.getOrDefault(ended, List.of())) {
+    private void submitThoseAfter(int earlier) {
+        for (int index : followers.getOrDefault(earlier, List.of())) {
             SparkApp.Query query = app.queries().get(index);
             long wait = Math.max(
                     Math.round(1000 * query.submitSeconds()) - agenda.now(), Math.round(1000 * query.pauseSeconds()));
@@ -115,6 +121,7 @@ final class SparkDriver implements Scheduler.Driver {
         SparkApp.Query plan = app.queries().get(query.index());
         double seconds = (agenda.now() - query.startedAt()) / 1000.0;
         queries.remove(query);
+        ended.addFirst(Map.entry(agenda.now(), query));
         cluster.queryEnded(new Finished(
                 agenda.now() / 1000.0,
                 Math.max(0, seconds - plan.criticalPathSeconds()),
@@ -252,24 +259,33 @@ final class SparkDriver implements Scheduler.Driver {
         }
     }
 
-    SparkView view(Instant start) {
-        List<SparkView.Stage> stages = new ArrayList<>();
-        for (QueryRun query : queries) {
-            for (StageRun stage : query.stages()) {
-                Map<Worker, Integer> outputs = new LinkedHashMap<>();
-                stage.outputs.forEach((worker, tasks) -> outputs.put(worker, tasks.cardinality()));
-                SparkApplication.Stage tasks = new SparkApplication.Stage(
-                        stage.id,
-                        stage.missing - stage.running,
-                        stage.running,
-                        stage.plan.tasks() - stage.missing,
-                        stage.ended == 0 ? null : stage.endedSeconds / stage.ended,
-                        stage.firstTaskAt < 0 ? null : start.plusMillis(stage.firstTaskAt));
-                stages.add(new SparkView.Stage(tasks, runnable.contains(stage), outputs));
-            }
-        }
+    /** It shows the running queries, and those that have ended within this long. */
+    SparkView view(Instant start, Duration endedWithin) {
+        List<SparkView.Query> shown = new ArrayList<>();
+        queries.forEach(query -> shown.add(view(query, start, null)));
+        ended.stream()
+                .takeWhile(query -> agenda.now() - query.getKey() < endedWithin.toMillis())
+                .forEach(query -> shown.add(view(query.getValue(), start, start.plusMillis(query.getKey()))));
         Map<Worker, Integer> tasks = new LinkedHashMap<>();
         executors.values().forEach(executor -> tasks.merge(executor.worker, executor.tasks.size(), Integer::sum));
-        return new SparkView(id, start.plusMillis(startedAt), slots, inYarn.job.taskMemoryMb(), stages, tasks);
+        return new SparkView(
+                id, start.plusMillis(startedAt), slots, inYarn.job.taskMemoryMb(), executors.size(), shown, tasks);
+    }
+
+    private SparkView.Query view(QueryRun query, Instant start, @Nullable Instant endedAt) {
+        List<SparkView.Stage> stages = new ArrayList<>();
+        for (StageRun stage : query.stages()) {
+            Map<Worker, Integer> outputs = new LinkedHashMap<>();
+            stage.outputs.forEach((worker, tasks) -> outputs.put(worker, tasks.cardinality()));
+            SparkApplication.Stage tasks = new SparkApplication.Stage(
+                    stage.id,
+                    stage.missing - stage.running,
+                    stage.running,
+                    stage.plan.tasks() - stage.missing,
+                    stage.ended == 0 ? null : stage.endedSeconds / stage.ended,
+                    stage.firstTaskAt < 0 ? null : start.plusMillis(stage.firstTaskAt));
+            stages.add(new SparkView.Stage(tasks, runnable.contains(stage), outputs));
+        }
+        return new SparkView.Query(query.index(), endedAt, stages);
     }
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Like machines, and the size that was asked of them. Sizes are in units; one machine counts for {@code weight}. */
 public final class WorkerPool {
@@ -26,6 +27,10 @@ public final class WorkerPool {
     private int requested;
     private int supply = Integer.MAX_VALUE;
     private long billedMillis;
+    /** Where real machines stand behind the model's, whether each has come up, and whether a draining one may go. */
+    private Predicate<Worker> hasBooted = worker -> true;
+
+    private Predicate<Worker> hasDrained = worker -> true;
     private long changedAt = Long.MIN_VALUE;
 
     WorkerPool(ClusterModel cluster, String id, Role role, Market market, int size, int weight) {
@@ -122,6 +127,20 @@ public final class WorkerPool {
         resize(target, drainTimeout, new Decision.NodeChoice(List.of(), List.of()));
     }
 
+    /**
+     * Makes the pool follow real machines: a node joins, or leaves after its drain, only when its machine does. Call it again
+     * whenever the answers may have changed.
+     *
+     * @return every machine that should exist now
+     */
+    public List<Worker> follow(Predicate<Worker> booted, Predicate<Worker> drained) {
+        hasBooted = booted;
+        hasDrained = drained;
+        List.copyOf(workers).forEach(this::joinIfBooted);
+        List.copyOf(workers).forEach(this::leaveIfDrained);
+        return List.copyOf(workers);
+    }
+
     /** How many machines the market will hold for this pool. Lowering it interrupts those above it. */
     public void supply(int machines) {
         supply = machines;
@@ -148,15 +167,21 @@ public final class WorkerPool {
         for (int units = staying(); units < requested && workers.size() < supply; units += weight) {
             Worker worker = new Worker(cluster.nextWorkerNumber(), this, cluster.agenda.now());
             workers.add(worker);
-            cluster.agenda.in(cluster.profile().boot().toMillis(), () -> {
-                if (worker.phase == Worker.Phase.BOOTING) {
-                    enter(worker, Worker.Phase.ACTIVE);
-                }
-            });
+            cluster.agenda.in(cluster.profile().boot().toMillis(), () -> joinIfBooted(worker));
+        }
+    }
+
+    private void joinIfBooted(Worker worker) {
+        if (worker.phase == Worker.Phase.BOOTING && hasBooted.test(worker)) {
+            enter(worker, Worker.Phase.ACTIVE);
         }
     }
 
     private void drain(Worker worker, Duration timeout) {
+        if (worker.phase == Worker.Phase.BOOTING) {
+            remove(worker);
+            return;
+        }
         enter(worker, Worker.Phase.DRAINING);
         int drain = ++worker.drains;
         leaveIfDrained(worker);
@@ -175,6 +200,7 @@ public final class WorkerPool {
     void leaveIfDrained(Worker worker) {
         if (worker.draining()
                 && worker.tasks.isEmpty()
+                && hasDrained.test(worker)
                 && (cluster.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS
                         || worker.visitors.isEmpty())) {
             remove(worker);

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
 import io.bellows.engine.SparkApplication;
 import io.bellows.model.internal.SparkView;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,7 +22,7 @@ record SparkService(Sandbox sandbox) {
     private static final long OUTPUT_BYTES = (long) SparkView.OUTPUT_MB << 20;
 
     JsonNode serve(Call call, Matcher path) {
-        SparkView app = sandbox.named(path.group(1)).model.spark().stream()
+        SparkView app = sandbox.named(path.group(1)).model.spark(Duration.ofDays(1)).stream()
                 .filter(running -> running.id().equals(path.group(2)))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(404, "NOT_FOUND", path.group(2)));
@@ -40,35 +42,41 @@ record SparkService(Sandbox sandbox) {
             case "allexecutors" ->
                 Stream.concat(
                                 app.executors().keySet().stream(),
-                                app.stages().stream().flatMap(stage -> stage.outputs().keySet().stream()))
+                                app.stages().flatMap(stage -> stage.outputs().keySet().stream()))
                         .distinct()
                         .forEach(worker -> list.addObject()
                                 .put("id", worker.id())
                                 .put("hostPort", worker.host() + ":7337")
                                 .put("isActive", app.executors().containsKey(worker))
                                 .put("activeTasks", app.executors().getOrDefault(worker, 0)));
-            case "jobs" ->
-                list.addObject()
-                        .put("jobId", 0)
-                        .put("status", "RUNNING")
-                        .putPOJO(
-                                "stageIds",
-                                app.stages().stream()
-                                        .map(stage -> stage.tasks().id())
-                                        .toList());
+            case "jobs" -> app.queries().forEach(query -> list.add(job(query)));
             case "stages" ->
-                app.stages().stream()
+                app.stages()
                         .filter(stage ->
                                 stage.active() || !call.parameter("status").equals("active"))
                         .forEach(stage -> list.add(stage(stage)));
             case "stages/N" ->
-                app.stages().stream()
+                app.stages()
                         .filter(stage ->
                                 resource.equals("stages/" + stage.tasks().id()))
                         .forEach(stage -> list.add(withOutputs(stage)));
             default -> throw new Refusal(404, "NOT_FOUND", resource);
         }
         return list;
+    }
+
+    private static ObjectNode job(SparkView.Query query) {
+        ObjectNode job = Json.object()
+                .put("jobId", query.id())
+                .put("status", query.endedAt() == null ? "RUNNING" : "SUCCEEDED")
+                .putPOJO(
+                        "stageIds",
+                        query.stages().stream().map(stage -> stage.tasks().id()).toList());
+        return query.endedAt() == null ? job : job.put("completionTime", time(query.endedAt()));
+    }
+
+    private static String time(Instant time) {
+        return time.toString().replace("Z", "GMT");
     }
 
     private static ObjectNode stage(SparkView.Stage stage) {
@@ -90,10 +98,7 @@ record SparkService(Sandbox sandbox) {
                                         .mapToInt(count -> count)
                                         .sum())
                 .putPOJO("rddIds", List.of(tasks.id()));
-        return tasks.firstTaskAt() == null
-                ? json
-                : json.put(
-                        "firstTaskLaunchedTime", tasks.firstTaskAt().toString().replace("Z", "GMT"));
+        return tasks.firstTaskAt() == null ? json : json.put("firstTaskLaunchedTime", time(tasks.firstTaskAt()));
     }
 
     private static ObjectNode withOutputs(SparkView.Stage stage) {

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.internal.json.Json;
+import io.bellows.engine.YarnApplication;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
+import io.bellows.model.internal.ModelWork;
 import io.bellows.policy.Metrics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,25 +49,27 @@ record YarnService(Sandbox sandbox) {
             }
             default -> {
                 ArrayNode apps = answer.putObject("apps").putArray("app");
-                model.runningJobs().forEach(job -> apps.add(application(job)));
-                model.spark()
-                        .forEach(app -> apps.addObject()
-                                .put("id", app.id())
-                                .put("applicationType", "SPARK")
-                                .put("state", "RUNNING")
-                                .put("startedTime", app.started().toEpochMilli()));
+                ModelWork.applications(model).forEach(application -> apps.add(application(application, model)));
             }
         }
         return answer;
     }
 
-    private static ObjectNode application(ClusterModel.RunningJob job) {
+    private static ObjectNode application(YarnApplication application, ClusterModel model) {
+        Optional<Worker> master = model.pools().stream()
+                .flatMap(pool -> pool.joined().stream())
+                .filter(worker -> worker.id().equals(application.masterNode()))
+                .findFirst();
         return Json.object()
-                .put("state", job.master().isPresent() ? "RUNNING" : "ACCEPTED")
-                .put("startedTime", job.started().toEpochMilli())
+                .put("id", application.id())
+                .put("applicationType", application.type())
+                .put("state", application.isSpark() || master.isPresent() ? "RUNNING" : "ACCEPTED")
+                .put("startedTime", application.started().toEpochMilli())
+                .put("runningContainers", application.containers())
+                .put("allocatedMB", application.memoryMb())
                 .put(
                         "amHostHttpAddress",
-                        job.master().map(worker -> worker.host() + ":8042").orElse(""));
+                        master.map(worker -> worker.host() + ":8042").orElse(""));
     }
 
     private static ObjectNode node(Profile profile, WorkerPool pool, Worker worker) {

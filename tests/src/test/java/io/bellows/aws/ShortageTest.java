@@ -41,12 +41,17 @@ class ShortageTest {
         WorkerPool onDemand = model.pool(onDemandId);
         spot.supply(0);
         rig.tick();
-        for (int minute = 1; minute <= 180; minute++) {
+        for (int minute = 1; minute <= (spotId.contains("/") ? 360 : 180); minute++) {
             rig.after(1).alarm("j-A");
             if (minute == 120) {
                 spot.supply(99);
             }
             assertThat(onDemand.requested()).isLessThanOrEqualTo(10);
+            if (spotId.contains("/") && minute > 30 && !model.finished()) {
+                assertThat(List.of(spot.running(), onDemand.requested()))
+                        .as("a busy fleet is neither drained nor doubled")
+                        .containsExactly(0, 10);
+            }
             // The deadline, and one boot time.
             assertThat(minute < 15 || spot.running() + onDemand.running() >= 10)
                     .as("capacity in minute %d", minute)

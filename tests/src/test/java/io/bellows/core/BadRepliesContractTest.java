@@ -21,6 +21,7 @@ import io.bellows.testing.Rig;
 import io.bellows.testing.UnreliableNetwork.Mishap;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,7 +73,10 @@ class BadRepliesContractTest {
                 id + " yarn",
                 () -> ports.workSources()
                         .get(0)
-                        .read(cluster, Work.UNKNOWN, new WorkSource.Reading(policy, false, Deadline.forCluster())));
+                        .read(
+                                cluster,
+                                Work.UNKNOWN,
+                                new WorkSource.Reading(policy, false, Instant.EPOCH, Deadline.forCluster())));
     }
 
     /** The reads are made all at once, since an endless reply takes each of them its whole deadline. */

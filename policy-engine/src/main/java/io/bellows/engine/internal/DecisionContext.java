@@ -12,6 +12,7 @@ import io.bellows.engine.internal.pools.FallbackState;
 import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Timetable;
+import io.bellows.engine.internal.protection.Placement;
 import io.bellows.engine.internal.trino.TrinoDrain;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
@@ -65,6 +66,12 @@ public final class DecisionContext {
         this.notes = new LinkedHashSet<>(snapshot.notes());
         this.health = NodeHealth.of(snapshot);
         health.finding().ifPresent(notes::add);
+        Stream.ofNullable(snapshot.applications())
+                .flatMap(List::stream)
+                .filter(application -> application.steady() != null)
+                .limit(3)
+                .forEach(application ->
+                        notes.add(application.id() + " is steady load, because " + application.steady()));
         Optional.ofNullable(snapshot.warm())
                 .filter(warm -> now.isBefore(warm.until()))
                 .ifPresent(warm -> notes.add("The cluster is kept warm at " + Math.min(warm.min(), timetable.max())
@@ -101,6 +108,10 @@ public final class DecisionContext {
     /** The workers that the policy does not resize. */
     public Stream<Pool> unmanaged() {
         return unmanaged.stream();
+    }
+
+    public Placement placement(Pool pool) {
+        return new Placement(snapshot, pool, memory.keeps);
     }
 
     public int returning(Pool pool) {

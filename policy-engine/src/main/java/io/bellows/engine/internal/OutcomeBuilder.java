@@ -9,7 +9,6 @@ import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Pool;
 import io.bellows.engine.internal.guards.DataQuality;
-import io.bellows.engine.internal.guards.Placement;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.resizes.ResizeTracker;
@@ -31,7 +30,7 @@ public final class OutcomeBuilder {
     private static final Duration USUAL_DRAIN = Duration.ofHours(1);
 
     /** For nodes that hold nothing, where a longer drain would wait for an application that stays open all day. */
-    static final Duration SHORT_DRAIN = Duration.ofSeconds(30);
+    public static final Duration SHORT_DRAIN = Duration.ofSeconds(30);
 
     private final DecisionContext context;
     private final DraftDecision draft;
@@ -83,7 +82,7 @@ public final class OutcomeBuilder {
         }
         Map<String, Decision.NodeChoice> nodes = draft.action() == Action.REROUTE || !context.named.isEmpty()
                 ? new TreeMap<>(context.named)
-                : Placement.choose(context, draining, targets);
+                : choose(draining);
         if (context.policy.sizesByLoad() || !context.policy.allRules().isEmpty()) {
             DataQuality.doubt(context)
                     .filter(doubt -> context.cluster.state() != Cluster.State.UNAVAILABLE
@@ -111,6 +110,25 @@ public final class OutcomeBuilder {
                 context.steps,
                 List.copyOf(context.notes),
                 Trouble.of(context, draft));
+    }
+
+    /** The nodes to name in the shrink of each pool that takes names. */
+    private Map<String, Decision.NodeChoice> choose(List<Pool> shrinking) {
+        Map<String, Decision.NodeChoice> choices = new LinkedHashMap<>();
+        if (context.snapshot.nodes() == null && !shrinking.isEmpty()) {
+            context.notes.add("Where application masters run is not known, so the cloud chooses the nodes");
+            return choices;
+        }
+        // A Trino worker that is not leaving already has to be drained before it may be named.
+        shrinking.stream()
+                .filter(pool -> pool.has(Pool.Trait.CHOOSES_NODES))
+                .forEach(pool -> choices.put(
+                        pool.id(),
+                        context.placement(pool)
+                                .choose(
+                                        targets.getOrDefault(pool.id(), pool.requested()),
+                                        context.policy.readTrino())));
+        return choices;
     }
 
     /** The dearer market is never bought in silence. */
@@ -148,8 +166,8 @@ public final class OutcomeBuilder {
                 && context.cluster.drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
                 && context.pools()
                         .filter(this::drains)
-                        .allMatch(pool -> Placement.onlySpentNodesLeave(
-                                context, pool, targets.getOrDefault(pool.id(), pool.requested())));
+                        .allMatch(pool -> context.placement(pool)
+                                .onlySpentNodesLeave(targets.getOrDefault(pool.id(), pool.requested())));
     }
 
     /** A resize that extends an unfinished one inherits its cooldown. */

@@ -7,8 +7,8 @@ import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
-import io.bellows.engine.internal.guards.Placement;
-import io.bellows.engine.internal.guards.ShuffleData;
+import io.bellows.engine.internal.guards.Guards;
+import io.bellows.engine.internal.guards.TakeBack;
 import io.bellows.engine.internal.pools.Bounds;
 import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.Plan;
@@ -47,14 +47,16 @@ public final class Stages {
         // These bring the memory up to date, whatever is decided.
         ResizeTracker resizes = new ResizeTracker(context);
         Optional<DraftDecision> unsettled = resizes.settle();
-        ShuffleData.observe(context);
+        Guards.observe(context);
         PoolFloors.observe(context);
         FleetMarkets.observe(context);
         DemandProposer.forgetIfUnused(context);
         return unsettled
                 .or(this::restraint)
                 .or(this::unmanageable)
-                .orElseGet(() -> permitted(resize(resizes.lapsed).orElseGet(() -> Sizing.decide(context))));
+                .orElseGet(() -> permitted(TakeBack.ifNeeded(context)
+                        .or(() -> resize(resizes.lapsed))
+                        .orElseGet(() -> Sizing.decide(context))));
     }
 
     /**
@@ -159,6 +161,6 @@ public final class Stages {
                 && context.pools().anyMatch(Pool::draining)
                 && context.pools()
                         .filter(Pool::draining)
-                        .allMatch(pool -> Placement.onlySpentNodesLeave(context, pool, pool.requested()));
+                        .allMatch(pool -> context.placement(pool).onlySpentNodesLeave(pool.requested()));
     }
 }

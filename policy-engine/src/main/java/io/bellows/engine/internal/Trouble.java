@@ -40,7 +40,10 @@ public enum Trouble implements Coded {
     private boolean holds(DecisionContext context, DraftDecision draft) {
         boolean running = context.cluster.state() != Cluster.State.UNAVAILABLE;
         return switch (this) {
-            case BLIND -> running && DataQuality.blind(context);
+            case BLIND ->
+                running
+                        && (DataQuality.blind(context)
+                                || context.memory.protection().blind(context.snapshot));
             case FAILING ->
                 Set.of(Reason.RESIZE_FAILED, Reason.NO_MANAGED_POOLS, Reason.NODE_SIZE_UNKNOWN)
                         .contains(draft.reason());

@@ -8,6 +8,9 @@ import com.fasterxml.jackson.annotation.Nulls;
 import io.bellows.engine.Memory;
 import io.bellows.engine.internal.metrics.Resources;
 import io.bellows.engine.internal.pools.FallbackState;
+import io.bellows.engine.internal.protection.Keeps;
+import io.bellows.engine.internal.protection.NodeActivity;
+import io.bellows.engine.internal.protection.Protection;
 import io.bellows.engine.internal.resizes.Intent;
 import io.bellows.engine.internal.sizing.LoadTrend;
 import io.bellows.engine.internal.sizing.Peak;
@@ -64,15 +67,31 @@ public final class WorkingMemory implements Cloneable {
     /** How long nodes have lately taken from their order to their first work. */
     public @Nullable Duration bootTime;
 
-    // Owned by ShuffleData.
+    // These are the parts of a Protection.
 
-    public @Nullable Instant nodesSeenAt;
+    @Nullable
+    Instant nodesSeenAt;
 
-    /** Since when no node has run anything but an application master. */
-    public @Nullable Instant idleSince;
+    @Nullable
+    Instant idleSince;
 
-    /** When each node last ran a container, and so may have written shuffle data. */
-    public Map<String, Instant> busyAt = Map.of();
+    @Nullable
+    Instant spentAt;
+
+    @Nullable
+    Instant unwatchedAt;
+
+    Map<String, Instant> busyAt = Map.of();
+
+    @JsonSetter(nulls = Nulls.SKIP)
+    public Keeps keeps = Keeps.NONE;
+
+    @JsonSetter(nulls = Nulls.AS_EMPTY)
+    List<String> answered = List.of();
+
+    // Owned by TakeBack.
+
+    public @Nullable Instant takenBackAt;
 
     // Owned by PoolFloors.
 
@@ -119,6 +138,20 @@ public final class WorkingMemory implements Cloneable {
     /** An immutable copy whose keys are in order, so that the stored text does not vary. */
     public static <V> Map<String, V> frozen(Map<String, V> values) {
         return values.isEmpty() ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(values));
+    }
+
+    public Protection protection() {
+        return new Protection(new NodeActivity(nodesSeenAt, busyAt, idleSince, spentAt, unwatchedAt), keeps, answered);
+    }
+
+    public void remember(Protection protection) {
+        nodesSeenAt = protection.activity().seenAt();
+        busyAt = protection.activity().busyAt();
+        idleSince = protection.activity().idleSince();
+        spentAt = protection.activity().spentAt();
+        unwatchedAt = protection.activity().unwatchedAt();
+        keeps = protection.keeps();
+        answered = protection.answered();
     }
 
     public WorkingMemory copy() {

@@ -1,9 +1,13 @@
 package io.bellows.model.internal;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.bellows.core.Description;
 import io.bellows.core.internal.observing.Work;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.engine.SparkApplication;
+import io.bellows.engine.YarnApplication;
 import io.bellows.engine.YarnNode;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;
@@ -11,10 +15,14 @@ import io.bellows.model.WorkerPool;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.Reading;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,60 +48,113 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
     @Override
     public Work read(Description cluster, Work known, Reading reading) {
         model.advanceTo(clock.instant());
-        List<SparkView> spark = model.spark();
-        List<ClusterModel.RunningJob> jobs = model.runningJobs();
-        Instant oldestJob = jobs.stream()
-                .map(ClusterModel.RunningJob::started)
-                .min(Comparator.naturalOrder())
-                .orElse(null);
-        Instant oldest = Stream.concat(
-                        Stream.ofNullable(oldestJob), spark.stream().map(SparkView::started))
-                .min(Comparator.naturalOrder())
-                .orElse(null);
-        Set<Worker> masters =
-                jobs.stream().flatMap(job -> job.master().stream()).collect(Collectors.toSet());
-        boolean readsSpark = reading.policy().readSpark();
+        List<YarnApplication> applications = applications(model);
+        Work yarn = Work.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
+        return reading.policy().readSpark() ? withSpark(yarn, reading) : yarn;
+    }
+
+    /** The model's jobs and Spark applications, as YARN would list them. */
+    public static List<YarnApplication> applications(ClusterModel model) {
+        return Stream.concat(
+                        model.runningJobs().stream()
+                                .map(job -> new YarnApplication(
+                                        job.id(),
+                                        "MAPREDUCE",
+                                        job.started(),
+                                        job.containers(),
+                                        job.memoryMb(),
+                                        job.master().map(Worker::id).orElse(null),
+                                        null,
+                                        false)),
+                        model.spark(Duration.ZERO).stream()
+                                .map(app -> new YarnApplication(
+                                        app.id(),
+                                        "SPARK",
+                                        app.started(),
+                                        app.containers(),
+                                        (long) app.containers() * app.executorMemoryMb(),
+                                        null,
+                                        null,
+                                        false)))
+                .toList();
+    }
+
+    private List<YarnNode> nodes(List<YarnApplication> applications) {
+        Instant oldest = oldest(applications.stream());
+        Set<String> masters = applications.stream()
+                .flatMap(application -> Stream.ofNullable(application.masterNode()))
+                .collect(Collectors.toSet());
         List<YarnNode> nodes = new ArrayList<>();
         for (WorkerPool pool : model.pools()) {
             for (Worker worker : pool.joined()) {
-                YarnNode node = new YarnNode(
+                nodes.add(new YarnNode(
                         worker.id(),
                         pool.id(),
                         pool.weight(),
                         worker.containers(),
-                        masters.contains(worker),
+                        masters.contains(worker.id()),
                         worker.draining(),
                         model.profile().nodeMemoryMb() * pool.weight(),
                         model.profile().nodeVcores() * pool.weight(),
-                        oldest);
-                nodes.add(readsSpark ? withSpark(node, worker, spark, reading.inDepth(), oldestJob) : node);
+                        oldest));
             }
         }
-        return new Work(
-                model.figures(),
-                nodes,
-                readsSpark ? spark.stream().map(ModelWork::application).toList() : null,
-                List.of(),
-                List.of());
+        return nodes;
     }
 
-    private static YarnNode withSpark(
-            YarnNode node, Worker worker, List<SparkView> spark, boolean inDepth, @Nullable Instant unread) {
-        if (!inDepth) {
-            return node.withSpark(null, null, null, unread);
+    private static @Nullable Instant oldest(Stream<YarnApplication> applications) {
+        return applications
+                .map(YarnApplication::started)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+
+    private Work withSpark(Work yarn, Reading reading) {
+        Duration keepFor = reading.policy().keepShuffleFor();
+        List<SparkView> spark = model.spark(reading.inDepth() ? keepFor : Duration.ZERO);
+        List<YarnApplication> applications = requireNonNull(yarn.applications());
+        Instant unread = oldest(applications.stream().filter(application -> !application.isSpark()));
+        Iterator<Worker> workers =
+                model.pools().stream().flatMap(pool -> pool.joined().stream()).iterator();
+        List<YarnNode> nodes = new ArrayList<>();
+        for (YarnNode node : requireNonNull(yarn.nodes())) {
+            nodes.add(
+                    reading.inDepth()
+                            ? withUse(node, workers.next(), spark, keepFor, unread)
+                            : node.withSpark(null, null, null, null, unread));
         }
+        return yarn.withSpark(
+                nodes,
+                applications.stream()
+                        .map(application -> application.withSpark(null, application.isSpark() && reading.inDepth()))
+                        .toList(),
+                spark.stream().map(ModelWork::application).toList(),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    private YarnNode withUse(
+            YarnNode node, Worker worker, List<SparkView> spark, Duration keepFor, @Nullable Instant unread) {
         int tasks = 0;
         double dataMb = 0;
         String owner = null;
+        Instant until = null;
         for (SparkView app : spark) {
             tasks += app.executors().getOrDefault(worker, 0);
-            int outputs = app.stages().stream()
-                    .mapToInt(stage -> stage.outputs().getOrDefault(worker, 0))
-                    .sum();
-            dataMb += (double) outputs * SparkView.OUTPUT_MB;
-            owner = owner == null && outputs > 0 ? app.id() : owner;
+            for (SparkView.Query query : app.queries()) {
+                int outputs = query.stages().stream()
+                        .mapToInt(stage -> stage.outputs().getOrDefault(worker, 0))
+                        .sum();
+                Instant expiry =
+                        requireNonNullElse(query.endedAt(), clock.instant()).plus(keepFor);
+                dataMb += (double) outputs * SparkView.OUTPUT_MB;
+                if (outputs > 0 && (until == null || expiry.isAfter(until))) {
+                    owner = app.id();
+                    until = expiry;
+                }
+            }
         }
-        return node.withSpark(tasks, dataMb, owner, unread);
+        return node.withSpark(tasks, dataMb, owner, until, unread);
     }
 
     private static SparkApplication application(SparkView app) {
@@ -102,7 +163,7 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
                 app.executorCores(),
                 app.executorMemoryMb(),
                 null,
-                app.stages().stream()
+                app.stages()
                         .filter(SparkView.Stage::active)
                         .map(SparkView.Stage::tasks)
                         .toList());

@@ -1,23 +1,25 @@
 package io.bellows.engine.internal.guards;
 
+import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.metrics.Series;
 import io.bellows.engine.internal.pools.Plan;
+import io.bellows.engine.internal.protection.Protection;
 import io.bellows.engine.internal.sizing.UnhelpfulGrowthDetector;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
@@ -93,28 +95,60 @@ public final class Guards {
         return Optional.empty();
     }
 
-    /** The size that each pool must keep for its data and its running work. */
-    public static Map<String, Plan.Keep> keeps(DecisionContext context) {
-        return largest(
-                context,
-                pool -> Stream.of(
-                        hdfs(context, pool), Placement.keep(context, pool), Placement.possiblyBusy(context, pool)));
-    }
-
-    /** The same for pools that stood in for another. They go on getting work until they drain, so they cannot wait to be idle. */
-    public static Map<String, Plan.Keep> keepsOfStandIns(DecisionContext context) {
-        return largest(context, pool -> Stream.of(hdfs(context, pool), Placement.keep(context, pool)));
-    }
-
-    private static Map<String, Plan.Keep> largest(
-            DecisionContext context, Function<Pool, Stream<Optional<Plan.Keep>>> reasons) {
+    /**
+     * The size that each pool must keep for its data and its running work. Every shrink is held to this, whatever proposed it.
+     *
+     * @param overMaximum whether the cluster is above a maximum, which may drain nodes that are only busy
+     */
+    public static Map<String, Plan.Keep> keeps(DecisionContext context, boolean overMaximum) {
         Map<String, Plan.Keep> keeps = new HashMap<>();
         context.pools()
-                .forEach(pool -> reasons.apply(pool)
+                .forEach(pool -> Stream.of(
+                                hdfs(context, pool),
+                                context.placement(pool).least(overMaximum),
+                                possiblyBusy(context, pool).filter(unused -> !overMaximum),
+                                TakeBack.resting(context, pool).filter(unused -> !overMaximum))
                         .flatMap(Optional::stream)
                         .max(Comparator.comparingInt(Plan.Keep::units))
                         .ifPresent(keep -> keeps.put(pool.id(), keep)));
         return keeps;
+    }
+
+    /** Brings what is known of the nodes up to date. */
+    public static void observe(DecisionContext context) {
+        Optional<Instant> emptyAt = context.series(Metrics.CONTAINERS_ALLOCATED)
+                .current()
+                .filter(sample -> sample.dated()
+                        && sample.value() == 0
+                        && DataQuality.doubt(context).isEmpty())
+                .map(Series.Sample::time);
+        boolean workWaits = context.series(Metrics.CONTAINERS_PENDING).currentOrZero() > 0;
+        context.memory.remember(
+                context.memory.protection().after(context.policy, context.snapshot, workWaits, emptyAt));
+    }
+
+    /** Whether a shrink would lose shuffle data: the jobs keep it on the workers, and the drain does not wait for it. */
+    public static boolean dataAtRisk(DecisionContext context) {
+        return context.cluster.drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS
+                && context.pools().anyMatch(pool -> Protection.holdsJobData(context.policy, pool));
+    }
+
+    /**
+     * A fleet runs its resizes in sequence, so draining one busy node would hold up its growth until that node's work ends.
+     * Without YARN's list, each container may be on a node of its own.
+     */
+    private static Optional<Plan.Keep> possiblyBusy(DecisionContext context, Pool pool) {
+        if (context.snapshot.nodes() != null || !pool.has(Pool.Trait.UNTIMED_DRAIN)) {
+            return Optional.empty();
+        }
+        int containers =
+                (int) Math.min(1e6, context.series(Metrics.CONTAINERS_ALLOCATED).currentOrZero());
+        return Optional.of(new Plan.Keep(
+                containers * pool.largestInstance(),
+                new Plan.Obstacle(
+                        Reason.NODES_IN_USE,
+                        "a fleet cannot grow while it drains, and " + containers + " containers may be running on "
+                                + pool.id() + " (readYarn would show where)")));
     }
 
     private static Optional<Plan.Keep> hdfs(DecisionContext context, Pool pool) {

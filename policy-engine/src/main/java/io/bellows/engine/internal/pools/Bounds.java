@@ -8,7 +8,6 @@ import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.guards.Guards;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
@@ -61,16 +60,22 @@ public final class Bounds {
             return Optional.empty();
         }
         Optional<Plan.Obstacle> obstacle;
+        String busy = "";
         if (before < min) {
             plan.growWhile(scope, () -> size.getAsInt() < min);
             plan.avoidNothing();
             obstacle = plan.growWhile(scope, () -> size.getAsInt() < min);
         } else {
             // Nodes that are known to be spare go first, whichever pool they are in.
-            plan.keep(context.snapshot.nodes() == null ? Map.of() : Guards.keeps(context));
+            plan.keep(Guards.keeps(context, context.snapshot.nodes() == null));
             plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
-            plan.keep(Map.of());
+            int spared = size.getAsInt();
+            plan.keep(Guards.keeps(context, true));
             obstacle = plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
+            if (size.getAsInt() < spared || (context.snapshot.nodes() == null && spared < before)) {
+                busy =
+                        ", so nodes that may be busy drain gracefully, and jobs may have to make their shuffle data again";
+            }
         }
         WarmFloor warm = context.snapshot.warm();
         boolean scheduled = before < min
@@ -81,7 +86,7 @@ public final class Bounds {
         String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
                 + (scheduled ? (warm != null && before < min && warm.min() >= min ? "warm " : "scheduled ") : "")
                 + (before < min ? "minimum of " + min : "maximum of " + max)
-                + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
+                + busy + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
         if (size.getAsInt() == before) {
             context.notes.add("Out of bounds: " + why);
             return Optional.empty();

@@ -6,6 +6,7 @@ import io.bellows.engine.Shortage;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,7 +27,12 @@ public final class Plan {
     private static final int LARGEST_REMOVAL = 1000;
 
     /** What stops a pool from moving further. */
-    public record Obstacle(Reason reason, String detail) {}
+    public record Obstacle(
+            Reason reason, String detail, @Nullable Instant until) {
+        public Obstacle(Reason reason, String detail) {
+            this(reason, detail, null);
+        }
+    }
 
     /** A size below which a guard will not let a pool go. */
     public record Keep(int units, Obstacle why) {}
@@ -140,6 +146,16 @@ public final class Plan {
     /** A bound matters more than a pool's poor record. */
     void avoidNothing() {
         avoided.clear();
+    }
+
+    /** Raises a draining pool to the nodes that it still runs, whatever its record. False if a maximum is in the way. */
+    public boolean takeBack(ManagedPool managed) {
+        avoided.remove(managed.id());
+        return growWhile(
+                        managed::equals,
+                        () -> units(managed) + returning(managed)
+                                < managed.pool().running())
+                .isEmpty();
     }
 
     public void keep(Map<String, Keep> guarded) {

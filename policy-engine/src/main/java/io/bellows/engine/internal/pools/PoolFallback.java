@@ -131,8 +131,10 @@ public final class PoolFallback {
 
     private static Optional<DraftDecision> reorder(
             DecisionContext context, ManagedPool managed, FallbackState fallback, int displaced) {
+        // Nodes that are ordered in place of ones that cannot go would be paid for beside them.
+        int replaceable = Math.min(displaced, freeToGo(context, after(context, managed)));
         Plan plan = new Plan(context);
-        plan.growWhile(managed::equals, () -> plan.total() < plan.startingTotal() + displaced)
+        plan.growWhile(managed::equals, () -> plan.total() < plan.startingTotal() + replaceable)
                 .ifPresent(stop -> context.notes.add(
                         "Moving back to " + managed.id() + " adds before it drains, and " + stop.detail()));
         int ordered = plan.units(managed) - managed.pool().requested();
@@ -147,6 +149,20 @@ public final class PoolFallback {
                         with(context, managed, new FallbackState(fallback.retryAt(), fallback.baseline(), ordered))));
     }
 
+    private static int freeToGo(DecisionContext context, Predicate<ManagedPool> standIns) {
+        Map<String, Plan.Keep> keeps = Guards.keeps(context, false);
+        return context.managedPools.stream()
+                .filter(standIns)
+                .mapToInt(managed -> managed.cost()
+                        * Math.max(
+                                0,
+                                managed.pool().requested()
+                                        - Optional.ofNullable(keeps.get(managed.id()))
+                                                .map(Plan.Keep::units)
+                                                .orElse(0)))
+                .sum();
+    }
+
     private static Optional<DraftDecision> release(
             DecisionContext context, ManagedPool managed, FallbackState fallback, int displaced) {
         Optional<DraftDecision> guard = Guards.againstScaleIn(context);
@@ -158,9 +174,11 @@ public final class PoolFallback {
         int arrived = context.returning(managed.pool());
         Plan plan = new Plan(context);
         plan.countReturning(managed);
-        plan.keep(Guards.keepsOfStandIns(context));
+        plan.keep(Guards.keeps(context, false));
         int goal = plan.total() - Math.min(displaced, arrived * managed.cost());
-        plan.shrinkWhile(after(context, managed), other -> plan.total() - other.cost() >= goal);
+        plan.shrinkWhile(after(context, managed), other -> plan.total() - other.cost() >= goal)
+                .ifPresent(stop -> context.notes.add(
+                        "The pools that stood in for " + managed.id() + " cannot all drain yet: " + stop.detail()));
         if (plan.targets().isEmpty()) {
             return Optional.empty();
         }

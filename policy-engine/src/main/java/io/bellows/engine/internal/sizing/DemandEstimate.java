@@ -84,6 +84,21 @@ final class DemandEstimate {
                 + " + " + Text.number(spare) + " spare = " + Text.number(nodes + spare)
                 + fromNodesToSize(fit, nodes > 0);
         ShufflePatience.observe(context, load, fit.size(), size);
+        if (fit.size() != size && load.time().plusSeconds(1).isBefore(trend.newest())) {
+            // A fresher source, such as YARN, has dropped out, and what is left tells of an earlier time.
+            return Proposal.of(
+                    size,
+                    Reason.STALE_DATA,
+                    "the newest figures, of " + load.time() + ", are older than those already seen");
+        }
+        if (fit.size() > size
+                && !load.backlogged()
+                && context.memory.protection().missesAnAnswer(context.snapshot)) {
+            return Proposal.of(
+                    size,
+                    Reason.STEADY,
+                    arithmetic + "; nothing waits, and a Spark application that does not answer may have no work");
+        }
         if (fit.size() > size) {
             return Proposal.of(fit.size(), Reason.DEMAND, arithmetic);
         }
@@ -93,7 +108,7 @@ final class DemandEstimate {
                         ? Reason.DEMAND
                         : fit.floor().map(Plan.Obstacle::reason).orElse(Reason.STEADY);
         Proposal wish = Proposal.of(fit.size(), reason, arithmetic);
-        return fit.size() == size ? wish : new ShrinkPace(context, load, size, whole.isPresent()).apply(wish, trend);
+        return fit.size() == size ? wish : new ShrinkPace(context, load, size, whole.isPresent()).apply(wish);
     }
 
     /** Spark's part of the backlog is sized by its measured work, and the rest by how long tasks have lately taken. */

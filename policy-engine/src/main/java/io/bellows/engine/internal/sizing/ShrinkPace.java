@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
-import io.bellows.engine.internal.guards.ShuffleData;
+import io.bellows.engine.internal.guards.Guards;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.engine.internal.pools.Plan;
 import java.util.Optional;
@@ -24,15 +24,9 @@ record ShrinkPace(DecisionContext context, Load load, int size, boolean informed
     /** A step this small is never halved. */
     private static final int SMALL_STEP = 4;
 
-    Proposal apply(Proposal wish, LoadTrend trend) {
+    Proposal apply(Proposal wish) {
         String arithmetic = wish.explanation();
-        if (load.time().plusSeconds(1).isBefore(trend.newest())) {
-            // A fresher source, such as YARN, has dropped out, and what is left tells of an earlier time.
-            return Proposal.of(
-                    size,
-                    Reason.STALE_DATA,
-                    "the newest figures, of " + load.time() + ", are older than those already seen");
-        }
+
         if (load.backlogged() && !UnhelpfulGrowthDetector.provenIn(context.memory)) {
             return Proposal.of(
                     size,
@@ -59,7 +53,7 @@ record ShrinkPace(DecisionContext context, Load load, int size, boolean informed
         // A running application may only be between two stages. Where that is looked after, the step need not be
         // halved.
         boolean halves =
-                load.running().memoryMb() > 0 && !ShuffleData.atRisk(context) && context.snapshot.spark() == null;
+                load.running().memoryMb() > 0 && !Guards.dataAtRisk(context) && context.snapshot.spark() == null;
         int target =
                 halves ? Math.max(wish.size(), from - Math.max(SMALL_STEP * perNode, (from + 1) / 2)) : wish.size();
         if (target >= size) {

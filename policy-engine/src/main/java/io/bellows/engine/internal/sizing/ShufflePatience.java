@@ -2,10 +2,11 @@ package io.bellows.engine.internal.sizing;
 
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
-import io.bellows.engine.internal.guards.ShuffleData;
+import io.bellows.engine.internal.guards.Guards;
 import io.bellows.engine.internal.metrics.Load;
 import io.bellows.policy.internal.Text;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -21,29 +22,33 @@ public final class ShufflePatience {
 
     private ShufflePatience() {}
 
+    private static Duration window(DecisionContext context) {
+        return Collections.max(List.of(WINDOW, context.policy.keepShuffleFor()));
+    }
+
     /** Notes the size that is wanted now. With no container anywhere no job is running, and all that went before is spent. */
     static void observe(DecisionContext context, Load load, int wanted, int size) {
-        if (!ShuffleData.atRisk(context)) {
+        if (!Guards.dataAtRisk(context)) {
             return;
         }
         boolean empty = load.running().memoryMb() == 0 && !load.backlogged();
         context.memory.peaks = empty
                 ? List.of(new Peak(context.now.getEpochSecond(), 0))
-                : Peak.including(context.memory.peaks, wanted, size, context.now, WINDOW);
+                : Peak.including(context.memory.peaks, wanted, size, context.now, window(context));
     }
 
     /** The wish to shrink, cut to the largest size of late. With YARN's list of nodes, each is judged by itself instead. */
     static Proposal limit(DecisionContext context, Load load, int size, Proposal wish) {
-        if (!ShuffleData.atRisk(context) || context.snapshot.nodes() != null) {
+        if (!Guards.dataAtRisk(context) || context.snapshot.nodes() != null) {
             return wish;
         }
         Peak peak = context.memory.peaks.get(0);
         String lately = wish.explanation() + "; " + peak.size()
-                + " were needed lately and may hold shuffle data, so they stay for " + Text.duration(WINDOW)
+                + " were needed lately and may hold shuffle data, so they stay for " + Text.duration(window(context))
                 + " or until no container runs";
         if (peak.size() >= size) {
             return Proposal.waiting(
-                    size, Reason.NODES_IN_USE, lately, true, peak.at().plus(WINDOW));
+                    size, Reason.NODES_IN_USE, lately, true, peak.at().plus(window(context)));
         }
         if (load.running().memoryMb() > QUIET * load.totalMb().orElse(0)) {
             return Proposal.of(

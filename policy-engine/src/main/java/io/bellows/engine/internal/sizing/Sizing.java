@@ -119,7 +119,7 @@ public final class Sizing {
                             guard.get().reason(),
                             first.explanation() + ", but " + guard.get().explanation());
         }
-        plan.keep(Guards.keeps(context));
+        plan.keep(Guards.keeps(context, false));
         Optional<Plan.Obstacle> obstacle = Optional.empty();
         for (Move move : shrinkage) {
             int before = plan.total();
@@ -154,7 +154,8 @@ public final class Sizing {
         String why = winners.stream().map(Proposal::explanation).collect(joining("; "))
                 + obstacle.map(stop -> ", but " + stop.detail()).orElse(stepCap);
         if (plan.targets().isEmpty()) {
-            return DraftDecision.hold(obstacle.map(Plan.Obstacle::reason).orElse(Reason.STEADY), why);
+            return DraftDecision.hold(obstacle.map(Plan.Obstacle::reason).orElse(Reason.STEADY), why)
+                    .until(obstacle.map(Plan.Obstacle::until).orElse(null));
         }
         context.step("allocate", plan.startingTotal(), plan.total(), Text.targets(plan.targets()));
         return DraftDecision.resize(winners.get(0).reason(), why, plan)

@@ -3,12 +3,16 @@ package io.bellows.engine.internal.sizing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.SparkApplication;
+import io.bellows.engine.YarnApplication;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.metrics.Resources;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The work of the Spark applications that were read.
@@ -17,7 +21,7 @@ import java.util.Optional;
  * its work. The sum of the two is least when n is proportional to √(w / boot time). Each application waits for itself,
  * so each gets its own root.
  *
- * @param running what their running tasks take, without the executors that are idle
+ * @param running what their running tasks take, without the executors that are idle and will leave
  * @param asked the most that they can be asking YARN for
  * @param roots the sum of those roots
  * @param complete whether every running application was read
@@ -45,6 +49,11 @@ record SparkLoad(Resources running, Resources asked, double roots, double nodeMi
         }
         double bootMinutes =
                 requireNonNullElse(context.memory.bootTime, USUAL_BOOT).toSeconds() / 60.0;
+        // An application that is steady, or whose tasks wait, has a use for all that YARN has given it.
+        Map<String, YarnApplication> inYarn = new HashMap<>();
+        Stream.ofNullable(context.snapshot.applications())
+                .flatMap(List::stream)
+                .forEach(each -> inYarn.put(each.id(), each));
         Resources running = Resources.NONE;
         Resources asked = Resources.NONE;
         double roots = 0;
@@ -65,13 +74,20 @@ record SparkLoad(Resources running, Resources asked, double roots, double nodeMi
                     * application.stages().stream()
                             .mapToDouble(stage -> taskMinutesLeft(stage, context.now))
                             .sum();
-            running = running.plus(task.times(busy));
+            Resources held = Optional.ofNullable(inYarn.get(application.id()))
+                    .filter(each -> each.steady() != null || waiting > 0)
+                    .map(each -> new Resources((double) each.memoryMb(), 0))
+                    .orElse(Resources.NONE);
+            running = running.plus(task.times(busy).max(held));
             asked = asked.plus(task.times(waiting > 0 ? Math.max(0, Math.min(waiting + cores, mostTasks - busy)) : 0));
 
             double later =
                     waiting > 0 && left < FLEETING * bootMinutes * task.in(node) * busy ? 0 : LATER_STAGES_NODE_MINUTES;
             roots += application.stages().isEmpty() ? 0 : Math.sqrt((left + later) / bootMinutes);
             nodeMinutes += left;
+        }
+        for (YarnApplication other : inYarn.values()) {
+            running = running.plus(new Resources(other.leavesData() ? 0 : (double) other.memoryMb(), 0));
         }
         boolean complete = context.snapshot.nodes() != null
                 && context.snapshot.nodes().stream().allMatch(each -> each.oldestUnread() == null);

@@ -1,7 +1,7 @@
 package io.bellows.engine.internal.sizing;
 
 import io.bellows.engine.internal.DecisionContext;
-import io.bellows.engine.internal.guards.ShuffleData;
+import io.bellows.engine.internal.guards.Guards;
 import io.bellows.policy.Demand;
 
 /**
@@ -29,7 +29,7 @@ record Temper(double eagerness, double spare) {
 
     /** Where shuffle data is at risk, the nodes that are kept for it are the spare ones. */
     Temper on(DecisionContext context) {
-        return ShuffleData.atRisk(context)
+        return Guards.dataAtRisk(context)
                 ? new Temper(eagerness * (context.snapshot.nodes() == null ? PATIENT_ON_TOTALS : PATIENT_ON_NODES), 0)
                 : this;
     }

@@ -13,7 +13,6 @@ import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.guards.DataQuality;
-import io.bellows.engine.internal.guards.Placement;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.engine.internal.pools.Plan;
 import java.time.Duration;
@@ -146,7 +145,7 @@ public final class TrinoDrain {
         List<TrinoLoad.Worker> chosen = leaving.entrySet().stream()
                 .flatMap(pool -> trino.workers().stream()
                         .filter(worker -> worker.pool().equals(pool.getKey().id())
-                                && Placement.mayRemove(context, pool.getKey(), worker.id()))
+                                && context.placement(pool.getKey()).mayRemove(worker.id()))
                         .filter(worker -> begun
                                 ? ours(worker)
                                 : worker.state() == TrinoLoad.State.ACTIVE || worker.state() == TrinoLoad.State.STOPPED)
@@ -216,7 +215,7 @@ public final class TrinoDrain {
                 .filter(worker -> !worker.answers()
                         && context.pools()
                                 .anyMatch(pool -> pool.id().equals(worker.pool())
-                                        && Placement.mayRemove(context, pool, worker.id())))
+                                        && context.placement(pool).mayRemove(worker.id())))
                 .toList();
         return free && stopped.size() == lost.size()
                 ? remove(

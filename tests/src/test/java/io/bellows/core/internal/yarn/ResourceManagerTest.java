@@ -102,8 +102,12 @@ class ResourceManagerTest {
         JsonNode lists = rig.resizes().get(0).body().at("/InstanceGroups/0/ShrinkPolicy/InstanceResizePolicy");
         assertThat(lists.path("InstancesToProtect"))
                 .extracting(JsonNode::asText)
-                .containsExactly(
-                        model.runningJobs().get(0).master().orElseThrow().id());
+                .hasSize(4)
+                .doesNotContainAnyElementsOf(lists.path("InstancesToTerminate")
+                        .valueStream()
+                        .map(JsonNode::asText)
+                        .toList())
+                .contains(model.runningJobs().get(0).master().orElseThrow().id());
         assertThat(lists.path("InstancesToTerminate")).hasSize(4);
         assertThat(lists.path("InstanceTerminationTimeout").asInt()).isEqualTo(7200);
     }

@@ -35,7 +35,7 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline, Optio
         if (measured.fault() != null) {
             notes.add("Metrics could not be read: " + measured.fault().getMessage());
         }
-        Work work = readWork(cluster, new WorkSource.Reading(policy, inDepth, deadline), notes);
+        Work work = readWork(cluster, new WorkSource.Reading(policy, inDepth, now, deadline), notes);
         notes.addAll(work.notes());
         KeptPoints own = new KeptPoints(policy, queries, state.kept(), now);
         request.published().forEach(own::add);
@@ -51,11 +51,13 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline, Optio
                 now,
                 cluster.cluster()
                         .withPause(pause(cluster, state, now))
+                        .withDoubt(work.doubt())
                         .withDoubt(
                                 doubt(measured, policy, metrics).or(own::doubt).orElse(null)),
                 state.learnt().withKnownMarkets(cluster.pools()),
                 metrics,
                 work.nodes(),
+                work.applications(),
                 notes,
                 state.learnt().shortagesAt(now),
                 work.spark(),

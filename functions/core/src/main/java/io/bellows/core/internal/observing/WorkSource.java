@@ -5,6 +5,7 @@ import io.bellows.core.internal.http.Deadline;
 import io.bellows.engine.Snapshot;
 import io.bellows.policy.Policy;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Optional;
 
 /** A service on the cluster that knows more about its work than the cloud's monitoring does. */
@@ -14,7 +15,7 @@ public interface WorkSource {
      *
      * @param inDepth whether a shrink is wanted, so that it is worth finding out what each node holds
      */
-    record Reading(Policy policy, boolean inDepth, Deadline deadline) {}
+    record Reading(Policy policy, boolean inDepth, Instant now, Deadline deadline) {}
 
     /** As a sentence would call it, such as "YARN". */
     String name();

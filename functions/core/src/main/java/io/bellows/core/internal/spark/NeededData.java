@@ -1,137 +1,200 @@
 package io.bellows.core.internal.spark;
 
-import io.bellows.core.internal.http.ClusterHttp;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.engine.SparkApplication;
 import io.bellows.policy.internal.Text;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out which hosts run an application's tasks, and which hold data that it still needs. */
 final class NeededData {
-    private static final double MB = 1 << 20;
-
-    /** What the application has on one host. */
-    record Use(int tasks, double megabytes) {
-        Use plus(Use other) {
-            return new Use(tasks + other.tasks, megabytes + other.megabytes);
-        }
-    }
+    /** Each stage takes a call to locate, and each RDD a call to look up. Beyond this many, a wider answer is given. */
+    private static final int MOST_CALLS = 50;
 
     private final SparkApi api;
-    private final Map<String, Use> byHost = new HashMap<>();
+    private final SparkSettings settings;
+    private final Map<String, Use> byHost = new TreeMap<>();
     private final Map<String, String> hosts = new HashMap<>();
+    private final List<SparkApi.Executor> executors;
+    private final List<SparkApi.Job> jobs;
+    private final Optional<String> steady;
+    private @Nullable List<SparkApi.Stage> stages;
 
-    private NeededData(SparkApi api) {
+    /**
+     * Asks the application. Throws if any of its data cannot be placed.
+     *
+     * @param active the stages that it has just said are active
+     */
+    NeededData(SparkApi api, SparkSettings settings, List<SparkApplication.Stage> active, Duration keepFor, Instant now)
+            throws IOException {
         this.api = api;
-    }
-
-    /** Throws if any of the data cannot be placed, because an answer that leaves some out would pass for the whole. */
-    static Map<String, Use> byHost(SparkApi api) throws IOException {
-        NeededData data = new NeededData(api);
+        this.settings = settings;
         // A task that ends between two of these calls must be seen as running in the first, or as output in a later
         // one.
-        data.readExecutors();
-        for (SparkApi.Stage writer : data.neededWriters()) {
-            data.locate(writer.stageId());
-        }
-        return data.byHost;
+        executors = api.list("allexecutors", SparkApi.Executor.class);
+        List<SparkApi.Execution> queries = api.queries();
+        jobs = api.list("jobs", SparkApi.Job.class);
+        requireAgreement(active);
+        steady = settings.steady() == null ? whyAStream() : Optional.of(settings.steady());
+        placeExecutors();
+        placeServedBlocks();
+        NeededStages needed = new NeededStages(queries, jobs, keepFor, now);
+        placeOutput(needed.none() ? List.of() : needed.writers(stages()));
     }
 
-    private void readExecutors() throws IOException {
-        for (SparkApi.Executor executor : api.list("allexecutors", SparkApi.Executor.class)) {
-            String host = executor.hostPort().replaceFirst(":\\d+$", "");
-            hosts.put(executor.id(), host);
-            if (executor.isActive()) {
-                // Memory is in use with nothing cached too, so only the count of blocks says whether any is.
-                double cached =
-                        executor.rddBlocks() > 0 ? Math.max(1, executor.memoryUsed() + executor.diskUsed()) / MB : 0;
-                byHost.merge(host, new Use(Math.max(0, executor.activeTasks()), cached), Use::plus);
+    /** What the application has on each host that it has ever had an executor on. */
+    Map<String, Use> byHost() {
+        return byHost;
+    }
+
+    /** Why its executors do not leave when they are idle, if they do not. */
+    Optional<String> steady() {
+        return steady;
+    }
+
+    long activeExecutors() {
+        return executors.stream()
+                .filter(executor -> executor.isActive() && !executor.isDriver())
+                .count();
+    }
+
+    private void requireAgreement(List<SparkApplication.Stage> active) throws IOException {
+        Set<Integer> ofJobs =
+                jobs.stream().flatMap(job -> job.stageIds().stream()).collect(Collectors.toSet());
+        for (SparkApplication.Stage stage : active) {
+            if (!ofJobs.contains(stage.id())) {
+                throw new SparkApi.Contradiction(
+                        "its stage " + stage.id() + " is active, and belongs to none of its jobs");
+            }
+            if (stage.runningTasks() > 0 && executors.stream().allMatch(SparkApi.Executor::isDriver)) {
+                throw new SparkApi.Contradiction("its stage " + stage.id() + " runs tasks, and it lists no executor");
             }
         }
     }
 
-    /** The stages whose output a running job may read. Adaptive SQL runs each shuffle as a job of its own, which has ended. */
-    private List<SparkApi.Stage> neededWriters() throws IOException {
-        Set<Integer> ofRunningQueries = new HashSet<>();
-        for (SparkApi.Execution query : queries()) {
-            ofRunningQueries.addAll(query.status().equals("RUNNING") ? query.successJobIds() : List.of());
-        }
-        List<SparkApi.Job> jobs =
-                api.list(ofRunningQueries.isEmpty() ? "jobs?status=running" : "jobs", SparkApi.Job.class);
-        if (!jobs.stream().map(SparkApi.Job::jobId).collect(Collectors.toSet()).containsAll(ofRunningQueries)) {
-            throw new IOException("it has forgotten a job of a running query; raise spark.ui.retainedJobs");
-        }
-        Set<Integer> live = jobs.stream()
-                .filter(job -> job.status().equals("RUNNING") || ofRunningQueries.contains(job.jobId()))
-                .flatMap(job -> job.stageIds().stream())
-                .collect(Collectors.toSet());
-        if (live.isEmpty()) {
-            return List.of();
-        }
-        List<SparkApi.Stage> stages = api.list("stages", SparkApi.Stage.class);
-        List<SparkApi.Stage> ofLive =
-                stages.stream().filter(stage -> live.contains(stage.stageId())).toList();
-        Set<Integer> rdds = ofLive.stream().map(SparkApi.Stage::lastRdd).collect(Collectors.toSet());
-        List<SparkApi.Stage> writers = stages.stream()
-                .filter(stage -> stage.shuffleWriteBytes() > 0 && rdds.contains(stage.lastRdd()))
-                .toList();
-        if (ofLive.stream().map(SparkApi.Stage::stageId).distinct().count() < live.size()
-                || mayReuseAForgottenStage(stages, ofLive)) {
-            throw new IOException("it has forgotten a stage whose output may be needed; raise spark.ui.retainedStages");
-        }
-        return writers.stream()
-                .filter(writer -> writers.stream()
-                        .noneMatch(
-                                other -> other.stageId() == writer.stageId() && other.attemptId() < writer.attemptId()))
-                .toList();
+    private Optional<String> whyAStream() throws IOException {
+        boolean streams = jobs.stream().anyMatch(SparkApi.Job::isBatchOfAStream)
+                || api.find("streaming/statistics").filter(JsonNode::isObject).isPresent();
+        return streams ? Optional.of("it runs a stream") : Optional.empty();
     }
 
-    /** Spark drops its oldest stages. A stage that has not run, and whose RDD is as old as those, may stand for one of them. */
-    private static boolean mayReuseAForgottenStage(List<SparkApi.Stage> stages, List<SparkApi.Stage> ofLive) {
-        Set<Integer> ids = stages.stream().map(SparkApi.Stage::stageId).collect(Collectors.toSet());
-        List<SparkApi.Stage> ran = stages.stream()
-                .filter(stage -> !stage.status().matches("PENDING|SKIPPED"))
-                .toList();
-        Set<Integer> known = ran.stream().map(SparkApi.Stage::lastRdd).collect(Collectors.toSet());
-        int firstLive = ofLive.stream().mapToInt(SparkApi.Stage::stageId).min().orElse(0);
-        int newestEarlierRdd = ran.stream()
-                .filter(stage -> stage.stageId() < firstLive)
-                .mapToInt(SparkApi.Stage::lastRdd)
-                .max()
-                .orElse(Integer.MAX_VALUE);
-        return IntStream.range(0, firstLive).anyMatch(id -> !ids.contains(id))
-                && ofLive.stream()
-                        .anyMatch(stage -> !known.contains(stage.lastRdd()) && stage.lastRdd() < newestEarlierRdd);
+    private List<SparkApi.Stage> stages() throws IOException {
+        if (stages == null) {
+            stages = api.list("stages", SparkApi.Stage.class);
+        }
+        return stages;
     }
 
-    /** By default Spark lists only its oldest twenty. An application that has never used SQL has no such page. */
-    private List<SparkApi.Execution> queries() throws IOException {
-        try {
-            return api.list("sql?details=false&planDescription=false&offset=0&length=100000", SparkApi.Execution.class);
-        } catch (ClusterHttp.Refused refused) {
-            if (refused.status != 404) {
-                throw refused;
+    private void add(String host, Use use) {
+        byHost.merge(host, use, Use::plus);
+    }
+
+    private void placeExecutors() {
+        for (SparkApi.Executor executor : executors) {
+            hosts.put(executor.id(), executor.host());
+            if (executor.isDriver()) {
+                continue;
             }
-            return List.of();
+            add(
+                    executor.host(),
+                    executor.isActive()
+                            ? new Use(Math.max(0, executor.activeTasks()), 0, Instant.MIN, steady.isPresent())
+                            : Use.NOTHING);
+            // Memory is in use with nothing cached too, so only the count of blocks says whether any is.
+            if (executor.isActive() && executor.rddBlocks() > 0) {
+                add(executor.host(), Use.ofBlocks(executor.memoryUsed() + executor.diskUsed()));
+            }
         }
     }
 
-    private void locate(int stageId) throws IOException {
+    /** A released executor's entry keeps its last count of blocks for good, so it counts only while some RDD is persisted. */
+    private void placeServedBlocks() throws IOException {
+        if (!settings.servesBlocks()) {
+            return;
+        }
+        List<SparkApi.Executor> released = executors.stream()
+                .filter(executor -> !executor.isActive() && executor.rddBlocks() > 0 && executor.diskUsed() > 0)
+                .toList();
+        if ((released.isEmpty() && remembersEveryExecutor()) || !anyRddIsPersisted()) {
+            return;
+        }
+        if (!remembersEveryExecutor()) {
+            throw new IOException(
+                    "it may have forgotten executors whose blocks are still served; raise spark.ui.retainedDeadExecutors");
+        }
+        released.forEach(executor -> add(executor.host(), Use.ofBlocks(executor.diskUsed())));
+    }
+
+    private boolean remembersEveryExecutor() {
+        return executors.stream().filter(executor -> !executor.isActive()).count() < settings.deadExecutorsKept();
+    }
+
+    /** The list leaves out an RDD whose blocks are all with released executors. Its own page answers until it is unpersisted. */
+    private boolean anyRddIsPersisted() throws IOException {
+        if (!api.list("storage/rdd", JsonNode.class).isEmpty()) {
+            return true;
+        }
+        List<Integer> rdds = stages().stream()
+                .flatMap(stage -> stage.rddIds().stream())
+                .distinct()
+                .toList();
+        if (rdds.size() > MOST_CALLS || stages().stream().noneMatch(stage -> stage.stageId() == 0)) {
+            return true;
+        }
+        for (int rdd : rdds) {
+            if (api.find("storage/rdd/" + rdd).isPresent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void placeOutput(List<NeededStages.Writer> writers) throws IOException {
+        if (writers.size() > MOST_CALLS && remembersEveryExecutor()) {
+            placeRoughly(writers);
+            return;
+        }
+        for (NeededStages.Writer writer : writers) {
+            locate(writer);
+        }
+    }
+
+    /** The output can only be with executors that have written some, and that were still there when these stages began. */
+    private void placeRoughly(List<NeededStages.Writer> writers) {
+        for (SparkApi.Executor executor : executors) {
+            Instant left = SparkApi.time(executor.removeTime()).orElse(Instant.MAX);
+            writers.stream()
+                    .filter(writer -> executor.totalShuffleWrite() > 0
+                            && SparkApi.time(writer.stage().firstTaskLaunchedTime())
+                                    .filter(left::isBefore)
+                                    .isEmpty())
+                    .map(NeededStages.Writer::until)
+                    .max(Comparator.naturalOrder())
+                    .ifPresent(until -> add(executor.host(), Use.ofData(executor.totalShuffleWrite(), until)));
+        }
+    }
+
+    private void locate(NeededStages.Writer writer) throws IOException {
+        int stageId = writer.stage().stageId();
         boolean placed = false;
         for (SparkApi.Stage attempt :
                 api.list("stages/" + stageId + "?details=true&taskStatus=running", SparkApi.Stage.class)) {
             for (Map.Entry<String, SparkApi.Written> written :
                     attempt.executorSummary().entrySet()) {
                 if (written.getValue().shuffleWrite() > 0) {
-                    byHost.merge(
+                    add(
                             hostOf(written.getKey(), attempt),
-                            new Use(0, written.getValue().shuffleWrite() / MB),
-                            Use::plus);
+                            Use.ofData(written.getValue().shuffleWrite(), writer.until()));
                     placed = true;
                 }
             }

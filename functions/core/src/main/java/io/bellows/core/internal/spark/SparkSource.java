@@ -1,53 +1,50 @@
 package io.bellows.core.internal.spark;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.core.Description;
 import io.bellows.core.internal.http.ClusterHttp;
-import io.bellows.core.internal.json.Scalars;
 import io.bellows.core.internal.observing.Work;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.passes.Concurrently;
-import io.bellows.core.internal.settings.Property;
 import io.bellows.core.internal.yarn.YarnSource;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.SparkApplication;
+import io.bellows.engine.YarnApplication;
 import io.bellows.engine.YarnNode;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
 import io.bellows.policy.read.Reading;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks each Spark application what work it has left and, before a shrink, which nodes it needs. */
 public final class SparkSource implements WorkSource {
     private static final int MOST_REMEMBERED = 5000;
-    private static final Pattern MEMORY = Pattern.compile("(?i)(\\d{1,9}) *([kmgt]?)b?");
 
-    /** What does not change while an application runs. */
-    private record Executors(
-            int slots, int memoryMb, @Nullable Integer most) {}
-
-    /** What one application said, or why it said nothing. {@code hosts} is absent unless they were asked for and found. */
+    /**
+     * What one application said, or why it said nothing.
+     *
+     * @param machines what it has on each machine; absent unless that was asked for and found
+     */
     private record Answer(
-            Work.Application asked,
+            YarnApplication application,
             Optional<SparkApplication> work,
-            Optional<Map<String, NeededData.Use>> hosts,
-            Optional<String> problem) {}
+            Optional<Map<String, Use>> machines,
+            Optional<String> problem,
+            boolean contradictory) {}
 
     private final ClusterHttp http;
-    private final Map<String, Executors> remembered = new ConcurrentHashMap<>();
+    private final Map<String, SparkSettings> remembered = new ConcurrentHashMap<>();
 
     public SparkSource(ClusterHttp http) {
         this.http = http;
@@ -77,42 +74,47 @@ public final class SparkSource implements WorkSource {
 
     @Override
     public Work read(Description cluster, Work yarn, Reading reading) {
-        if (yarn.nodes() == null) {
+        if (yarn.nodes() == null || yarn.applications() == null) {
             return yarn;
         }
-        List<Answer> answers = Concurrently.map(yarn.applications(), application -> ask(cluster, application, reading));
+        List<Answer> answers =
+                Concurrently.map(yarn.applications(), application -> ask(cluster, yarn, application, reading));
         Instant oldestUnread = answers.stream()
-                .filter(answer -> reading.inDepth()
-                        ? answer.hosts().isEmpty()
-                        : answer.work().isEmpty())
-                .map(answer -> answer.asked().started())
+                .filter(answer -> answer.application().leavesData()
+                        && (reading.inDepth() ? answer.machines() : answer.work()).isEmpty())
+                .map(answer -> answer.application().started())
                 .min(Comparator.naturalOrder())
                 .orElse(null);
-        Map<String, NeededData.Use> uses = new HashMap<>();
-        Map<String, String> owners = new HashMap<>();
-        answers.forEach(answer -> answer.hosts()
-                .orElse(Map.of())
-                .forEach((host, use) -> YarnSource.machineOf(host, cluster.machines())
-                        .ifPresent(machine -> {
-                            uses.merge(machine.id(), use, NeededData.Use::plus);
-                            if (use.megabytes() > 0) {
-                                owners.putIfAbsent(machine.id(), answer.asked().id());
-                            }
-                        })));
-        List<YarnNode> nodes = yarn.nodes().stream()
-                .map(node -> {
-                    NeededData.Use use = uses.getOrDefault(node.id(), new NeededData.Use(0, 0));
-                    return reading.inDepth()
-                            ? node.withSpark(use.tasks(), use.megabytes(), owners.get(node.id()), oldestUnread)
-                            : node.withSpark(null, null, null, oldestUnread);
-                })
-                .toList();
-        return new Work(
-                yarn.figures(),
-                nodes,
+        return yarn.withSpark(
+                yarn.nodes().stream()
+                        .map(node -> reading.inDepth()
+                                ? withUse(node, answers, oldestUnread)
+                                : node.withSpark(null, null, null, null, oldestUnread))
+                        .toList(),
+                answers.stream().map(Answer::application).toList(),
                 answers.stream().flatMap(answer -> answer.work().stream()).toList(),
-                yarn.applications(),
-                Stream.concat(yarn.notes().stream(), note(answers).stream()).toList());
+                note(answers),
+                answers.stream()
+                        .filter(Answer::contradictory)
+                        .flatMap(answer -> answer.problem().stream())
+                        .findFirst()
+                        .map(how -> "Spark's answers contradict one another for " + how));
+    }
+
+    private static YarnNode withUse(YarnNode node, List<Answer> answers, @Nullable Instant oldestUnread) {
+        Use all = Use.NOTHING;
+        String owner = null;
+        YarnNode marked = node;
+        for (Answer answer : answers) {
+            Use own = answer.machines().orElse(Map.of()).getOrDefault(node.id(), Use.NOTHING);
+            if (own.until().isAfter(all.until()) || (owner == null && own.tasks() > 0)) {
+                owner = answer.application().id();
+            }
+            marked = own.steady() ? marked.asSteady(answer.application().id()) : marked;
+            all = all.plus(own);
+        }
+        Instant until = all.megabytes() > 0 && all.until().isBefore(Use.IN_USE) ? all.until() : null;
+        return marked.withSpark(all.tasks(), all.megabytes(), owner, until, oldestUnread);
     }
 
     private static Optional<String> note(List<Answer> answers) {
@@ -124,61 +126,87 @@ public final class SparkSource implements WorkSource {
                         + " applications, so YARN's figures stand for those. " + first);
     }
 
-    private Answer ask(Description cluster, Work.Application application, Reading reading) {
-        Optional<SparkApplication> work = Optional.empty();
-        if (application.proxy().isEmpty() || !application.type().equalsIgnoreCase("SPARK")) {
-            return new Answer(application, work, Optional.empty(), Optional.empty());
+    private Answer ask(Description cluster, Work yarn, YarnApplication application, Reading reading) {
+        URI proxy = yarn.proxies().get(application.id());
+        if (proxy == null || !application.isSpark()) {
+            return new Answer(application, Optional.empty(), Optional.empty(), Optional.empty(), false);
         }
-        SparkApi api = new SparkApi(http, cluster, application.proxy().get(), application.id(), reading.deadline());
+        SparkApi api = new SparkApi(http, cluster, proxy, application.id(), reading.deadline());
+        Optional<SparkApplication> work = Optional.empty();
         try {
-            work = Optional.of(workLeft(api));
+            List<SparkApplication.Stage> active = activeStages(api);
+            SparkSettings settings = settings(api);
+            work = Optional.of(
+                    new SparkApplication(api.id(), settings.slots(), settings.memoryMb(), settings.most(), active));
+            if (!reading.inDepth()) {
+                return new Answer(
+                        application.withSpark(settings.steady(), false),
+                        work,
+                        Optional.empty(),
+                        Optional.empty(),
+                        false);
+            }
+            NeededData data =
+                    new NeededData(api, settings, active, reading.policy().keepShuffleFor(), reading.now());
             return new Answer(
-                    application,
+                    application.withSpark(data.steady().orElse(null), true),
                     work,
-                    reading.inDepth() ? Optional.of(hosts(api, cluster)) : Optional.empty(),
-                    Optional.empty());
+                    Optional.of(byMachine(data, application, yarn, cluster)),
+                    Optional.empty(),
+                    false);
         } catch (IOException unreadable) {
             return new Answer(
                     application,
                     work,
                     Optional.empty(),
-                    Optional.of(
-                            application.id() + " at " + api.proxy().getAuthority() + ": " + unreadable.getMessage()));
+                    Optional.of(application.id() + " at " + proxy.getAuthority() + ": " + unreadable.getMessage()),
+                    unreadable instanceof SparkApi.Contradiction);
         }
     }
 
     /** A host that has left the cluster matches no machine. If none matches, Spark knows the nodes by other names. */
-    private static Map<String, NeededData.Use> hosts(SparkApi api, Description cluster) throws IOException {
-        Map<String, NeededData.Use> hosts = NeededData.byHost(api);
-        List<String> inUse = hosts.keySet().stream()
-                .filter(host -> !new NeededData.Use(0, 0).equals(hosts.get(host)))
-                .toList();
-        if (!inUse.isEmpty()
-                && inUse.stream()
-                        .allMatch(host ->
-                                YarnSource.machineOf(host, cluster.machines()).isEmpty())) {
+    private static Map<String, Use> byMachine(
+            NeededData data, YarnApplication application, Work yarn, Description cluster) throws IOException {
+        Map<String, Use> machines = new HashMap<>();
+        data.byHost()
+                .forEach((host, use) -> YarnSource.machineOf(host, cluster.machines())
+                        .ifPresent(machine -> machines.merge(machine.id(), use, Use::plus)));
+        Optional<String> inUse = data.byHost().keySet().stream()
+                .filter(host -> !Use.NOTHING.equals(data.byHost().get(host)))
+                .findFirst();
+        if (machines.isEmpty() && inUse.isPresent()) {
             throw new IOException(
-                    "its hosts, such as " + Text.quote(inUse.get(0)) + ", match no machine of the cloud's");
+                    "its hosts, such as " + Text.quote(inUse.get()) + ", match no machine of the cloud's");
         }
-        return hosts;
+        // Beyond its master and its executors, it has containers that are still starting. They may be on any node that
+        // has one.
+        if (data.steady().isPresent() && application.containers() > 1 + data.activeExecutors()) {
+            requireNonNull(yarn.nodes()).stream()
+                    .filter(node -> node.containers() > 0)
+                    .forEach(node -> machines.merge(node.id(), new Use(0, 0, Instant.MIN, true), Use::plus));
+        }
+        return machines;
     }
 
     /** Pending stages are not counted: one may stand for output that exists already, and will never run. */
-    private SparkApplication workLeft(SparkApi api) throws IOException {
-        List<SparkApplication.Stage> stages = api.list("stages?status=active", SparkApi.Stage.class).stream()
+    private static List<SparkApplication.Stage> activeStages(SparkApi api) throws IOException {
+        return api.list("stages?status=active", SparkApi.Stage.class).stream()
                 .filter(stage -> stage.status().equals("ACTIVE"))
                 .map(SparkSource::tasks)
                 .toList();
+    }
+
+    private SparkSettings settings(SparkApi api) throws IOException {
         String key = api.cluster().id() + "/" + api.id();
-        Executors executors = remembered.get(key);
-        if (executors == null) {
-            executors = executors(api.properties());
+        SparkSettings settings = remembered.get(key);
+        if (settings == null) {
+            settings = SparkSettings.of(api.properties());
             if (remembered.size() >= MOST_REMEMBERED) {
                 remembered.clear();
             }
-            remembered.put(key, executors);
+            remembered.put(key, settings);
         }
-        return new SparkApplication(api.id(), executors.slots(), executors.memoryMb(), executors.most(), stages);
+        return settings;
     }
 
     /** Spark's counts lag behind one another, so they are clamped. */
@@ -193,32 +221,6 @@ public final class SparkSource implements WorkSource {
                 stage.numCompleteTasks() > 0
                         ? Math.max(0, stage.executorRunTime()) / 1000.0 / stage.numCompleteTasks()
                         : null,
-                Scalars.time(stage.firstTaskLaunchedTime().replace("GMT", "Z")).orElse(null));
-    }
-
-    private static Executors executors(Map<String, String> properties) {
-        int cores = Property.positive(properties, "spark.executor.cores").orElse(1);
-        int heap = megabytes(properties.get("spark.executor.memory")).orElse(1024);
-        int overhead =
-                megabytes(properties.get("spark.executor.memoryOverhead")).orElse(Math.max(384, heap / 10));
-        Optional<Integer> most = "true".equalsIgnoreCase(properties.get("spark.dynamicAllocation.enabled"))
-                ? Property.positive(properties, "spark.dynamicAllocation.maxExecutors")
-                : Property.positive(properties, "spark.executor.instances").or(() -> Optional.of(2));
-        return new Executors(
-                Math.max(
-                        1,
-                        cores / Property.positive(properties, "spark.task.cpus").orElse(1)),
-                Math.max(1, heap + overhead),
-                most.orElse(null));
-    }
-
-    /** A size without a unit is in MiB. */
-    private static Optional<Integer> megabytes(@Nullable String size) {
-        Matcher parts = MEMORY.matcher(String.valueOf(size).strip());
-        if (!parts.matches()) {
-            return Optional.empty();
-        }
-        int power = parts.group(2).isEmpty() ? 0 : "kmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT)) - 1;
-        return Optional.of((int) Math.min(1e8, Long.parseLong(parts.group(1)) * Math.pow(1024, power)));
+                SparkApi.time(stage.firstTaskLaunchedTime()).orElse(null));
     }
 }

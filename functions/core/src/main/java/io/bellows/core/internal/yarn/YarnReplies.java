@@ -5,15 +5,19 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.Description;
 import io.bellows.core.internal.observing.Work;
+import io.bellows.engine.YarnApplication;
 import io.bellows.engine.YarnNode;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.internal.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -44,6 +48,9 @@ public final class YarnReplies {
             Map.entry("activeNodes", Metrics.ACTIVE_NODES),
             Map.entry("unhealthyNodes", Metrics.UNHEALTHY_NODES),
             Map.entry("lostNodes", Metrics.LOST_NODES));
+
+    /** The YARN tag by which a user says that an application's nodes must not be drained. */
+    private static final String KEEP_TAG = "bellows-keep";
 
     private static final int NAMES_SHOWN = 3;
 
@@ -76,19 +83,44 @@ public final class YarnReplies {
                 .valueStream()
                 .filter(app -> app.path("state").asText().matches("ACCEPTED|RUNNING"))
                 .toList();
-        return new Work(
+        Map<String, URI> proxies = new HashMap<>();
+        live.forEach(app -> proxy(app, address)
+                .ifPresent(proxy -> proxies.put(app.path("id").asText(), proxy)));
+        List<YarnApplication> applications =
+                live.stream().map(app -> application(app, machines)).toList();
+        return Work.ofYarn(
                 Metrics.withDerived(figures),
-                workers(listed, live, machines),
-                null,
-                live.stream().map(app -> application(app, address)).toList(),
+                workers(listed, live, applications, machines),
+                applications,
+                proxies,
                 strangers(listed, machines));
+    }
+
+    private static YarnApplication application(JsonNode app, Map<String, Description.Machine> machines) {
+        String type = app.path("applicationType").asText();
+        boolean tagged = Arrays.stream(app.path("applicationTags").asText().split(",", -1))
+                .anyMatch(tag -> tag.strip().equalsIgnoreCase(KEEP_TAG));
+        String masterHost = app.path("amHostHttpAddress").asText().replaceFirst(":\\d+$", "");
+        return new YarnApplication(
+                app.path("id").asText(),
+                type,
+                Instant.ofEpochMilli(app.path("startedTime").asLong()),
+                Math.max(0, app.path("runningContainers").asInt()),
+                Math.max(0, app.path("allocatedMB").asLong()),
+                YarnSource.machineOf(masterHost, machines)
+                        .map(Description.Machine::id)
+                        .orElse(null),
+                tagged
+                        ? "it is tagged " + KEEP_TAG
+                        : type.toLowerCase(Locale.ROOT).contains("flink") ? "it is Flink" : null,
+                false);
     }
 
     /**
      * EMR has the proxy on a port of its own, which only the application's tracking address gives. Nothing else is taken
      * from that address, so an application cannot send Bellows to another host.
      */
-    private static Work.Application application(JsonNode app, String address) {
+    private static Optional<URI> proxy(JsonNode app, String address) {
         String id = app.path("id").asText();
         Matcher tracking = Pattern.compile("(https?)://[^/]+:(\\d{1,5})/proxy/" + Pattern.quote(id) + "/?")
                 .matcher(app.path("trackingUrl").asText());
@@ -97,14 +129,9 @@ public final class YarnReplies {
         String base = tracking.matches() && manager.getPath().isEmpty()
                 ? tracking.group(1) + "://" + manager.getHost() + ":" + tracking.group(2)
                 : address;
-        return new Work.Application(
-                id,
-                app.path("applicationType").asText(),
-                Instant.ofEpochMilli(app.path("startedTime").asLong()),
-                id.matches("application_\\d+_\\d+")
-                                && app.path("state").asText().equals("RUNNING")
-                        ? Optional.of(URI.create(base + "/proxy/" + id))
-                        : Optional.empty());
+        return id.matches("application_\\d+_\\d+") && app.path("state").asText().equals("RUNNING")
+                ? Optional.of(URI.create(base + "/proxy/" + id))
+                : Optional.empty();
     }
 
     private static List<String> strangers(JsonNode nodes, Map<String, Description.Machine> machines) {
@@ -121,14 +148,18 @@ public final class YarnReplies {
     }
 
     private static List<YarnNode> workers(
-            JsonNode nodes, List<JsonNode> live, Map<String, Description.Machine> machines) {
+            JsonNode nodes,
+            List<JsonNode> live,
+            List<YarnApplication> applications,
+            Map<String, Description.Machine> machines) {
         Set<String> masters = live.stream()
                 .flatMap(app -> Stream.of("amHostHttpAddress", "masterNodeId").map(app::path))
                 .map(JsonNode::asText)
                 .filter(host -> !host.isEmpty())
                 .collect(Collectors.toSet());
-        Instant oldest = live.stream()
-                .map(app -> Instant.ofEpochMilli(app.path("startedTime").asLong()))
+        Instant oldest = applications.stream()
+                .filter(YarnApplication::leavesData)
+                .map(YarnApplication::started)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
         // A machine whose NodeManager has started again is listed twice, and its lost entry is out of date.
@@ -138,7 +169,16 @@ public final class YarnReplies {
                 .flatMap(
                         node -> machine(node, machines).map(machine -> worker(node, machine, masters, oldest)).stream())
                 .forEach(node -> workers.merge(node.id(), node, (first, second) -> first.sick() ? second : first));
-        return List.copyOf(workers.values());
+        // The list of applications does not say where their containers are, so any container may be a steady one.
+        Optional<String> steady = applications.stream()
+                .filter(application -> application.steady() != null)
+                .map(YarnApplication::id)
+                .findFirst();
+        return workers.values().stream()
+                .map(node -> steady.filter(unused -> node.containers() > 0)
+                        .map(node::asSteady)
+                        .orElse(node))
+                .toList();
     }
 
     private static Optional<Description.Machine> machine(JsonNode node, Map<String, Description.Machine> machines) {
