@@ -42,6 +42,8 @@ class FaultsTest {
         "OLD_METRICS_DATED_NOW,stale data shrank",
         "COOLDOWN_NOT_STORED,cooldown was broken",
         "NODE_NAMES_MIXED_UP,node in use was named",
+        "KEEPS_NOT_STORED,a node that a job needs",
+        "EMPTY_LIST_BELIEVED,a node that a job needs",
         "NOTHING_READ_AS_IDLE,doubtful reply shrank",
         "DRAIN_NOT_TAKEN_BACK,left drained",
         "MESSAGE_NOT_SENT,blindness was not announced",

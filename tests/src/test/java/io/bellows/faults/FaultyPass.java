@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -41,6 +42,10 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
     /** Whether the last metrics that this invocation read were spoilt. */
     boolean misled;
 
+    /** The nodes that a job truly needed when this invocation began. */
+    final Map<Worker, String> needed;
+
+    final Set<String> heardFrom;
     private final World world;
     private final Clock clock;
     private final boolean tick;
@@ -56,6 +61,8 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
         this.world = world;
         this.mode = mode;
         began = world.clock.instant();
+        needed = world.neededNodes();
+        heardFrom = world.invariants.heardFrom();
         services = new FaultyServices(world, this);
         clock = Clock.offset(
                 world.clock,
@@ -236,6 +243,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
         }
         String sent = switch (world.bug) {
             case COOLDOWN_NOT_STORED -> document.replace("CooldownEnd", "Forgotten");
+            case KEEPS_NOT_STORED -> document.replace("\"keeps\"", "\"lost\"").replace("\"answered\"", "\"forgotten\"");
             case MESSAGE_NOT_REMEMBERED -> document.replace("\"owed\"", "\"forgotten\"");
             default -> document;
         };

@@ -7,13 +7,17 @@ import io.bellows.core.internal.alerts.Announcement;
 import io.bellows.core.internal.observing.Work;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.trino.Drainer;
+import io.bellows.engine.YarnNode;
 import io.bellows.model.internal.ModelWork;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.Reading;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One invocation's view of YARN, Spark and Trino, and of the chat channel. Any reply may be lost, or be only a part. */
 final class FaultyServices implements WorkSource, Drainer, Announcement.Channel {
@@ -53,12 +57,12 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
 
     @Override
     public Work read(Description cluster, Work known, Reading reading) throws IOException {
-        if (world.dark) {
+        if (world.dark || world.yarnDown) {
             throw new IOException("it does not answer");
         }
         Work work = call(() -> {
             Work yarn = reading.policy().readYarn()
-                    ? new ModelWork(world.model, world.clock).read(cluster, known, reading)
+                    ? spoilt(new ModelWork(world.model, world.clock).read(cluster, known, reading), reading)
                     : known;
             return reading.policy().readTrino() ? yarn.withTrino(world.trino.load()) : yarn;
         });
@@ -72,11 +76,62 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
                         work.nodes().stream()
                                 .filter(node -> world.random.nextBoolean())
                                 .toList(),
+                        work.applications(),
+                        Map.of(),
                         work.spark(),
+                        work.trino(),
                         List.of(),
-                        List.of(),
-                        work.trino());
+                        work.doubt());
         return shown;
+    }
+
+    /** Spark's proxy may be down, and one of YARN's or Spark's lists may come back empty beside the others. */
+    private Work spoilt(Work work, Reading reading) {
+        List<YarnNode> nodes = work.nodes().stream()
+                .map(node -> node.withSpark(null, null, null, null, null))
+                .toList();
+        if (world.happens(0.06)) {
+            List<YarnNode> unowned = nodes.stream()
+                    .map(node -> new YarnNode(
+                            node.id(),
+                            node.pool(),
+                            node.units(),
+                            node.containers(),
+                            false,
+                            node.draining(),
+                            node.memoryMb(),
+                            node.vcores(),
+                            null))
+                    .toList();
+            boolean shows = nodes.stream().anyMatch(node -> node.containers() > 0);
+            return !shows
+                    ? work
+                    : world.bug == Bug.EMPTY_LIST_BELIEVED
+                            ? new Work(work.figures(), unowned, List.of(), Map.of(), null, null, List.of(), null)
+                            : Work.ofYarn(work.figures(), unowned, List.of(), Map.of(), List.of());
+        }
+        boolean contradicts = reading.inDepth() && world.happens(0.06);
+        if (work.spark() == null || !(contradicts || world.proxyDown || world.happens(0.06))) {
+            return work;
+        }
+        return work.withSpark(
+                nodes.stream()
+                        .map(node -> reading.inDepth()
+                                ? node.withSpark(0, 0.0, null, null, node.oldestApplication())
+                                : node.withSpark(null, null, null, null, node.oldestApplication()))
+                        .toList(),
+                work.applications().stream()
+                        .map(application -> application.withSpark(null, false))
+                        .toList(),
+                contradicts ? work.spark() : List.of(),
+                Optional.of("Spark could not tell all"),
+                Optional.of("Spark's answers contradict one another").filter(unused -> contradicts));
+    }
+
+    boolean showedBusy(String id) {
+        return Stream.ofNullable(shown.nodes())
+                .flatMap(List::stream)
+                .anyMatch(node -> node.id().equals(id) && node.containers() > 0);
     }
 
     @Override

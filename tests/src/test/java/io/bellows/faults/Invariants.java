@@ -16,13 +16,16 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.engine.internal.Trouble;
 import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -39,6 +42,9 @@ final class Invariants implements Log {
 
     /** The conditions whose beginning the channel has heard of, and not their end. */
     final Set<Trouble> announced = EnumSet.noneOf(Trouble.class);
+
+    /** The Spark applications that a pass has heard from, and has stored what it learnt. Nothing can be known of the others. */
+    private final Set<String> heardFrom = new HashSet<>();
 
     int resizes;
     int reroutes;
@@ -74,6 +80,12 @@ final class Invariants implements Log {
         require(
                 revision.isEmpty() || replaced.equals(basis),
                 "state was lost: a write replaced a document that its pass had not read");
+        if (revision.isPresent()
+                && key.equals(world.model.id())
+                && pass.services.shown.spark() != null
+                && pass.services.shown.nodes() != null) {
+            pass.services.shown.spark().forEach(application -> heardFrom.add(application.id()));
+        }
         return revision;
     }
 
@@ -94,8 +106,8 @@ final class Invariants implements Log {
         boolean byRule = undisturbed && state.at("/memory/intent").has("evidenceAt");
         Instant now = world.clock.instant();
 
-        // Trino's workers go as they finish draining, so a maximum may be reached in steps.
-        requireWithinBounds(order, seen, world.has(Kind.TRINO) && after < before ? Math.min(after, World.MAX) : after);
+        // Trino's workers go as they finish draining, and needed nodes stay, so a maximum may be reached in steps.
+        requireWithinBounds(order, seen, before > World.MAX && after < before ? Math.min(after, World.MAX) : after);
         require(
                 !undisturbed || state.at("/call/id").asText().equals(order.id()),
                 "a call was made for an intent that is not the one live intent");
@@ -116,12 +128,17 @@ final class Invariants implements Log {
                 "a doubtful reply shrank the cluster: " + state.at("/memory/intent"));
         order.nodes()
                 .values()
-                .forEach(choice -> choice.remove().forEach(id -> requireSpare(id, pass.services.shown, undisturbed)));
+                .forEach(choice -> choice.remove()
+                        .forEach(id -> requireSpare(id, pass.services.shown, undisturbed, before > World.MAX)));
         require(!byRule || !now.isBefore(after > before ? noGrowthBefore : noShrinkBefore), "a cooldown was broken");
 
         boolean boots = world.managed().stream()
                 .anyMatch(pool -> order.targets().containsKey(pool.id()) && target(order, pool) > pool.running());
+        List<Worker> needed = neededThroughout(pass, before > World.MAX);
         Clusters.Receipt receipt = call.get();
+        for (Worker worker : needed) {
+            require(!undisturbed || world.staying(worker.id()), "a node that a job needs was removed: " + worker.id());
+        }
         if (!undisturbed) {
             // A call that raced an outside change is itself one, to whoever looks next.
             disturbed();
@@ -136,14 +153,37 @@ final class Invariants implements Log {
         return receipt;
     }
 
-    private void requireSpare(String id, Work shown, boolean undisturbed) {
+    /** The nodes that must survive this call: a job has needed them all through the pass, and a drain would not wait for it. */
+    private List<Worker> neededThroughout(FaultyPass pass, boolean overMaximum) {
+        Map<Worker, String> now = world.neededNodes();
+        return pass.needed.keySet().stream()
+                .filter(worker -> world.model.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS)
+                .filter(worker ->
+                        pass.needed.get(worker).equals(now.get(worker)) && pass.heardFrom.contains(now.get(worker)))
+                .filter(worker -> world.staying(worker.id()) && !(overMaximum && pass.services.showedBusy(worker.id())))
+                .toList();
+    }
+
+    Set<String> heardFrom() {
+        return Set.copyOf(heardFrom);
+    }
+
+    /** A release that does not know of them drops what was learnt. */
+    void forgetApplications() {
+        heardFrom.clear();
+    }
+
+    private void requireSpare(String id, Work shown, boolean undisturbed, boolean overMaximum) {
         boolean losesData = world.model.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS;
         require(
                 Stream.ofNullable(shown.nodes())
                         .flatMap(List::stream)
                         .filter(node -> node.id().equals(id) && !node.draining())
                         .noneMatch(node -> node.applicationMaster()
-                                || (losesData && node.shuffleMb() != null && node.shuffleMb() > 0)),
+                                || (losesData
+                                        && !(overMaximum && node.containers() > 0)
+                                        && node.shuffleMb() != null
+                                        && node.shuffleMb() > 0)),
                 "a node in use was named for removal: " + id);
         require(
                 shown.trino() == null

@@ -16,6 +16,7 @@ import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
+import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.model.internal.SparkApp;
 import io.bellows.policy.Market;
@@ -24,6 +25,7 @@ import io.bellows.testing.MemoryStore;
 import io.bellows.testing.TrinoWorkers;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,6 +90,10 @@ public final class World {
     /** Whether the cluster's own services have stopped answering. */
     boolean dark;
 
+    /** Outages within the storm, which last for several steps. */
+    boolean yarnDown;
+
+    boolean proxyDown;
     int crashes;
 
     /** What a run went through, to show that it was a test. */
@@ -161,6 +167,8 @@ public final class World {
             if (random.nextInt(6) == 0) {
                 model.reporting(random.nextInt(3) > 0);
             }
+            yarnDown = has(Kind.SPARK) && happens(yarnDown ? 0.7 : 0.05);
+            proxyDown = has(Kind.SPARK) && happens(proxyDown ? 0.9 : 0.1);
             if (scarce) {
                 disturbSupply();
             }
@@ -185,7 +193,7 @@ public final class World {
         if (has(Kind.SPARK) && happens(0.12)) {
             List<SparkApp.Stage> stages = List.of(
                     SparkApp.Stage.around(List.of(), random.nextInt(8, 90), 120),
-                    SparkApp.Stage.around(List.of(), 2, random.nextInt(60, 1200)),
+                    SparkApp.Stage.around(List.of(), 2, random.nextInt(60, 4800)),
                     SparkApp.Stage.around(List.of(0, 1), 16, 20));
             model.submit(new SparkApp(
                     "join",
@@ -205,6 +213,7 @@ public final class World {
             OtherReleases.rollBack(this);
             // That release announces nothing, so what was open is begun afresh.
             invariants.announced.clear();
+            invariants.forgetApplications();
         }
     }
 
@@ -219,6 +228,8 @@ public final class World {
 
     private void calm() {
         stormy = false;
+        yarnDown = false;
+        proxyDown = false;
         spot().supply(Integer.MAX_VALUE);
         if (has(Kind.TRINO) && random.nextBoolean()) {
             pause();
@@ -237,6 +248,7 @@ public final class World {
                 return;
             }
         }
+        requireNoneDrained();
         Invariants.require(false, "the cluster did not converge: " + state().path("last"));
     }
 
@@ -268,6 +280,16 @@ public final class World {
         List<String> drained = trino.in(TrinoLoad.State.DRAINING, TrinoLoad.State.DRAINED);
         Invariants.require(
                 drained.stream().noneMatch(this::staying), "the Trino workers " + drained + " were left drained");
+    }
+
+    /** The nodes with output that a running Spark query will read, each with its application. */
+    Map<Worker, String> neededNodes() {
+        Map<Worker, String> needed = new LinkedHashMap<>();
+        model.spark(Duration.ZERO)
+                .forEach(app -> app.stages()
+                        .forEach(stage ->
+                                stage.outputs().keySet().forEach(worker -> needed.putIfAbsent(worker, app.id()))));
+        return needed;
     }
 
     boolean staying(String id) {
