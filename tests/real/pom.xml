@@ -20,7 +20,15 @@
       </dependencies>
     </profile>
     <profile>
-      <id>spark</id>
+      <id>spark-4</id>
+      <dependencies>
+        <dependency><groupId>org.apache.spark</groupId><artifactId>spark-yarn_2.13</artifactId><version>4.1.4</version></dependency>
+        <dependency><groupId>org.apache.spark</groupId><artifactId>spark-sql_2.13</artifactId><version>4.1.4</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <!-- It also supplies the shuffle service, which serves both versions. -->
+      <id>spark-3</id>
       <dependencies>
         <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.7</version></dependency>
         <dependency><groupId>org.apache.spark</groupId><artifactId>spark-yarn_2.12</artifactId><version>3.5.5</version></dependency>

@@ -22,11 +22,11 @@ public final class Bench {
 
     public static void main(String[] args) throws Exception {
         String name = args.length == 0 ? "" : args[0];
-        JsonNode result = switch (name + "/" + args.length) {
+        JsonNode result = switch (name.equals("spark") ? name : name + "/" + args.length) {
             case "quality/2" -> new Quality(Path.of(args[1])).compare();
             case "robustness/2" -> new Quality(Path.of(args[1])).robustness();
             case "simulator-speed/2" -> new Quality(Path.of(args[1])).speed();
-            case "spark/1", "spark/2" -> RealSpark.run(args.length == 2);
+            case "spark" -> RealSpark.run(List.of(args).subList(1, args.length));
             case "trino/1", "trino/2" -> RealTrino.run(args.length == 2);
             case "spark-reads/1" -> SparkReads.run();
             case "assess/1", "assess/2" ->

@@ -1,118 +1,188 @@
 package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.Settings;
 import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.settings.Property;
-import io.bellows.engine.Cloud;
-import io.bellows.model.ClusterModel;
-import io.bellows.model.Profile;
-import io.bellows.model.Worker;
-import io.bellows.policy.Market;
-import io.bellows.policy.Role;
-import io.bellows.testing.Rig;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/** The real handler scales real Spark on real YARN. The sandbox's EMR API stands between them. */
+/** Real Spark runs ordinary applications while Bellows scales the cluster. Nothing tells Bellows when to look. */
 final class RealSpark {
-    private static final String POLICY = "min: 2\nmax: 4\ndemand: balanced\nreadSpark: true\n";
+    /** Bellows is called about twenty times as often as in a deployment, so output is kept for a shorter time too. */
+    private static final Duration KEEP = Duration.ofSeconds(20);
 
-    /** How long Bellows gets, after the wide side's executor has gone, to remove a node that holds its output. */
-    private static final int MINUTES_BETWEEN_STAGES = 8;
+    private static final String POLICY = "{max: 3, demand: balanced, readSpark: true, keepShuffleFor: " + KEEP + "}";
 
-    private record Outcome(int nodesRemoved, long fetchFailures) {}
+    /** Idle executors leave within seconds here. One that outstays this on a draining node was not going to. */
+    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(30);
+
+    /** How long a node may stay after the work has ended and its data has expired. */
+    private static final Duration LONGEST_STAY = Duration.ofSeconds(90);
 
     private final Services services;
-    private final YarnWithSpark yarn;
+    private final ScaledYarn cluster;
 
-    private RealSpark(Services services) throws Exception {
+    private RealSpark(Services services, ScaledYarn cluster) {
         this.services = services;
-        yarn = new YarnWithSpark(services);
+        this.cluster = cluster;
     }
 
-    static JsonNode run(boolean brief) throws Exception {
-        ObjectNode result = Json.object();
-        BiConsumer<String, Long> add =
-                (field, count) -> result.put(field, result.path(field).asLong() + count);
-        try (Services services = new Services(Path.of(System.getProperty("java.home")))) {
-            RealSpark bench = new RealSpark(services);
-            for (String kind : brief ? List.of("sql") : List.of("plain", "sql")) {
-                Outcome careful = bench.job(kind, POLICY);
-                Outcome control = bench.job(kind, POLICY + "shuffle: remote");
-                if (careful.nodesRemoved() == 0 || careful.fetchFailures() > 0 || control.fetchFailures() == 0) {
-                    throw new AssertionError("the " + kind + " job gave " + careful + ", and its control " + control);
+    /** The arguments name versions of Spark, situations and "control". If they name none of a kind, all of that kind run. */
+    static JsonNode run(List<String> arguments) throws Exception {
+        List<String> versions = chosen(List.of("spark-3", "spark-4"), arguments);
+        List<String> names = Stream.concat(Arrays.stream(Situation.values()).map(Situation::code), Stream.of("control"))
+                .toList();
+        if (!arguments.stream().allMatch(word -> versions.contains(word) || names.contains(word))) {
+            throw new IllegalArgumentException("name spark-3, spark-4, or any of " + names);
+        }
+        List<String> failures = new ArrayList<>();
+        int runs = 0;
+        Bench.heading(
+                "Spark",
+                "Situation",
+                "Seconds",
+                "Passes",
+                "Resizes",
+                "Drains taken back",
+                "Last node gone after",
+                "Harm");
+        for (String version : versions) {
+            try (Services services = new Services(Path.of(System.getProperty("java.home")));
+                    ScaledYarn cluster = new ScaledYarn(services, version, POLICY)) {
+                for (String name : chosen(names, arguments)) {
+                    List<String> harm = new RealSpark(services, cluster).run(version, name);
+                    boolean asExpected =
+                            name.equals("control") ? harm.toString().contains("twice") : harm.isEmpty();
+                    if (!asExpected) {
+                        failures.add(name + " on " + version + " gave " + harm + "; see " + services.root);
+                    }
+                    runs++;
                 }
-                add.accept("nodesRemoved", (long) careful.nodesRemoved());
-                add.accept("fetchFailures", careful.fetchFailures());
-                add.accept("controlNodesRemoved", (long) control.nodesRemoved());
-                add.accept("controlFetchFailures", control.fetchFailures());
             }
         }
-        return result;
-    }
-
-    private Outcome job(String kind, String policy) throws Exception {
-        yarn.fill();
-        Path gate = Files.createTempDirectory(services.root, "gate").resolve("open");
-        String id = yarn.submit(kind, gate);
-        String stages = "http://127.0.0.1:20888/proxy/" + id + "/api/v1/applications/" + id + "/stages";
-        try (Rig rig = new Rig(Cloud.EMR, Instant.now().truncatedTo(ChronoUnit.SECONDS))) {
-            rig.settings.put(Settings.YARN, YarnWithSpark.URL);
-            rig.policy(policy);
-            Profile small = Profile.EMR.withNodes(Profile.EMR.boot(), YarnWithSpark.NODE_MB, 2);
-            ClusterModel model = new ClusterModel("j-REAL", small, rig.birth())
-                    .withPool("ig-TASK", Role.TASK, Market.SPOT, YarnWithSpark.NODES, 1);
-            model.reporting(false);
-            rig.host(model, 0).property(Property.NODE_MEMORY, String.valueOf(YarnWithSpark.NODE_MB));
-
-            // Any sooner, the control might drain the node of the task that waits, which never empties, and do no harm.
-            services.await(
-                    "the wide side has ended, and its idle executor has gone",
-                    () -> !Services.get(stages + "?status=complete").isEmpty()
-                            && yarn.containers().values().stream()
-                                            .mapToInt(count -> count)
-                                            .sum()
-                                    == 2);
-            for (int minute = 0; minute < MINUTES_BETWEEN_STAGES; minute++) {
-                tick(rig, model);
-            }
-            int removed = YarnWithSpark.NODES - yarn.containers().size();
-            Files.createFile(gate);
-            services.await(
-                    "the job has succeeded",
-                    () -> Services.get(YarnWithSpark.URL + "/ws/v1/cluster/apps/" + id)
-                            .at("/app/finalStatus")
-                            .asText()
-                            .equals("SUCCEEDED"));
-            Path log = services.root.resolve("events").resolve(id + "_1");
-            services.await("its event log is closed", () -> Files.exists(log));
-            return new Outcome(
-                    removed,
-                    Files.readAllLines(log).stream()
-                            .filter(event -> event.contains("\"Reason\":\"FetchFailed\""))
-                            .count());
+        if (!failures.isEmpty()) {
+            throw new AssertionError(String.join("\n", failures));
         }
+        return Json.object().put("runs", runs).put("harmed", failures.size());
     }
 
-    /** As on EMR, a node that was removed stops as soon as it has no container. */
-    private void tick(Rig rig, ClusterModel model) throws InterruptedException {
-        JsonNode decision = rig.after(1).alarm("j-REAL");
-        System.err.println("  " + decision.path("action").asText() + ": "
-                + decision.path("explanation").asText() + " " + decision.path("notes"));
-        Set<String> staying =
-                model.pool("ig-TASK").joined().stream().map(Worker::host).collect(Collectors.toSet());
-        yarn.containers().forEach((host, containers) -> {
-            if (containers == 0 && !staying.contains(host)) {
-                services.stop(host);
+    private static List<String> chosen(List<String> all, List<String> arguments) {
+        return Collections.disjoint(all, arguments)
+                ? all
+                : all.stream().filter(arguments::contains).toList();
+    }
+
+    /** The control is the loop, with its nodes removed by hand once its first stage has ended. */
+    private List<String> run(String version, String name) throws Exception {
+        boolean control = name.equals("control");
+        Situation situation = control
+                ? Situation.LOOP
+                : Situation.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
+        Instant began = Instant.now();
+        cluster.decisions.clear();
+        cluster.busyDrains.clear();
+        cluster.removalTime = situation == Situation.TAKE_BACK ? Duration.ofSeconds(45) : Duration.ZERO;
+        Path marks = Files.createDirectories(services.root.resolve("marks").resolve(name));
+        List<String> open = new ArrayList<>();
+        if (situation == Situation.SECOND_APPLICATION) {
+            open.add(cluster.yarn.submit("idle", "", List.of("idle", marks.toString(), "0")));
+        }
+        String pause = String.valueOf(KEEP.toSeconds() + 15);
+        String id = cluster.yarn.submit(name, situation.settings, List.of(situation.code(), marks.toString(), pause));
+        if (control || situation == Situation.NOTEBOOK) {
+            services.await("the first job has ended", () -> hasEndedAJob(id));
+        }
+        if (control) {
+            cluster.removeByHand();
+        }
+        List<String> harm = new ArrayList<>();
+        if (situation == Situation.NOTEBOOK) {
+            open.add(id);
+        } else {
+            services.await(name + " has ended", () -> hasEnded(id));
+            String status = YarnWithSpark.application(id).path("finalStatus").asText();
+            harm.addAll(status.equals("SUCCEEDED") ? List.of() : List.of("the application ended as " + status));
+        }
+        cluster.removalTime = Duration.ZERO;
+        Instant ended = Instant.now();
+        if (!Services.within(
+                LONGEST_STAY.plus(open.contains(id) ? KEEP : Duration.ZERO),
+                () -> cluster.taskNodes().isEmpty())) {
+            harm.add(cluster.taskNodes() + " stayed long after the work had ended");
+        }
+        harm.addAll(harmTo(id, situation, marks));
+        Bench.row(
+                version,
+                name,
+                Duration.between(began, ended).toSeconds(),
+                cluster.decisions.size(),
+                cluster.decisions.stream()
+                        .filter(decision -> decision.has("outcome"))
+                        .count(),
+                cluster.decisions.stream()
+                        .filter(decision -> decision.path("reason").asText().equals("drain-taken-back"))
+                        .count(),
+                Duration.between(ended, Instant.now()).toSeconds() + " s",
+                harm.isEmpty() ? "none" : String.join("; ", harm));
+        for (String session : open) {
+            YarnWithSpark.kill(session);
+            services.await("the session has ended", () -> hasEnded(session));
+        }
+        return harm;
+    }
+
+    private boolean hasEnded(String id) throws Exception {
+        cluster.taskNodes();
+        return YarnWithSpark.application(id).path("state").asText().matches("FINISHED|FAILED|KILLED");
+    }
+
+    private static boolean hasEndedAJob(String id) throws InterruptedException {
+        return !Services.get(
+                        "http://127.0.0.1:20888/proxy/" + id + "/api/v1/applications/" + id + "/jobs?status=succeeded")
+                .isEmpty();
+    }
+
+    private List<String> harmTo(String id, Situation situation, Path marks) throws IOException {
+        List<String> harm = new ArrayList<>();
+        List<String> taskEnds;
+        try (Stream<Path> logs = Files.list(services.root.resolve("events"))) {
+            Path log = logs.filter(file -> file.getFileName().toString().startsWith(id))
+                    .findFirst()
+                    .orElseThrow();
+            taskEnds = Files.readAllLines(log).stream()
+                    .filter(event -> event.contains("SparkListenerTaskEnd"))
+                    .toList();
+        }
+        long unfetched = taskEnds.stream()
+                .filter(event -> event.contains("\"Reason\":\"FetchFailed\""))
+                .count();
+        long failed = taskEnds.stream()
+                        .filter(event -> !event.contains("\"Reason\":\"Success\""))
+                        .count()
+                - unfetched;
+        List<String> computed = Arrays.stream(marks.toFile().list())
+                .map(file -> file.replaceFirst("-.*", ""))
+                .toList();
+        long repeated = computed.size() - computed.stream().distinct().count();
+        Map.of("fetch failures", unfetched, "tasks failed", failed, "tasks ran twice", repeated)
+                .forEach((what, count) -> harm.addAll(count == 0 ? List.of() : List.of(count + " " + what)));
+        if (taskEnds.isEmpty()) {
+            harm.add("no task ran");
+        }
+        cluster.busyDrains.forEach((host, time) -> {
+            if (situation.holdsItsExecutors() || time.compareTo(LONGEST_DRAIN) > 0) {
+                harm.add(host + " was drained with a container that stayed for " + time.toSeconds() + " s");
             }
         });
+        return harm.stream().sorted().toList();
     }
 }

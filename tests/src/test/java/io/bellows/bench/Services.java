@@ -68,7 +68,7 @@ final class Services implements AutoCloseable {
     Path jarOf(String workload, String classPath) throws IOException, InterruptedException {
         Path source = Path.of("tests/src/test/java/io/bellows/bench/workloads", workload + ".java")
                 .toAbsolutePath();
-        Path jar = Files.createDirectories(root.resolve("plugins/workload")).resolve("workload.jar");
+        Path jar = Files.createDirectories(root.resolve("plugins/workload")).resolve(workload + ".jar");
         start(
                 "build",
                 Map.of(),
@@ -114,14 +114,21 @@ final class Services implements AutoCloseable {
     }
 
     void await(String what, Callable<Boolean> holds) throws Exception {
-        System.err.println("Waiting until " + what);
-        Instant deadline = Instant.now().plus(PATIENCE);
+
+        if (!within(PATIENCE, holds)) {
+            throw new AssertionError("gave up waiting until " + what + "; the logs are in " + root);
+        }
+    }
+
+    static boolean within(Duration time, Callable<Boolean> holds) throws Exception {
+        Instant deadline = Instant.now().plus(time);
         while (!holds.call()) {
             if (Instant.now().isAfter(deadline)) {
-                throw new AssertionError("gave up waiting until " + what + "; the logs are in " + root);
+                return false;
             }
             Thread.sleep(1000);
         }
+        return true;
     }
 
     @Override

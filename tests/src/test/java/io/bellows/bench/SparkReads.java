@@ -85,16 +85,28 @@ final class SparkReads {
             }
         }
         return switch (resource.replaceFirst("(\\d+\\?|\\?details).*", "")) {
-            case "environment" -> "{\"sparkProperties\": [], \"padding\": \"" + "x".repeat(84_000) + "\"}";
+            case "environment" ->
+                "{\"sparkProperties\": [[\"spark.dynamicAllocation.enabled\", \"true\"]],  \"padding\": \""
+                        + "x".repeat(84_000) + "\"}";
             case "allexecutors" ->
                 "[{\"id\": \"1\", \"hostPort\": \"worker-3:7337\", \"isActive\": true, \"activeTasks\": 1}]";
-            case "jobs?status=running" -> "[{\"jobId\": 499, \"status\": \"RUNNING\", \"stageIds\": [998, 999]}]";
+            case "jobs" ->
+                IntStream.range(0, STAGES / 2).mapToObj(SparkReads::job).collect(joining(",", "[", "]"));
             case "stages" ->
                 IntStream.range(0, STAGES).mapToObj(SparkReads::stage).collect(joining(",", "[", "]"));
             case "stages/" -> "[" + stage(STAGES - 2) + "]";
             case "stages?status=active" -> "[" + stage(STAGES - 1) + "]";
             default -> "[]";
         };
+    }
+
+    /** Only the last job still runs. The others ended long ago. */
+    private static String job(int id) {
+        return Json.write(Json.object()
+                .put("jobId", id)
+                .put("status", id == STAGES / 2 - 1 ? "RUNNING" : "SUCCEEDED")
+                .put("completionTime", "2026-03-02T09:06:00.799GMT")
+                .putPOJO("stageIds", List.of(2 * id, 2 * id + 1)));
     }
 
     /** As long as a real one, which has about fifty counters and a stack trace. */
