@@ -33,8 +33,8 @@ class StoredFormatsTest {
     private static final Path FOLDER = Path.of("tests/src/test/resources/formats");
 
     private static <T> void opensWhole(String name, Class<T> type) throws IOException {
-        T value = new StoredRepository<>(new FolderStore(FOLDER), "", type, null)
-                .load(name)
+        T value = new StoredRepository<>(new FolderStore(FOLDER.resolve(name).getParent()), "", type, null)
+                .load(FOLDER.resolve(name).getFileName().toString())
                 .value();
         JsonNode stored = Json.parse(Files.readString(FOLDER.resolve(name + ".json")));
         assertThat(leaves("", Json.parse(Json.write(value))))
@@ -58,6 +58,10 @@ class StoredFormatsTest {
         opensWhole("state-1", State.class);
         opensWhole("history-1", History.class);
         opensWhole("roster-1", Roster.Listing.class);
+        for (String moment : List.of("22112fc/growing/", "22112fc/draining-trino/")) {
+            opensWhole(moment + "state", State.class);
+            opensWhole(moment + "history", History.class);
+        }
     }
 
     @Test

@@ -1,0 +1,4 @@
+version: 1
+max: 20
+demand: balanced
+readTrino: true

@@ -1,0 +1,4 @@
+version: 1
+max: 8
+demand: balanced
+readSpark: true
