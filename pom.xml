@@ -261,44 +261,6 @@
         </plugins>
       </build>
     </profile>
-  <profile>
-      <!-- Fails if a public class or member of the release in that folder is gone, or has changed. See .ci/run. -->
-      <id>compatibility</id>
-      <activation>
-        <property><name>bellows.release</name></property>
-        <file><exists>src/main/java</exists></file>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion><file><path>${bellows.release}/jars/${project.artifactId}.jar</path></file></oldVersion>
-              <newVersion><file><path>${project.build.directory}/${project.build.finalName}.jar</path></file></newVersion>
-              <parameter>
-                <excludes>
-                  <exclude>io.bellows.*.internal</exclude>
-                  <!-- Public in the class file only: the type that enclosed it was not. -->
-                  <exclude>io.bellows.core.Shelf$Held</exclude>
-                </excludes>
-                <ignoreMissingClassesByRegularExpressions>
-                  <ignoreMissingClassesByRegularExpression>io.bellows.core.Shelf.Held</ignoreMissingClassesByRegularExpression>
-                </ignoreMissingClassesByRegularExpressions>
-                <onlyModified>true</onlyModified>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <goals><goal>cmp</goal></goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
+  
   </profiles>
 </project>

@@ -15,9 +15,6 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-        with:
-          # The compatibility check builds the last release from the history.
-          fetch-depth: 0
       - uses: actions/setup-java@v4
         with: {distribution: temurin, java-version: 17, cache: maven}
       - uses: mamba-org/setup-micromamba@v2

@@ -9,7 +9,5 @@ public enum Action implements Coded {
     SCALE_IN,
     CANCEL_DRAIN,
     /** Withdraws an order that is not being met, and moves it to other pools where it can. */
-    REROUTE,
-    /** Stands for an action that a later release stored. No decision is made with it. */
-    UNKNOWN
+    REROUTE
 }

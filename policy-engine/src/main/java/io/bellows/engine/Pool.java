@@ -50,9 +50,7 @@ public record Pool(
         /** A shrink must have a timeout of zero. */
         IMMEDIATE_REMOVAL,
         /** The pool must not be resized. */
-        FIXED,
-        /** Stands for a trait that a later release stored. It has no effect. */
-        UNKNOWN
+        FIXED
     }
 
     private static final int LARGEST = 1_000_000;

@@ -50,8 +50,5 @@ public enum Reason implements Coded {
     POLICY_INVALID,
     STATE_UNREADABLE,
     CONCURRENT_PASS,
-    CLOUD_ERROR,
-
-    /** Stands for a code that a later release stored. No decision is made with it. */
-    UNKNOWN
+    CLOUD_ERROR
 }

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param notes what the reader wants the decision to say, such as that a source failed
  * @param shortages what the cloud has lately said that it cannot deliver
  * @param spark the Spark applications that were read; absent unless the policy reads them
- * @param warm a floor that an operator has set for a while. Its type is internal, so this component is not public API
- * @param trino absent unless Trino was read. Its type is internal too
+ * @param warm a floor that an operator has set for a while
+ * @param trino absent unless Trino was read
  */
 public record Snapshot(
         @JsonProperty(required = true) Instant time,

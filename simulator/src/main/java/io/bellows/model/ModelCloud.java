@@ -25,26 +25,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** The reconciler's ports straight onto models, with no protocol in between. */
 public final class ModelCloud implements Clusters, MetricSource {
     private final Map<ClusterRef, ClusterModel> clusters = new LinkedHashMap<>();
     private final Clock clock;
-    private @Nullable Duration lockout;
 
     public ModelCloud(Clock clock) {
         this.clock = clock;
-    }
-
-    /**
-     * Makes every cluster refuse a resize while one runs, and for a time after it.
-     *
-     * @deprecated This was public only for Bellows' own simulator.
-     */
-    @Deprecated
-    public void lockOut(@Nullable Duration afterResize) {
-        lockout = afterResize;
     }
 
     public static ClusterRef refOf(ClusterModel model) {
@@ -123,11 +111,6 @@ public final class ModelCloud implements Clusters, MetricSource {
         return poolId.contains("/");
     }
 
-    private boolean lockedOut(ClusterModel model) {
-        Duration rest = lockout;
-        return rest != null && model.pools().stream().anyMatch(pool -> pool.resizing() || pool.changedWithin(rest));
-    }
-
     @Override
     public Optional<String> rival(Description cluster) {
         return Optional.empty();
@@ -138,9 +121,7 @@ public final class ModelCloud implements Clusters, MetricSource {
         ClusterModel model = model(cluster.ref());
         Duration timeout = order.drainTimeout();
         Receipt busy = Receipt.busy(new Fault(Fault.Cause.REJECTED, "the cluster is not in a state to take this"));
-        if (lockedOut(model)) {
-            return busy;
-        }
+
         if (order.targets().keySet().stream().anyMatch(ModelCloud::inFleet)) {
             // As with EMR, a request states the targets of both of a fleet's markets.
             Map<FleetResizes, Map<String, Integer>> fleets = new LinkedHashMap<>();

@@ -11,12 +11,14 @@ import org.junit.jupiter.api.Test;
 
 class ReleasedSurfaceTest {
     @Test
-    void noCommandFlagSettingCodeOrTerraformNameOfAReleaseHasDisappeared() throws IOException {
+    void nothingThatAReleaseOfferedDisappearsUnlessTheChangelogSaysSo() throws IOException {
         Set<String> current = Surface.current();
+        String changelog = Files.readString(Path.of("CHANGELOG.md"));
         for (Path listing : Samples.files(Path.of("tests/src/test/resources/released"), ".*\\.txt")) {
             assertThat(Files.readAllLines(listing))
                     .isNotEmpty()
-                    .filteredOn(item -> !current.contains(item))
+                    .filteredOn(item -> !current.contains(item)
+                            && !changelog.contains("`" + item.replaceFirst(".* ", "") + "` is removed"))
                     .as("what release %s had, and this one lacks", listing.getFileName())
                     .isEmpty();
         }

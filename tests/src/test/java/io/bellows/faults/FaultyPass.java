@@ -73,15 +73,15 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
     @Override
     public void run() {
         Deployment deployment = new Deployment(
-                        this,
-                        this,
-                        Optional.of(this),
-                        world.policies,
-                        mode == Mode.SHADOW ? Mode.SHADOW : Mode.LIVE,
-                        List.of(),
-                        clock,
-                        world.invariants)
-                .with(List.of(services), new Audience("an account", "a region", List.of(services)));
+                this,
+                this,
+                Optional.of(this),
+                world.policies,
+                mode == Mode.SHADOW ? Mode.SHADOW : Mode.LIVE,
+                clock,
+                world.invariants,
+                List.of(services),
+                new Audience("an account", "a region", List.of(services)));
         try {
             if (tick) {
                 new BatchVisitor(deployment).visit(List.of(world.ref), 1 + world.random.nextInt(500), () -> false);

@@ -169,10 +169,6 @@ final class Invariants implements Log {
     }
 
     /** A release that does not know of them drops what was learnt. */
-    void forgetApplications() {
-        heardFrom.clear();
-    }
-
     private void requireSpare(String id, Work shown, boolean undisturbed, boolean overMaximum) {
         boolean losesData = world.model.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS;
         require(

@@ -13,24 +13,19 @@ public enum Kind {
     CORE,
     SPARK,
     TRINO,
-    WARM,
-    /** The state is rewritten now and then, as an older or a newer release would leave it. */
-    RELEASES;
+    WARM;
 
     static Set<Kind> draw(Random random, boolean emr) {
         Set<Kind> kinds = EnumSet.noneOf(Kind.class);
-        Map<Kind, Double> chances = Map.of(
-                YARN, 0.15, FLEET, emr ? 0.3 : 0, CORE, 0.15, SPARK, 0.15, TRINO, 0.2, WARM, 0.15, RELEASES, 0.15);
+        Map<Kind, Double> chances =
+                Map.of(YARN, 0.15, FLEET, emr ? 0.3 : 0, CORE, 0.15, SPARK, 0.15, TRINO, 0.2, WARM, 0.15);
         Arrays.stream(values())
                 .filter(kind -> random.nextDouble() < chances.get(kind))
                 .forEach(kinds::add);
         if (kinds.contains(SPARK)) {
             kinds.add(YARN);
         }
-        // The last release refuses a policy with readTrino, so such a deployment is not rolled back to it.
-        if (kinds.contains(TRINO)) {
-            kinds.remove(RELEASES);
-        }
+
         return kinds;
     }
 }

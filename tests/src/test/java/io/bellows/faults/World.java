@@ -172,9 +172,7 @@ public final class World {
             if (scarce) {
                 disturbSupply();
             }
-            if (has(Kind.RELEASES) && happens(0.2)) {
-                changeRelease();
-            }
+
             resizeFromOutside(0.03);
             // An event only says "look". A dropped one is no pass, a duplicate is two, and a late one is a later
             // step's.
@@ -203,17 +201,6 @@ public final class World {
         if (has(Kind.TRINO) && happens(0.25)) {
             trino.busy = random.nextBoolean() ? 0 : random.nextInt(MAX);
             trino.drainTime = Duration.ofMinutes(random.nextInt(1, 12));
-        }
-    }
-
-    private void changeRelease() {
-        if (random.nextBoolean()) {
-            OtherReleases.upgrade(this);
-        } else {
-            OtherReleases.rollBack(this);
-            // That release announces nothing, so what was open is begun afresh.
-            invariants.announced.clear();
-            invariants.forgetApplications();
         }
     }
 

@@ -11,7 +11,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -19,9 +18,8 @@ import java.util.function.Consumer;
  * One cloud's adapters, with the settings that govern them.
  *
  * @param store absent when no state is configured, which allows dry runs and shadow passes only
- * @param yarnUrls addresses that override the cloud's, where {@code {cluster}} stands for the cluster's id or name
- * @param workSources what reads the cluster's own services. Its type is internal, so this component is not public API
- * @param audience who hears of lasting conditions. Its type is internal too
+ * @param workSources what reads the cluster's own services
+ * @param audience who hears of lasting conditions
  */
 public record Deployment(
         Clusters clusters,
@@ -29,36 +27,10 @@ public record Deployment(
         Optional<Store> store,
         Catalogue policies,
         Mode mode,
-        List<String> yarnUrls,
         Clock clock,
         Log log,
         List<WorkSource> workSources,
         Audience audience) {
-    /** A deployment that reaches each cluster's services at the stated addresses, or else at the cloud's. */
-    public Deployment(
-            Clusters clusters,
-            MetricSource metrics,
-            Optional<Store> store,
-            Catalogue policies,
-            Mode mode,
-            List<String> yarnUrls,
-            Clock clock,
-            Log log) {
-        this(
-                clusters,
-                metrics,
-                store,
-                policies,
-                mode,
-                yarnUrls,
-                clock,
-                log,
-                WorkSources.of(
-                        new Settings(Map.of(Settings.YARN, String.join(",", yarnUrls))),
-                        ClusterHttp.Credentials.NONE,
-                        Secrets.AS_GIVEN),
-                Audience.NONE);
-    }
 
     /** Takes the mode and YARN's addresses from the settings. */
     public static Deployment of(
@@ -75,16 +47,15 @@ public record Deployment(
                 store,
                 new Catalogue(policies),
                 settings.mode(),
-                settings.list(Settings.YARN),
                 clock,
                 new JsonLog(log),
                 WorkSources.of(settings, ClusterHttp.Credentials.NONE, Secrets.AS_GIVEN),
                 Audience.NONE);
     }
 
-    /** The same deployment with other work sources and another audience. Not public API, since their types are internal. */
+    /** The same deployment with other work sources and another audience.  */
     public Deployment with(List<WorkSource> sources, Audience listeners) {
-        return new Deployment(clusters, metrics, store, policies, mode, yarnUrls, clock, log, sources, listeners);
+        return new Deployment(clusters, metrics, store, policies, mode, clock, log, sources, listeners);
     }
 
     /** The time to the second, as decisions and stored documents give it. */

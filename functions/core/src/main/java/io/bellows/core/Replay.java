@@ -132,8 +132,8 @@ public final class Replay {
             withoutSnapshot += record.path("type").asText().equals("decision") ? 1 : 0;
             return Optional.empty();
         }
-        Snapshot snapshot = Json.bindStored(record.path("snapshot"), Snapshot.class);
-        Memory memory = record.has("memory") ? Json.bindStored(record.path("memory"), Memory.class) : Memory.empty();
+        Snapshot snapshot = Json.bind(record.path("snapshot"), Snapshot.class);
+        Memory memory = record.has("memory") ? Json.bind(record.path("memory"), Memory.class) : Memory.empty();
         return Optional.of(Engine.decide(policy, snapshot, memory).decision());
     }
 

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param policy a policy to try instead of the cluster's own, in a dry run
  * @param whatIf values to assume instead of the measured ones, in a dry run
  * @param published points that came with the event
- * @param shortage what the event said of a shortage. Its type is internal, so this component is not public API
- * @param warm a floor to set before deciding. Its type is internal too
+ * @param shortage what the event said of a shortage
+ * @param warm a floor to set before deciding
  */
 public record Request(
         ClusterRef cluster,

@@ -44,7 +44,7 @@ public final class OutcomeBuilder {
         present = new Plan(context);
         plan = requireNonNullElse(draft.plan(), present);
         targets = switch (draft.action()) {
-            case HOLD, UNKNOWN -> Map.of();
+            case HOLD -> Map.of();
             case CANCEL_DRAIN ->
                 context.pools()
                         .filter(Pool::draining)

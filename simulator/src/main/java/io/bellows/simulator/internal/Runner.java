@@ -88,7 +88,6 @@ public final class Runner {
                 Optional.empty(),
                 new Catalogue(Optional.empty()),
                 Mode.LIVE,
-                List.of(),
                 clock,
                 tally,
                 List.of(new ModelWork(model, clock)),

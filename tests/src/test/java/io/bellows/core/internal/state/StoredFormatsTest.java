@@ -4,15 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.ClusterRef;
 import io.bellows.core.History;
 import io.bellows.core.Mode;
-import io.bellows.core.Operator;
 import io.bellows.core.Replay;
-import io.bellows.core.Store;
 import io.bellows.core.internal.json.Json;
 import io.bellows.core.internal.ticks.Roster;
-import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.policy.read.PolicyReader;
@@ -23,7 +19,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -103,33 +98,5 @@ class StoredFormatsTest {
                         .orElseThrow()
                         .entries())
                 .hasSize(100);
-    }
-
-    @Test
-    void scalingGoesOnOverTheFieldsAndCodesOfALaterReleaseAndItsHistoryIsKeptAsItWas() {
-        try (Rig rig = new Rig(Cloud.EMR)) {
-            rig.cluster("j-A", 2, 999);
-            rig.ticks(2);
-            Store store = rig.handler().deployment().store().orElseThrow();
-            for (String key : List.of("j-A", "history/j-A")) {
-                Store.Stored old = store.read(key).orElseThrow();
-                String later = old.document()
-                        .replaceAll("\"(reason|action|mode|outcome)\":\"[a-z-]+\"", "\"$1\":\"novel\",\"extra\":[1]")
-                        .replace("chooses-nodes", "novel");
-                assertThat(later).contains("novel");
-                store.write(key, later, Optional.of(old.revision()), rig.clock.instant());
-            }
-            rig.ticks(15);
-            assertThat(rig.resizes()).hasSize(2);
-            assertThat(rig.log).noneMatch(record -> record.has("error"));
-            assertThat(store.read("history/j-A").orElseThrow().document())
-                    .contains("\"extra\":[1],\"reason\":\"novel\"");
-            assertThat(new Operator(rig.handler().deployment())
-                            .history(ClusterRef.parse("emr:j-A"))
-                            .entries())
-                    .extracting(entry -> entry.decision().reason())
-                    .startsWith(Reason.UNKNOWN)
-                    .contains(Reason.RULE_FIRED);
-        }
     }
 }

@@ -67,6 +67,6 @@ public final class WarmUp {
                 Learnt.NOTHING,
                 Instant.EPOCH,
                 Watch.NOTHING.withEpisodes(Map.of(), Instant.EPOCH));
-        Json.bindStored(Json.parse(Json.write(state)), State.class);
+        Json.bind(Json.parse(Json.write(state)), State.class);
     }
 }

@@ -13,7 +13,6 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -64,20 +63,11 @@ public final class Json {
 
     /** Binds a tree to a record, naming the field if that fails. */
     public static <T> T bind(JsonNode tree, Class<T> type) {
-        return bind(MAPPER.reader(), tree, type);
-    }
-
-    /** The same for what some release of Bellows wrote, where a code that is not known is no typing mistake. */
-    public static <T> T bindStored(JsonNode tree, Class<T> type) {
-        return bind(MAPPER.reader().withHandler(new UnknownCodes()), tree, type);
-    }
-
-    private static <T> T bind(ObjectReader reader, JsonNode tree, Class<T> type) {
         if (!tree.isObject()) {
             throw new BadInput("expected a JSON object");
         }
         try {
-            return reader.treeToValue(tree, type);
+            return MAPPER.treeToValue(tree, type);
         } catch (JsonMappingException wrong) {
             throw JsonErrors.ofField(wrong);
         } catch (JsonProcessingException | IllegalArgumentException wrong) {

@@ -54,7 +54,6 @@ final class JsonErrors {
         if (type.isEnum()) {
             return Arrays.stream(type.getEnumConstants())
                     .map(option -> ((Coded) option).code())
-                    .filter(code -> !code.equals("unknown"))
                     .collect(joining(", ", "expected one of ", ""));
         }
         if (Collection.class.isAssignableFrom(type)) {

@@ -25,7 +25,7 @@ record StoredHistory(List<JsonNode> entries) {
     History read() {
         try {
             return new History(entries.stream()
-                    .map(entry -> Json.bindStored(entry, History.Entry.class))
+                    .map(entry -> Json.bind(entry, History.Entry.class))
                     .toList());
         } catch (BadInput corrupt) {
             throw new Fault(Fault.Cause.STATE, "the stored history cannot be read: " + corrupt.getMessage());

@@ -82,7 +82,7 @@ final class StoredRepository<T> implements Repository<T> {
             JsonNode content = tree.path("content");
             Instant savedAt = Scalars.time(tree.path("savedAt").asText()).orElse(Instant.EPOCH);
             return new Document(
-                    key, Json.bindStored(content, type), Optional.of(stored.revision()), savedAt, stored.document());
+                    key, Json.bind(content, type), Optional.of(stored.revision()), savedAt, stored.document());
         } catch (BadInput unreadable) {
             String why = unreadable.getMessage();
             boolean resettable = type == State.class && !why.contains(NEWER);
