@@ -11,14 +11,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** Decisions, written for people. */
 final class Decisions {
+    private static final Set<Reason> BY_HAND =
+            Set.of(Reason.MANUAL_RESIZE, Reason.WARMED, Reason.RESUMED, Reason.STATE_RESET);
+
     private Decisions() {}
 
     static String headline(Decision decision) {
-        if (decision.reason() == Reason.MANUAL_RESIZE && !decision.acts()) {
-            // An operator's warm floor or reset is stored as a hold, which every release can read.
+        // What an operator did is stored as a hold, and its sentence says it all.
+        if (!decision.acts() && BY_HAND.contains(decision.reason())) {
             return Text.oneLine(decision.explanation());
         }
         return decision.action().code() + " (" + decision.reason().code() + "): "

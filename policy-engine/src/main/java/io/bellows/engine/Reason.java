@@ -13,10 +13,16 @@ public enum Reason implements Coded {
     ORDER_WITHDRAWN,
     RETURNING_TO_PREFERRED,
     DRAIN_TAKEN_BACK,
+
+    // What an operator did. These appear only in the history.
     MANUAL_RESIZE,
+    WARMED,
+    RESUMED,
+    STATE_RESET,
     // Nothing to do, or not yet.
     STEADY,
     COOLDOWN,
+    RECENT_PEAK,
     AWAITING_DATAPOINT,
     RESIZE_IN_PROGRESS,
     RESIZE_UNCONFIRMED,
@@ -50,5 +56,6 @@ public enum Reason implements Coded {
     POLICY_INVALID,
     STATE_UNREADABLE,
     CONCURRENT_PASS,
-    CLOUD_ERROR
+    CLOUD_ERROR,
+    INTERNAL_ERROR
 }

@@ -118,7 +118,7 @@ class ManyDeploymentsTest {
 
         assertThat(shell.run("history j-A").out())
                 .containsSubsequence("paused the cluster: 'backfill' (by dana)", "ended the pause")
-                .doesNotContain("manual-resize");
+                .doesNotContain("hold (warmed)");
     }
 
     @Test

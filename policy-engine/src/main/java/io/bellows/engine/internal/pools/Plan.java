@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,17 @@ import org.jspecify.annotations.Nullable;
 public final class Plan {
     /** Dataproc removes at most this many workers in one request. */
     private static final int LARGEST_REMOVAL = 1000;
+
+    /** Where the pools are stopped for different reasons, the decision gives the one that comes last here. */
+    private static final Comparator<Obstacle> MOST_TELLING = Comparator.comparing(
+            Obstacle::reason,
+            Comparator.comparingInt(List.of(
+                    Reason.AT_MAXIMUM,
+                    Reason.AT_MINIMUM,
+                    Reason.POOL_FLOOR,
+                    Reason.NO_POOL_AVAILABLE,
+                    Reason.HDFS_GUARD,
+                    Reason.NODES_IN_USE)::indexOf));
 
     /** What stops a pool from moving further. */
     public record Obstacle(
@@ -186,7 +198,7 @@ public final class Plan {
                 return context.managedPools.stream()
                         .filter(scope)
                         .flatMap(managed -> growthObstacle(managed).stream())
-                        .max(Comparator.comparing(Obstacle::reason));
+                        .max(MOST_TELLING);
             }
             set(next.get(), units(next.get()) + 1);
         }
@@ -211,7 +223,7 @@ public final class Plan {
                         .filter(scope)
                         .filter(canSpare)
                         .flatMap(managed -> shrinkObstacle(managed).stream())
-                        .max(Comparator.comparing(Obstacle::reason));
+                        .max(MOST_TELLING);
             }
             if (!canSpare.test(next.get())) {
                 return Optional.empty();

@@ -53,7 +53,7 @@ public record TrinoProposer(Demand demand) implements SizeProposer {
                             ? Proposal.of(size, Reason.STEADY, arithmetic)
                             : Proposal.waiting(
                                     size,
-                                    Reason.COOLDOWN,
+                                    Reason.RECENT_PEAK,
                                     arithmetic + ", but " + size + " may have been needed in the last "
                                             + Text.duration(WINDOW),
                                     true,

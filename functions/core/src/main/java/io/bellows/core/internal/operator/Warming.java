@@ -30,6 +30,6 @@ public final class Warming {
         String what = floor.min() == 0
                 ? "an operator ended the warm floors"
                 : "an operator asked for a warm floor of " + floor.min() + " until " + floor.until();
-        records.note(cluster.id(), Reason.MANUAL_RESIZE, what + floor.why());
+        records.note(cluster.id(), Reason.WARMED, what + floor.why());
     }
 }

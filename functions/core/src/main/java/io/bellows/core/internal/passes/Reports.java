@@ -33,7 +33,8 @@ public final class Reports {
         Reason reason = switch (fault.kind()) {
             case POLICY -> Reason.POLICY_INVALID;
             case STATE -> Reason.STATE_UNREADABLE;
-            case PERMISSION, THROTTLED, UNAVAILABLE, REJECTED, INTERNAL -> Reason.CLOUD_ERROR;
+            case PERMISSION, THROTTLED, UNAVAILABLE, REJECTED -> Reason.CLOUD_ERROR;
+            case INTERNAL -> Reason.INTERNAL_ERROR;
         };
         Decision hold = Decision.hold(now, id, reason, fault.getMessage());
         return undecided(request, mode, policy, hold, fault);

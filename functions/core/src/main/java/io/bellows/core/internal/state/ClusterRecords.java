@@ -88,7 +88,7 @@ public final class ClusterRecords {
                 .isEmpty()) {
             throw new Fault(Fault.Cause.UNAVAILABLE, "a pass changed the state at the same time; try again");
         }
-        note(id, Reason.MANUAL_RESIZE, "an operator reset the stored state" + signature);
+        note(id, Reason.STATE_RESET, "an operator reset the stored state" + signature);
     }
 
     /** Adds to the history something that a person did, other than a resize. */
@@ -102,7 +102,7 @@ public final class ClusterRecords {
         if (pause != null) {
             note(id, Reason.PAUSED, pause.why() + ", until " + pause.until());
         } else if (endsWithUnseenPause(id)) {
-            note(id, Reason.MANUAL_RESIZE, "an operator ended the pause");
+            note(id, Reason.RESUMED, "an operator ended the pause");
         }
     }
 
