@@ -259,7 +259,7 @@ final class YarnWithSpark {
                 name,
                 environment,
                 "java",
-                Stream.of(OPENS, List.of("-Xmx384m", "-cp", folder + ":" + classPath), command)
+                Stream.of(OPENS, List.of("-Xmx512m", "-cp", folder + ":" + classPath), command)
                         .flatMap(List::stream)
                         .toList());
     }
