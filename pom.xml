@@ -31,6 +31,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <record-builder.version>47</record-builder.version>
   </properties>
 
   <dependencyManagement>
@@ -93,6 +94,12 @@
       <version>1.0.1</version>
     </dependency>
     <dependency>
+      <groupId>io.soabase.record-builder</groupId>
+      <artifactId>record-builder-core</artifactId>
+      <version>${record-builder.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -114,6 +121,14 @@
           <configuration>
             <!-- String concatenation through invokedynamic costs start-up time at every call site. -->
             <compilerArgs><arg>-XDstringConcat=inline</arg></compilerArgs>
+            <!-- This writes a builder and a "with" method for each component of the larger records. -->
+            <annotationProcessorPaths>
+              <path>
+                <groupId>io.soabase.record-builder</groupId>
+                <artifactId>record-builder-processor</artifactId>
+                <version>${record-builder.version}</version>
+              </path>
+            </annotationProcessorPaths>
           </configuration>
         </plugin>
         <plugin>
@@ -208,9 +223,9 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bellows</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bellows -XepExcludedPaths:.*/generated-sources/.*</arg>
                   </compilerArgs>
-                  <annotationProcessorPaths>
+                  <annotationProcessorPaths combine.children="append">
                     <path>
                       <groupId>com.google.errorprone</groupId>
                       <artifactId>error_prone_core</artifactId>
@@ -248,6 +263,7 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/.ci/checkstyle.xml</configLocation>
+              <sourceDirectories><directory>${project.build.sourceDirectory}</directory></sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <consoleOutput>true</consoleOutput>
             </configuration>

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.engine.internal.Checks;
 import io.bellows.policy.Coded;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param broken whether the cluster will stay unavailable until a person repairs it
  * @param drainWaitsFor what a draining node waits for before it leaves. A snapshot that does not say is read as {@code shuffle}
  */
+@RecordBuilder
 public record Cluster(
         @JsonProperty(required = true) Cloud cloud,
         @JsonProperty(required = true) String id,
@@ -35,7 +37,8 @@ public record Cluster(
         Boolean canOverrideResize,
         Integer coreFloor,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean broken,
-        DrainWaitsFor drainWaitsFor) {
+        DrainWaitsFor drainWaitsFor)
+        implements ClusterBuilder.With {
     /** What keeps a draining node in the cluster, until the drain's timeout. */
     public enum DrainWaitsFor implements Coded {
         /** Only its running containers, so any shuffle data on it is lost. */
@@ -67,121 +70,21 @@ public record Cluster(
         drainWaitsFor = requireNonNullElse(drainWaitsFor, DrainWaitsFor.SHUFFLE);
     }
 
-    /** A cluster that behaves as is usual on its cloud. */
-    @SuppressWarnings("NullAway") // The canonical constructor fills in what is null, as it does for JSON.
-    public Cluster(
-            Cloud cloud,
-            String id,
-            State state,
-            boolean canCancelDrain,
-            @Nullable String detail,
-            @Nullable String doubt,
-            @Nullable String nativeAutoscaler,
-            @Nullable String paused,
-            @Nullable Operation operation) {
-        this(
-                cloud,
-                id,
-                state,
-                canCancelDrain,
-                detail,
-                doubt,
-                nativeAutoscaler,
-                paused,
-                operation,
-                null,
-                null,
-                false,
-                null);
-    }
-
     public static Cluster of(Cloud cloud, String id, State state, @Nullable String detail) {
-        return new Cluster(cloud, id, state, false, detail, null, null, null, null);
-    }
-
-    public Cluster withNativeAutoscaler(@Nullable String name) {
-        return new Cluster(
-                cloud,
-                id,
-                state,
-                canCancelDrain,
-                detail,
-                doubt,
-                name,
-                paused,
-                operation,
-                canOverrideResize,
-                coreFloor,
-                broken,
-                drainWaitsFor);
-    }
-
-    public Cluster withPause(@Nullable String why) {
-        return new Cluster(
-                cloud,
-                id,
-                state,
-                canCancelDrain,
-                detail,
-                doubt,
-                nativeAutoscaler,
-                why,
-                operation,
-                canOverrideResize,
-                coreFloor,
-                broken,
-                drainWaitsFor);
+        return ClusterBuilder.builder()
+                .cloud(cloud)
+                .id(id)
+                .state(state)
+                .detail(detail)
+                .build();
     }
 
     /** Keeps any doubt that the cluster has already. */
-    public Cluster withDoubt(@Nullable String why) {
-        return new Cluster(
-                cloud,
-                id,
-                state,
-                canCancelDrain,
-                detail,
-                doubt == null ? why : doubt,
-                nativeAutoscaler,
-                paused,
-                operation,
-                canOverrideResize,
-                coreFloor,
-                broken,
-                drainWaitsFor);
+    public Cluster doubting(@Nullable String why) {
+        return doubt == null ? withDoubt(why) : this;
     }
 
-    public Cluster withState(State newState, @Nullable String why, boolean needsRepair) {
-        return new Cluster(
-                cloud,
-                id,
-                newState,
-                canCancelDrain,
-                why,
-                doubt,
-                nativeAutoscaler,
-                paused,
-                operation,
-                canOverrideResize,
-                coreFloor,
-                needsRepair,
-                drainWaitsFor);
-    }
-
-    public Cluster withDrain(DrainWaitsFor waitsFor) {
-        return new Cluster(
-                cloud,
-                id,
-                state,
-                canCancelDrain,
-                detail,
-                doubt,
-                nativeAutoscaler,
-                paused,
-                operation,
-                canOverrideResize,
-                coreFloor,
-                broken,
-                waitsFor);
+    public Cluster inState(State newState, @Nullable String why, boolean needsRepair) {
+        return withState(newState).withDetail(why).withBroken(needsRepair);
     }
 }

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.engine.internal.Checks;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param nextActionAt when what holds the cluster now runs out, if that is known
  * @param conditions what is wrong with the cluster now, such as {@code blind} or {@code stuck}
  */
+@RecordBuilder
 public record Decision(
         Instant time,
         String cluster,
@@ -32,7 +35,8 @@ public record Decision(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, NodeChoice> nodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Step> steps,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
-        List<String> conditions) {
+        List<String> conditions)
+        implements DecisionBuilder.With {
     /** The totals of the managed pools. {@code wanted} is what Bellows would ask for if it were free to act. */
     public record Sizes(int requested, int running, int wanted, int min, int max, boolean stuck) {}
 
@@ -50,54 +54,22 @@ public record Decision(
         conditions = Checks.list(conditions);
     }
 
-    /** A decision on a cluster with which nothing is wrong. */
-    public Decision(
-            Instant time,
-            String cluster,
-            Action action,
-            Reason reason,
-            Map<String, Integer> targets,
-            @Nullable Long gracefulDecommissionTimeoutSeconds,
-            String explanation,
-            @Nullable Instant nextActionAt,
-            @Nullable Sizes sizes,
-            Map<String, NodeChoice> nodes,
-            List<Step> steps,
-            List<String> notes) {
-        this(
-                time,
-                cluster,
-                action,
-                reason,
-                targets,
-                gracefulDecommissionTimeoutSeconds,
-                explanation,
-                nextActionAt,
-                sizes,
-                nodes,
-                steps,
-                notes,
-                List.of());
-    }
-
     /** A hold that was settled without the engine. */
     public static Decision hold(Instant time, String cluster, Reason reason, String explanation) {
-        return new Decision(
-                time,
-                cluster,
-                Action.HOLD,
-                reason,
-                Map.of(),
-                null,
-                explanation,
-                null,
-                null,
-                Map.of(),
-                List.of(),
-                List.of());
+        return DecisionBuilder.builder()
+                .time(time)
+                .cluster(cluster)
+                .action(Action.HOLD)
+                .reason(reason)
+                .explanation(explanation)
+                .build();
     }
 
     public boolean acts() {
         return action != Action.HOLD;
+    }
+
+    public Decision noting(String note) {
+        return withNotes(Stream.concat(notes.stream(), Stream.of(note)).toList());
     }
 }

@@ -8,6 +8,7 @@ import io.bellows.engine.internal.Checks;
 import io.bellows.policy.Coded;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param floorIsStated whether the floor follows from the cluster's configuration. Otherwise it is an estimate, and the
  *     highest that was seen stands
  */
+@RecordBuilder
 public record Pool(
         @JsonProperty(required = true) String id,
         @JsonProperty(required = true) Role role,
@@ -36,7 +38,8 @@ public record Pool(
         @Nullable Integer vcpus,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> instanceTypes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Trait> traits,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean floorIsStated) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean floorIsStated)
+        implements PoolBuilder.With {
     /** What the cloud says of a pool, or allows for it. */
     public enum Trait implements Coded {
         /** The cloud is still working on a resize. */
@@ -69,62 +72,18 @@ public record Pool(
         traits = Checks.list(traits);
     }
 
-    /** A pool whose floor, if it has one, is an estimate. */
-    public Pool(
-            String id,
-            Role role,
-            Market market,
-            int requested,
-            int running,
-            @Nullable Integer nodeMemoryMb,
-            @Nullable Integer nodeVcores,
-            @Nullable String name,
-            @Nullable Integer floor,
-            @Nullable Integer weight,
-            @Nullable Integer vcpus,
-            List<String> instanceTypes,
-            List<Trait> traits) {
-        this(
-                id,
-                role,
-                market,
-                requested,
-                running,
-                nodeMemoryMb,
-                nodeVcores,
-                name,
-                floor,
-                weight,
-                vcpus,
-                instanceTypes,
-                traits,
-                false);
-    }
-
     private static boolean positive(@Nullable Integer value) {
         return value == null || value > 0;
     }
 
     public static Pool of(String id, Role role, Market market, int requested, int running) {
-        return new Pool(id, role, market, requested, running, null, null, null, null, null, null, List.of(), List.of());
-    }
-
-    public Pool withNode(@Nullable Integer memoryMb, @Nullable Integer vcores) {
-        return new Pool(
-                id,
-                role,
-                market,
-                requested,
-                running,
-                memoryMb,
-                vcores,
-                name,
-                floor,
-                weight,
-                vcpus,
-                instanceTypes,
-                traits,
-                floorIsStated);
+        return PoolBuilder.builder()
+                .id(id)
+                .role(role)
+                .market(market)
+                .requested(requested)
+                .running(running)
+                .build();
     }
 
     public boolean has(Trait trait) {
@@ -156,5 +115,9 @@ public record Pool(
     /** The units that its heaviest instance counts for. */
     public int largestInstance() {
         return requireNonNullElse(weight, 1);
+    }
+
+    public Pool withNode(@Nullable Integer memoryMb, @Nullable Integer vcores) {
+        return withNodeMemoryMb(memoryMb).withNodeVcores(vcores);
     }
 }

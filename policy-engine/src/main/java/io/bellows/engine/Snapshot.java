@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.engine.internal.Checks;
 import io.bellows.engine.internal.pools.WarmFloor;
 import io.bellows.engine.internal.trino.TrinoLoad;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param warm a floor that an operator has set for a while
  * @param trino absent unless Trino was read
  */
+@RecordBuilder
 public record Snapshot(
         @JsonProperty(required = true) Instant time,
         @JsonProperty(required = true) Cluster cluster,
@@ -36,7 +38,8 @@ public record Snapshot(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages,
         @Nullable List<SparkApplication> spark,
         @Nullable WarmFloor warm,
-        @Nullable TrinoLoad trino) {
+        @Nullable TrinoLoad trino)
+        implements SnapshotBuilder.With {
     public Snapshot {
         Checks.present(time, "time");
         Checks.present(cluster, "cluster");
@@ -52,22 +55,12 @@ public record Snapshot(
         spark = spark == null ? null : Checks.list(spark);
     }
 
-    public Snapshot(
-            Instant time,
-            Cluster cluster,
-            List<Pool> pools,
-            Map<String, List<Point>> metrics,
-            @Nullable List<YarnNode> nodes,
-            List<String> notes) {
-        this(time, cluster, pools, metrics, nodes, null, notes, List.of(), null, null, null);
-    }
-
-    public Snapshot with(Cluster newCluster, Map<String, List<Point>> newMetrics) {
-        return new Snapshot(
-                time, newCluster, pools, newMetrics, nodes, applications, notes, shortages, spark, warm, trino);
-    }
-
     public static Snapshot of(Instant time, Cluster cluster, List<Pool> pools, Map<String, List<Point>> metrics) {
-        return new Snapshot(time, cluster, pools, metrics, null, List.of());
+        return SnapshotBuilder.builder()
+                .time(time)
+                .cluster(cluster)
+                .pools(pools)
+                .metrics(metrics)
+                .build();
     }
 }

@@ -2,6 +2,7 @@ package io.bellows.engine;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.engine.internal.Checks;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param steadyFor an application whose containers or blocks there would not leave if the node were drained
  * @param oldestUnread when the oldest running application began of which those two figures know nothing
  */
+@RecordBuilder
 public record YarnNode(
         String id,
         String pool,
@@ -35,107 +37,12 @@ public record YarnNode(
         @Nullable String neededBy,
         @Nullable Instant neededUntil,
         @Nullable Instant oldestUnread,
-        @Nullable String steadyFor) {
+        @Nullable String steadyFor)
+        implements YarnNodeBuilder.With {
     public YarnNode {
         Checks.present(id, "id");
         Checks.present(pool, "pool");
         units = Math.max(1, units);
-    }
-
-    /** A healthy node, of which only YARN has been asked. */
-    public YarnNode(
-            String id,
-            String pool,
-            int units,
-            int containers,
-            boolean applicationMaster,
-            boolean draining,
-            int memoryMb,
-            int vcores,
-            @Nullable Instant oldestApplication) {
-        this(
-                id,
-                pool,
-                units,
-                containers,
-                applicationMaster,
-                draining,
-                memoryMb,
-                vcores,
-                oldestApplication,
-                false,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null);
-    }
-
-    public YarnNode asSick() {
-        return new YarnNode(
-                id,
-                pool,
-                units,
-                containers,
-                applicationMaster,
-                draining,
-                memoryMb,
-                vcores,
-                oldestApplication,
-                true,
-                runningTasks,
-                shuffleMb,
-                neededBy,
-                neededUntil,
-                oldestUnread,
-                steadyFor);
-    }
-
-    /** The node with what Spark says of it. */
-    public YarnNode withSpark(
-            @Nullable Integer tasks,
-            @Nullable Double dataMb,
-            @Nullable String application,
-            @Nullable Instant until,
-            @Nullable Instant unreadSince) {
-        return new YarnNode(
-                id,
-                pool,
-                units,
-                containers,
-                applicationMaster,
-                draining,
-                memoryMb,
-                vcores,
-                oldestApplication,
-                sick,
-                tasks,
-                dataMb,
-                application,
-                until,
-                unreadSince,
-                steadyFor);
-    }
-
-    public YarnNode asSteady(String application) {
-        return new YarnNode(
-                id,
-                pool,
-                units,
-                containers,
-                applicationMaster,
-                draining,
-                memoryMb,
-                vcores,
-                oldestApplication,
-                sick,
-                runningTasks,
-                shuffleMb,
-                neededBy,
-                neededUntil,
-                oldestUnread,
-                application);
     }
 
     /** Whether Spark was asked what it has on the node. */
@@ -146,5 +53,20 @@ public record YarnNode(
     /** Whether Spark's answer covers every application that may have used the node. */
     public boolean knownFromSpark() {
         return askedOfSpark() && oldestUnread == null;
+    }
+
+    /** The node with what Spark says of it. */
+    public YarnNode withSpark(
+            @Nullable Integer tasks,
+            @Nullable Double dataMb,
+            @Nullable String application,
+            @Nullable Instant until,
+            @Nullable Instant unreadSince) {
+        return with().runningTasks(tasks)
+                .shuffleMb(dataMb)
+                .neededBy(application)
+                .neededUntil(until)
+                .oldestUnread(unreadSince)
+                .build();
     }
 }

@@ -6,9 +6,6 @@ package io.bellows.policy;
  * @param hundredths what a percentage has after its decimal point: 12.5% is an amount of 12 and 50 hundredths
  */
 public record Adjustment(Kind kind, int amount, int hundredths) {
-    public Adjustment(Kind kind, int amount) {
-        this(kind, amount, 0);
-    }
 
     /** How the amount is meant. */
     public enum Kind {

@@ -10,10 +10,6 @@ import java.time.Duration;
  */
 public record Condition(
         Metric metric, Comparison comparison, double threshold, Duration period, int periods, boolean missingIsZero) {
-    /** A condition for which a missing point is missing data. */
-    public Condition(Metric metric, Comparison comparison, double threshold, Duration period, int periods) {
-        this(metric, comparison, threshold, period, periods, false);
-    }
 
     public Duration span() {
         return period.multipliedBy(periods);

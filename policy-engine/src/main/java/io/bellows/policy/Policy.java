@@ -1,5 +1,6 @@
 package io.bellows.policy;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param readSpark whether to read the running Spark applications, which implies {@code readYarn}
  * @param keepShuffleFor how long a job's output is kept after the job has ended, while its application lives
  */
+@RecordBuilder
 public record Policy(
         Limits limits,
         List<PoolChoice> pools,
@@ -28,7 +30,8 @@ public record Policy(
         Shuffle shuffle,
         boolean readSpark,
         boolean readTrino,
-        Duration keepShuffleFor) {
+        Duration keepShuffleFor)
+        implements PolicyBuilder.With {
     public static final Duration DEFAULT_ORDER_TIMEOUT = Duration.ofMinutes(20);
     public static final Duration DEFAULT_KEEP_SHUFFLE = Duration.ofMinutes(5);
     public static final Duration LONGEST_DRAIN = Duration.ofHours(24);
@@ -42,35 +45,6 @@ public record Policy(
         readYarn = readYarn || readSpark;
     }
 
-    /** A policy for jobs that keep their shuffle data on the workers, which reads nothing but YARN from the cluster. */
-    public Policy(
-            Limits limits,
-            List<PoolChoice> pools,
-            List<Rule> rules,
-            @Nullable Demand demand,
-            @Nullable DataprocAlgorithm algorithm,
-            @Nullable Duration gracefulDecommissionTimeout,
-            List<Condition> holdScaleInWhile,
-            List<Schedule> schedules,
-            boolean readYarn,
-            Duration orderTimeout) {
-        this(
-                limits,
-                pools,
-                rules,
-                demand,
-                algorithm,
-                gracefulDecommissionTimeout,
-                holdScaleInWhile,
-                schedules,
-                readYarn,
-                orderTimeout,
-                Shuffle.LOCAL,
-                false,
-                false,
-                DEFAULT_KEEP_SHUFFLE);
-    }
-
     /** A policy with only the parts that the clouds' own formats have. */
     public static Policy plain(
             Limits limits,
@@ -80,7 +54,20 @@ public record Policy(
             @Nullable DataprocAlgorithm algorithm,
             @Nullable Duration drain) {
         return new Policy(
-                limits, pools, rules, demand, algorithm, drain, List.of(), List.of(), false, DEFAULT_ORDER_TIMEOUT);
+                limits,
+                pools,
+                rules,
+                demand,
+                algorithm,
+                drain,
+                List.of(),
+                List.of(),
+                false,
+                DEFAULT_ORDER_TIMEOUT,
+                Shuffle.LOCAL,
+                false,
+                false,
+                DEFAULT_KEEP_SHUFFLE);
     }
 
     /** The rules of the whole policy, then those of each pool. */

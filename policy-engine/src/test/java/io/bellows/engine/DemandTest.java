@@ -125,20 +125,14 @@ class DemandTest {
     void learnsTheNodeSizeOnlyWhereWorkersAreAlike() {
         Function<String, Decision> withTaskType = type -> {
             Scene scene = new Scene(BALANCED, 4);
-            scene.pools.replaceAll((id, pool) -> new Pool(
-                    id,
-                    pool.role(),
-                    pool.market(),
-                    pool.requested(),
-                    pool.running(),
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    List.of(id.equals("task") ? type : "small"),
-                    List.of()));
+            scene.pools.replaceAll((id, pool) -> PoolBuilder.builder()
+                    .id(id)
+                    .role(pool.role())
+                    .market(pool.market())
+                    .requested(pool.requested())
+                    .running(pool.running())
+                    .instanceTypes(List.of(id.equals("task") ? type : "small"))
+                    .build());
             return scene.load(6, 20).metric(Metrics.ACTIVE_NODES, 6).decide();
         };
         assertThat(withTaskType.apply("small").targets()).isEqualTo(Map.of("task", 9));

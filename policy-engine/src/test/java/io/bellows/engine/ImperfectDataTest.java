@@ -25,8 +25,15 @@ class ImperfectDataTest {
             "max: 50\nrules: [{when: {metric: YARNMemoryAvailablePercentage, above: 75}, remove: 4}]\n";
 
     private static Pool typed(String id, Role role, int size, int weight, String type) {
-        return new Pool(
-                id, role, Market.SPOT, size, size, null, null, null, null, weight, null, List.of(type), List.of());
+        return PoolBuilder.builder()
+                .id(id)
+                .role(role)
+                .market(Market.SPOT)
+                .requested(size)
+                .running(size)
+                .weight(weight)
+                .instanceTypes(List.of(type))
+                .build();
     }
 
     @ParameterizedTest
@@ -57,7 +64,14 @@ class ImperfectDataTest {
     @Test
     void aMachineThatYarnDoesNotListIsNotIdle() {
         Scene scene = new Scene(IDLE, 5).trait("task", Pool.Trait.CHOOSES_NODES).metric(Scene.FREE, 90);
-        scene.nodes = List.of(new YarnNode("a", "task", 1, 0, false, false, Scene.NODE_MB, 8, null));
+        scene.nodes = List.of(YarnNodeBuilder.builder()
+                .id("a")
+                .pool("task")
+                .units(1)
+                .containers(0)
+                .memoryMb(Scene.NODE_MB)
+                .vcores(8)
+                .build());
         Decision decision = scene.decide();
         assertThat(decision.targets()).isEqualTo(Map.of("task", 4));
         assertThat(decision.nodes().get("task").remove()).containsExactly("a");
@@ -68,8 +82,15 @@ class ImperfectDataTest {
     void sickNodesAreReplacedWithinTheMaximumAndNamed() {
         Scene scene = new Scene("{max: 12, demand: balanced}", 8).load(4, 3);
         scene.nodes = IntStream.range(0, 8)
-                .mapToObj(n -> new YarnNode("n" + n, "task", 1, 0, false, false, Scene.NODE_MB, 8, null))
-                .map(node -> node.id().compareTo("n6") < 0 ? node.asSick() : node)
+                .mapToObj(n -> YarnNodeBuilder.builder()
+                        .id("n" + n)
+                        .pool("task")
+                        .units(1)
+                        .containers(0)
+                        .memoryMb(Scene.NODE_MB)
+                        .vcores(8)
+                        .build())
+                .map(node -> node.id().compareTo("n6") < 0 ? node.withSick(true) : node)
                 .toList();
         Decision decision = scene.decide();
         assertThat(decision.targets().get("task")).isBetween(10, 12);

@@ -19,7 +19,16 @@ class PlacementTest {
     }
 
     private static YarnNode node(String id, int containers, boolean master, Instant oldestApplication) {
-        return new YarnNode(id, "task", 1, containers, master, false, Scene.NODE_MB, 8, oldestApplication);
+        return YarnNodeBuilder.builder()
+                .id(id)
+                .pool("task")
+                .units(1)
+                .containers(containers)
+                .applicationMaster(master)
+                .memoryMb(Scene.NODE_MB)
+                .vcores(8)
+                .oldestApplication(oldestApplication)
+                .build();
     }
 
     private static YarnNode[] idle(int count, Instant application) {
@@ -48,7 +57,15 @@ class PlacementTest {
     void growthDuringSomeoneElsesDrainNamesNoTrinoWorkerThatWasStaying() {
         Scene scene = new Scene("{min: 2, max: 20, readYarn: true, readTrino: true}", 5);
         scene.nodes = List.of(
-                new YarnNode("leaving", "task", 1, 0, false, true, Scene.NODE_MB, 8, null),
+                YarnNodeBuilder.builder()
+                        .id("leaving")
+                        .pool("task")
+                        .units(1)
+                        .containers(0)
+                        .draining(true)
+                        .memoryMb(Scene.NODE_MB)
+                        .vcores(8)
+                        .build(),
                 node("staying", 0, false, null));
 
         Decision decision = scene.trait("task", Pool.Trait.CHOOSES_NODES)

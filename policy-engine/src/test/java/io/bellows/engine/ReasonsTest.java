@@ -75,7 +75,15 @@ class ReasonsTest {
     @Test
     void nodesWithApplicationMastersAreInUse() {
         Scene scene = new Scene(RULES, 1).metric(Scene.FREE, 90);
-        scene.nodes = List.of(new YarnNode("a", "task", 1, 1, true, false, Scene.NODE_MB, 8, null));
+        scene.nodes = List.of(YarnNodeBuilder.builder()
+                .id("a")
+                .pool("task")
+                .units(1)
+                .containers(1)
+                .applicationMaster(true)
+                .memoryMb(Scene.NODE_MB)
+                .vcores(8)
+                .build());
         expect(scene, Reason.NODES_IN_USE, Map.of());
     }
 

@@ -262,7 +262,7 @@ class RulesTest {
     void aPauseOutranksTheBoundsAndANativeAutoscalerIsOnlyObserved() {
         Scene scene = new Scene(BOTH_WAYS, 30);
         Cluster running = scene.cluster;
-        scene.cluster = running.withPause("paused");
+        scene.cluster = running.withPaused("paused");
         assertThat(scene.decide().reason()).isEqualTo(Reason.PAUSED);
         scene.cluster = running.withNativeAutoscaler("Another");
         assertThat(scene.decide())

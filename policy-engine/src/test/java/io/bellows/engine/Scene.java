@@ -47,24 +47,16 @@ final class Scene {
     }
 
     private static Pool copy(Pool pool, int requested, int running, List<Pool.Trait> traits) {
-        return new Pool(
-                pool.id(),
-                pool.role(),
-                pool.market(),
-                requested,
-                running,
-                pool.nodeMemoryMb(),
-                pool.nodeVcores(),
-                pool.name(),
-                pool.floor(),
-                pool.weight(),
-                pool.vcpus(),
-                pool.instanceTypes(),
-                traits);
+        return pool.withRequested(requested).withRunning(running).withTraits(traits);
     }
 
     Scene dataproc(Cluster.State state, boolean canCancel) {
-        cluster = new Cluster(Cloud.DATAPROC, "uuid", state, canCancel, null, null, null, null, null);
+        cluster = ClusterBuilder.builder()
+                .cloud(Cloud.DATAPROC)
+                .id("uuid")
+                .state(state)
+                .canCancelDrain(canCancel)
+                .build();
         return this;
     }
 
@@ -93,7 +85,13 @@ final class Scene {
     }
 
     Snapshot snapshot() {
-        return new Snapshot(now, cluster, List.copyOf(pools.values()), metrics, nodes, List.of());
+        return SnapshotBuilder.builder()
+                .time(now)
+                .cluster(cluster)
+                .pools(List.copyOf(pools.values()))
+                .metrics(metrics)
+                .nodes(nodes)
+                .build();
     }
 
     /** Decides, and has the cloud accept the resize. No node boots or drains yet. */

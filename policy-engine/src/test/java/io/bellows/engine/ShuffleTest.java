@@ -13,12 +13,20 @@ class ShuffleTest {
 
     private static Scene onEmr(String policy, int nodes) {
         Scene scene = new Scene(policy, nodes).trait("task", Pool.Trait.CHOOSES_NODES);
-        scene.cluster = scene.cluster.withDrain(Cluster.DrainWaitsFor.CONTAINERS);
+        scene.cluster = scene.cluster.withDrainWaitsFor(Cluster.DrainWaitsFor.CONTAINERS);
         return scene;
     }
 
     private static YarnNode node(String id, int containers) {
-        return new YarnNode(id, "task", 1, containers, false, false, Scene.NODE_MB, 8, Scene.START);
+        return YarnNodeBuilder.builder()
+                .id(id)
+                .pool("task")
+                .units(1)
+                .containers(containers)
+                .memoryMb(Scene.NODE_MB)
+                .vcores(8)
+                .oldestApplication(Scene.START)
+                .build();
     }
 
     private static YarnNode seen(String id, int tasks, double dataMb) {
@@ -39,7 +47,7 @@ class ShuffleTest {
     @Test
     void thereIsNoWaitWhereTheWorkersHoldNoDataOrTheDrainProtectsIt() {
         Scene protectedByDrain = onEmr(DEMAND.formatted(""), 20);
-        protectedByDrain.cluster = protectedByDrain.cluster.withDrain(Cluster.DrainWaitsFor.SHUFFLE);
+        protectedByDrain.cluster = protectedByDrain.cluster.withDrainWaitsFor(Cluster.DrainWaitsFor.SHUFFLE);
         for (Scene scene : List.of(onEmr(DEMAND.formatted(", shuffle: remote"), 20), protectedByDrain)) {
             assertThat(scene.load(1, 0).decide().action()).isEqualTo(Action.SCALE_IN);
         }
@@ -82,18 +90,14 @@ class ShuffleTest {
     private static int sizeFor(double taskSeconds, Integer maxExecutors) {
         Scene scene = onEmr(DEMAND.formatted(", readSpark: true"), 0).load(2, 25);
         SparkApplication.Stage stage = new SparkApplication.Stage(1, 200, 16, 4, taskSeconds, scene.now);
-        Snapshot seen = new Snapshot(
-                scene.now,
-                scene.cluster,
-                List.copyOf(scene.pools.values()),
-                scene.metrics,
-                List.of(),
-                null,
-                List.of(),
-                List.of(),
-                List.of(new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))),
-                null,
-                null);
+        Snapshot seen = SnapshotBuilder.builder()
+                .time(scene.now)
+                .cluster(scene.cluster)
+                .pools(List.copyOf(scene.pools.values()))
+                .metrics(scene.metrics)
+                .spark(List.of(
+                        new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))))
+                .build();
         return Engine.decide(scene.policy, seen, Memory.empty())
                 .decision()
                 .sizes()

@@ -9,9 +9,11 @@ import io.bellows.core.Fault;
 import io.bellows.core.MetricSource;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
+import io.bellows.engine.ClusterBuilder;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
+import io.bellows.engine.PoolBuilder;
 import io.bellows.engine.Query;
 import io.bellows.policy.Metrics;
 import java.time.Clock;
@@ -71,40 +73,33 @@ public final class ModelCloud implements Clusters, MetricSource {
     public Description inspect(Description cluster, Interest interest) {
         ClusterModel model = model(cluster.ref());
         Profile profile = model.profile();
-        return cluster.with(
-                new Cluster(
-                                profile.cloud(),
-                                model.id(),
-                                model.updates().current().isPresent() ? Cluster.State.UPDATING : Cluster.State.RUNNING,
-                                profile.cloud() == Cloud.DATAPROC,
-                                null,
-                                null,
-                                null,
-                                null,
-                                Optional.ofNullable(interest.operation())
-                                        .flatMap(model.updates()::find)
-                                        .orElse(null))
-                        .withDrain(profile.drainWaitsFor()),
-                model.pools().stream().map(pool -> pool(pool, model)).toList());
+        return cluster.withCluster(ClusterBuilder.builder()
+                        .cloud(profile.cloud())
+                        .id(model.id())
+                        .state(model.updates().current().isPresent() ? Cluster.State.UPDATING : Cluster.State.RUNNING)
+                        .canCancelDrain(profile.cloud() == Cloud.DATAPROC)
+                        .operation(Optional.ofNullable(interest.operation())
+                                .flatMap(model.updates()::find)
+                                .orElse(null))
+                        .build()
+                        .withDrainWaitsFor(profile.drainWaitsFor()))
+                .withPools(model.pools().stream().map(pool -> pool(pool, model)).toList());
     }
 
     private static Pool pool(WorkerPool pool, ClusterModel model) {
         Profile profile = model.profile();
         Pool.Trait kind = inFleet(pool.id()) ? Pool.Trait.UNTIMED_DRAIN : Pool.Trait.CHOOSES_NODES;
-        return new Pool(
-                pool.id(),
-                pool.role(),
-                pool.market(),
-                inFleet(pool.id()) ? model.fleetOf(pool).target(pool) : pool.requested(),
-                pool.running(),
-                profile.nodeMemoryMb(),
-                profile.nodeVcores(),
-                null,
-                null,
-                pool.weight() > 1 ? pool.weight() : null,
-                null,
-                List.of(),
-                profile.cloud() == Cloud.EMR ? List.of(kind) : List.of());
+        return PoolBuilder.builder()
+                .id(pool.id())
+                .role(pool.role())
+                .market(pool.market())
+                .requested(inFleet(pool.id()) ? model.fleetOf(pool).target(pool) : pool.requested())
+                .running(pool.running())
+                .nodeMemoryMb(profile.nodeMemoryMb())
+                .nodeVcores(profile.nodeVcores())
+                .weight(pool.weight() > 1 ? pool.weight() : null)
+                .traits(profile.cloud() == Cloud.EMR ? List.of(kind) : List.of())
+                .build();
     }
 
     private static boolean inFleet(String poolId) {

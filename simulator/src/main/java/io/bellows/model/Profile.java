@@ -2,6 +2,7 @@ package io.bellows.model;
 
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.util.List;
 
@@ -11,6 +12,7 @@ import java.util.List;
  * @param rich whether its metrics include pending memory and vcores
  * @param drainWaitsFor what keeps a draining node in the cluster
  */
+@RecordBuilder
 public record Profile(
         String name,
         Cloud cloud,
@@ -20,47 +22,12 @@ public record Profile(
         boolean rich,
         int nodeMemoryMb,
         int nodeVcores,
-        Cluster.DrainWaitsFor drainWaitsFor) {
+        Cluster.DrainWaitsFor drainWaitsFor)
+        implements ProfileBuilder.With {
     public static final Profile EMR = reference("emr", Cloud.EMR, 300, 300, 120, false);
     public static final Profile EMR_YARN = reference("emr-yarn", Cloud.EMR, 300, 60, 0, true);
     public static final Profile DATAPROC = reference("dataproc", Cloud.DATAPROC, 120, 60, 60, true);
     public static final List<Profile> ALL = List.of(EMR, EMR_YARN, DATAPROC);
-
-    /** A platform whose drain is its cloud's default. */
-    public Profile(
-            String name,
-            Cloud cloud,
-            Duration boot,
-            Duration metricInterval,
-            Duration metricDelay,
-            boolean rich,
-            int nodeMemoryMb,
-            int nodeVcores) {
-        this(
-                name,
-                cloud,
-                boot,
-                metricInterval,
-                metricDelay,
-                rich,
-                nodeMemoryMb,
-                nodeVcores,
-                cloud == Cloud.EMR ? Cluster.DrainWaitsFor.CONTAINERS : Cluster.DrainWaitsFor.APPLICATIONS);
-    }
-
-    /** The same platform, set up so that a drain waits for the applications that ran on the node. */
-    public Profile withWaitingDrain() {
-        return new Profile(
-                name,
-                cloud,
-                boot,
-                metricInterval,
-                metricDelay,
-                rich,
-                nodeMemoryMb,
-                nodeVcores,
-                Cluster.DrainWaitsFor.APPLICATIONS);
-    }
 
     private static Profile reference(String name, Cloud cloud, int boot, int interval, int delay, boolean rich) {
         return new Profile(
@@ -71,10 +38,16 @@ public record Profile(
                 Duration.ofSeconds(delay),
                 rich,
                 24_576,
-                8);
+                8,
+                cloud == Cloud.EMR ? Cluster.DrainWaitsFor.CONTAINERS : Cluster.DrainWaitsFor.APPLICATIONS);
     }
 
     public Profile withNodes(Duration newBoot, int memoryMb, int vcores) {
         return new Profile(name, cloud, newBoot, metricInterval, metricDelay, rich, memoryMb, vcores, drainWaitsFor);
+    }
+
+    /** The same platform, set up so that a drain waits for the applications that ran on the node. */
+    public Profile withWaitingDrain() {
+        return withDrainWaitsFor(Cluster.DrainWaitsFor.APPLICATIONS);
     }
 }

@@ -26,35 +26,6 @@ public record Result(
         @Nullable String warning,
         @JsonIgnore List<Moment> timeline,
         double redone) {
-    /** A result in which no work was done twice. */
-    public Result(
-            String policy,
-            boolean baseline,
-            double hours,
-            double nodeHours,
-            double waste,
-            double meanDelaySeconds,
-            double weightedDelaySeconds,
-            double p95DelaySeconds,
-            int tasksKilled,
-            int resizes,
-            @Nullable String warning,
-            List<Moment> timeline) {
-        this(
-                policy,
-                baseline,
-                hours,
-                nodeHours,
-                waste,
-                meanDelaySeconds,
-                weightedDelaySeconds,
-                p95DelaySeconds,
-                tasksKilled,
-                resizes,
-                warning,
-                timeline,
-                0);
-    }
 
     /** Nodes wanted by running and waiting tasks, and nodes paid for. */
     public record Moment(float demand, int nodes) {}

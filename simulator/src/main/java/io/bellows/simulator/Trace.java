@@ -20,16 +20,11 @@ import java.util.stream.Stream;
  *
  * @param caveat what a reader of the results must know about where the jobs came from
  * @param start the time from which the jobs' seconds count, which is what schedules see
- * @param spark the Spark applications, in a trace that has those in place of jobs. Its type is internal, so this component is not public API
+ * @param spark the Spark applications, in a trace that has those in place of jobs
  */
 public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instant start, List<SparkApp> spark) {
     /** A Monday at midnight. */
     public static final Instant UNDATED_START = Instant.parse("2026-01-05T00:00:00Z");
-
-    /** A trace without dates. */
-    public Trace(String name, List<Job> jobs, Optional<String> caveat) {
-        this(name, jobs, caveat, UNDATED_START, List.of());
-    }
 
     /** The jobs and the Spark queries. */
     public int size() {
@@ -83,7 +78,9 @@ public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instan
         return new Trace(
                 "synthetic day",
                 jobs,
-                Optional.of("No trace was given, so this is a synthetic day (seed " + seed + "), not your workload."));
+                Optional.of("No trace was given, so this is a synthetic day (seed " + seed + "), not your workload."),
+                UNDATED_START,
+                List.of());
     }
 
     private static double logNormal(Random random, double median, double sigma) {

@@ -222,7 +222,9 @@ final class Quality {
                                         job.taskMemoryMb(),
                                         job.taskVcores())))
                         .toList(),
-                Optional.empty());
+                Optional.empty(),
+                Trace.UNDATED_START,
+                List.of());
         double single = Bench.percentile(List.of(seconds(once), seconds(once), seconds(once)), 0.5);
         return Json.object()
                 .put("longestTraceSeconds", Bench.round(longest))

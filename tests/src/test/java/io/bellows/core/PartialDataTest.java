@@ -110,9 +110,9 @@ class PartialDataTest {
                 .toList();
         Evaluation seen = new Evaluator(rig.handler().deployment())
                 .evaluate(
-                        cluster.with(cluster.cluster(), List.of(Pool.of("t", Role.TASK, Market.SPOT, 6, 6))),
+                        cluster.withPools(List.of(Pool.of("t", Role.TASK, Market.SPOT, 6, 6))),
                         policy,
-                        State.BLANK.having(Map.of("Q", everySecond), null),
+                        State.BLANK.withKept(Map.of("Q", everySecond)),
                         Request.look(cluster.ref(), "test"),
                         now);
         assertThat(seen.decision().reason()).isEqualTo(Reason.SCALE_IN_HELD);

@@ -134,7 +134,7 @@ class RealYarnTest {
             }
             Map<String, Description.Machine> machines = client.getNodeReports(NodeState.RUNNING).stream()
                     .map(node -> node.getNodeId().toString())
-                    .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1)));
+                    .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1, List.of())));
             Description cluster = new Description(
                     ClusterRef.parse("emr:j-A"),
                     "",
@@ -146,7 +146,8 @@ class RealYarnTest {
                     Map.of(),
                     List.of("http://" + yarn.getConfig().get(YarnConfiguration.RM_WEBAPP_ADDRESS)),
                     machines,
-                    Map.of());
+                    Map.of(),
+                    List.of());
             rig.settings.remove(Settings.YARN);
             Deployment deployment = rig.handler().deployment();
 

@@ -91,7 +91,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
                         clock.instant().plusSeconds(world.random.nextInt(300, 2400)),
                         "");
                 new Reconciler(deployment)
-                        .pass(new Request(world.ref, "manual", false, null, Map.of(), Map.of(), null, floor));
+                        .pass(Request.look(world.ref, "manual").withWarm(floor));
             } else {
                 new Reconciler(deployment)
                         .pass(

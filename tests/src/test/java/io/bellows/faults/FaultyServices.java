@@ -8,6 +8,7 @@ import io.bellows.core.internal.observing.Work;
 import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.core.internal.trino.Drainer;
 import io.bellows.engine.YarnNode;
+import io.bellows.engine.YarnNodeBuilder;
 import io.bellows.model.internal.ModelWork;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.Reading;
@@ -92,16 +93,15 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
                 .toList();
         if (world.happens(0.06)) {
             List<YarnNode> unowned = nodes.stream()
-                    .map(node -> new YarnNode(
-                            node.id(),
-                            node.pool(),
-                            node.units(),
-                            node.containers(),
-                            false,
-                            node.draining(),
-                            node.memoryMb(),
-                            node.vcores(),
-                            null))
+                    .map(node -> YarnNodeBuilder.builder()
+                            .id(node.id())
+                            .pool(node.pool())
+                            .units(node.units())
+                            .containers(node.containers())
+                            .draining(node.draining())
+                            .memoryMb(node.memoryMb())
+                            .vcores(node.vcores())
+                            .build())
                     .toList();
             boolean shows = nodes.stream().anyMatch(node -> node.containers() > 0);
             return !shows

@@ -31,7 +31,7 @@ class SimulationTest {
     private static Result run(String policy, Profile profile, Job... jobs) {
         return Simulation.run(
                 Contender.of("p", PolicyReader.read("p", policy).orElseThrow()),
-                new Trace("t", List.of(jobs), Optional.empty()),
+                new Trace("t", List.of(jobs), Optional.empty(), Trace.UNDATED_START, List.of()),
                 profile,
                 ended -> {});
     }

@@ -109,17 +109,10 @@ final class EmrClusters implements Clusters {
         List<String> masters = Stream.ofNullable(cluster.masterPublicDnsName())
                 .flatMap(host -> Property.resourceManagers(properties, host).stream())
                 .toList();
-        return new Description(
-                ref,
-                cluster.name(),
-                tags,
-                condition.withDrain(Drains.onEmr(properties)),
-                List.of(),
-                Map.of(),
-                properties,
-                masters,
-                Map.of(),
-                Map.of());
+        return Description.of(
+                        ref, cluster.name(), tags, condition.withDrainWaitsFor(Drains.onEmr(properties)), List.of())
+                .withProperties(properties)
+                .withResourceManagers(masters);
     }
 
     /** EMR calls an unknown cluster, and a feature that its release lacks, an invalid request. Its words tell which. */

@@ -110,34 +110,33 @@ final class EmrPools {
         if (sizes.role() == Role.MASTER) {
             // The ResourceManager runs there, and a running cluster is reconfigured a group or a fleet at a time.
             shapes.forEach(shape -> properties.putAll(properties(Map.of(), shape.configurations())));
-            cluster = cluster.withDrain(Drains.onEmr(properties));
+            cluster = cluster.withDrainWaitsFor(Drains.onEmr(properties));
         }
         int weight = shapes.stream().mapToInt(Shape::weight).max().orElse(1);
         Function<String, Optional<Integer>> stated = key -> perUnit(
                 shapes, shape -> Property.positive(properties(found.properties(), shape.configurations()), key));
-        pools.add(new Pool(
-                sizes.id(),
-                sizes.role(),
-                sizes.market(),
-                sizes.requested(),
-                sizes.running(),
-                stated.apply(Property.NODE_MEMORY).orElse(null),
-                stated.apply(Property.NODE_VCORES).orElse(null),
-                name,
-                sizes.role() == Role.CORE ? floor : null,
-                weight > 1 ? weight : null,
-                perUnit(shapes, shape -> InstanceTypes.machine(shape.type()).map(machine -> (int) machine.vcores()))
-                        .orElse(null),
-                shapes.stream().map(Shape::type).toList(),
-                traits,
-                sizes.role() == Role.CORE && statedReplication(shapes).isPresent()));
+        pools.add(sizes.with()
+                .nodeMemoryMb(stated.apply(Property.NODE_MEMORY).orElse(null))
+                .nodeVcores(stated.apply(Property.NODE_VCORES).orElse(null))
+                .name(name)
+                .floor(sizes.role() == Role.CORE ? floor : null)
+                .weight(weight > 1 ? weight : null)
+                .vcpus(perUnit(
+                                shapes,
+                                shape -> InstanceTypes.machine(shape.type()).map(machine -> (int) machine.vcores()))
+                        .orElse(null))
+                .instanceTypes(shapes.stream().map(Shape::type).toList())
+                .traits(traits)
+                .floorIsStated(
+                        sizes.role() == Role.CORE && statedReplication(shapes).isPresent())
+                .build());
         weights.put(sizes.id(), shapes.stream().collect(Collectors.toMap(Shape::type, Shape::weight, Math::max)));
         hardware.put(sizes.id(), hardware(sizes.market(), shapes));
     }
 
     private void updating(String why) {
         if (cluster.state() == Cluster.State.RUNNING) {
-            cluster = cluster.withState(Cluster.State.UPDATING, why, false);
+            cluster = cluster.inState(Cluster.State.UPDATING, why, false);
         }
     }
 

@@ -38,7 +38,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -161,7 +160,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
         @Override
         public void shortage(ClusterRef cluster, Optional<Instant> time, String text) {
             Shortages.Notice notice = new Shortages.Notice(time.orElseGet(deployment::now), text);
-            reply.looked(pass(new Request(cluster, "emr-event", false, null, Map.of(), Map.of(), notice, null)));
+            reply.looked(pass(Request.look(cluster, "emr-event").withShortage(notice)));
         }
 
         @Override

@@ -27,24 +27,4 @@ public record ClusterStatus(
         boolean outOfDate,
         List<String> conditions,
         Optional<Instant> lastSeen,
-        Optional<String> release) {
-    public ClusterStatus(
-            Description cluster,
-            String mode,
-            Optional<Decision> last,
-            Optional<InFlight> inFlight,
-            Optional<Instant> nextActionAt,
-            Optional<String> problem) {
-        this(
-                cluster,
-                mode,
-                last,
-                inFlight,
-                nextActionAt,
-                problem,
-                false,
-                List.of(),
-                Optional.empty(),
-                Optional.empty());
-    }
-}
+        Optional<String> release) {}

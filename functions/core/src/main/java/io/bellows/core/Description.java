@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param notes what a decision should say of the reading, such as that an optional call failed
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@RecordBuilder
 public record Description(
         @JsonProperty(required = true) ClusterRef ref,
         String name,
@@ -38,7 +40,8 @@ public record Description(
         List<String> resourceManagers,
         Map<String, Machine> machines,
         Map<String, Hardware> hardware,
-        List<String> notes) {
+        List<String> notes)
+        implements DescriptionBuilder.With {
     public static final String POLICY_TAG = "bellows-policy";
     public static final String MODE_TAG = "bellows-mode";
 
@@ -54,10 +57,6 @@ public record Description(
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> addresses) {
         public Machine {
             addresses = List.copyOf(requireNonNullElse(addresses, List.of()));
-        }
-
-        public Machine(String id, String pool, int units) {
-            this(id, pool, units, List.of());
         }
     }
 
@@ -77,23 +76,10 @@ public record Description(
         notes = List.copyOf(requireNonNullElse(notes, List.of()));
     }
 
-    public Description(
-            ClusterRef ref,
-            String name,
-            Map<String, String> tags,
-            Cluster cluster,
-            List<Pool> pools,
-            Map<String, Double> figures,
-            Map<String, String> properties,
-            List<String> resourceManagers,
-            Map<String, Machine> machines,
-            Map<String, Hardware> hardware) {
-        this(ref, name, tags, cluster, pools, figures, properties, resourceManagers, machines, hardware, List.of());
-    }
-
     public static Description of(
             ClusterRef ref, String name, Map<String, String> tags, Cluster cluster, List<Pool> pools) {
-        return new Description(ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of());
+        return new Description(
+                ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of(), List.of());
     }
 
     public String id() {
@@ -106,20 +92,5 @@ public record Description(
 
     public boolean pausedByTag() {
         return tags.getOrDefault(MODE_TAG, "").strip().equalsIgnoreCase("paused");
-    }
-
-    public Description with(Cluster newCluster, List<Pool> newPools) {
-        return new Description(
-                ref,
-                name,
-                tags,
-                newCluster,
-                newPools,
-                figures,
-                properties,
-                resourceManagers,
-                machines,
-                hardware,
-                notes);
     }
 }

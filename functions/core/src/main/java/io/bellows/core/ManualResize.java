@@ -11,6 +11,7 @@ import io.bellows.core.internal.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
+import io.bellows.engine.DecisionBuilder;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Role;
@@ -101,7 +102,7 @@ public final class ManualResize {
                             + " is estimated from the present size. A cluster that began with 4 core nodes needs 2, and with 10, 3");
         }
         List<Pool> after = cluster.pools().stream()
-                .map(each -> each.equals(pool) ? ClusterFacts.changed(pool, pool.market(), target, target) : each)
+                .map(each -> each.equals(pool) ? pool.withRequested(target).withRunning(target) : each)
                 .toList();
         BoundsWarning.of(deployment, cluster, after).ifPresent(caveats::add);
         return caveats;
@@ -139,19 +140,16 @@ public final class ManualResize {
     }
 
     private Decision decision(String signature) {
-        return new Decision(
-                deployment.now(),
-                cluster.id(),
-                target > pool.requested() ? Action.SCALE_OUT : Action.SCALE_IN,
-                Reason.MANUAL_RESIZE,
-                Map.of(pool.id(), target),
-                drain().map(Duration::toSeconds).orElse(null),
-                "an operator resized " + pool.id() + signature + "; " + pool.requested() + " → " + target,
-                null,
-                null,
-                Map.of(),
-                List.of(),
-                List.of());
+        return DecisionBuilder.builder()
+                .time(deployment.now())
+                .cluster(cluster.id())
+                .action(target > pool.requested() ? Action.SCALE_OUT : Action.SCALE_IN)
+                .reason(Reason.MANUAL_RESIZE)
+                .targets(Map.of(pool.id(), target))
+                .gracefulDecommissionTimeoutSeconds(
+                        drain().map(Duration::toSeconds).orElse(null))
+                .explanation("an operator resized " + pool.id() + signature + "; " + pool.requested() + " → " + target)
+                .build();
     }
 
     private String recordAndPause(String signature) {

@@ -161,6 +161,6 @@ public final class Replay {
                                             .filter(point -> point.time() == null))
                             .toList());
         });
-        return line.with(line.cluster(), metrics);
+        return line.withMetrics(metrics);
     }
 }

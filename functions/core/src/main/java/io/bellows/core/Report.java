@@ -6,6 +6,7 @@ import io.bellows.core.internal.passes.Reports;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Snapshot;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memory what the engine was given, so that the decision can be replayed exactly
  */
+@RecordBuilder
 public record Report(
         ClusterRef ref,
         String trigger,
@@ -22,7 +24,8 @@ public record Report(
         Clusters.@Nullable Receipt receipt,
         @Nullable Fault fault,
         @Nullable Snapshot snapshot,
-        @Nullable Memory memory) {
+        @Nullable Memory memory)
+        implements ReportBuilder.With {
     /** The answer to a manual invoke: the decision, and what came of it. */
     public ObjectNode summary() {
         ObjectNode summary = Json.MAPPER.valueToTree(decision);

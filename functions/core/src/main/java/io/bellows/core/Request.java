@@ -4,6 +4,7 @@ import io.bellows.core.internal.passes.Shortages;
 import io.bellows.engine.Point;
 import io.bellows.engine.internal.pools.WarmFloor;
 import io.bellows.policy.Policy;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param shortage what the event said of a shortage
  * @param warm a floor to set before deciding
  */
+@RecordBuilder
 public record Request(
         ClusterRef cluster,
         String trigger,
@@ -25,22 +27,14 @@ public record Request(
         Map<String, Double> whatIf,
         Map<String, Point> published,
         Shortages.@Nullable Notice shortage,
-        @Nullable WarmFloor warm) {
-    public Request(
-            ClusterRef cluster,
-            String trigger,
-            boolean dryRun,
-            @Nullable Policy policy,
-            Map<String, Double> whatIf,
-            Map<String, Point> published) {
-        this(cluster, trigger, dryRun, policy, whatIf, published, null, null);
-    }
+        @Nullable WarmFloor warm)
+        implements RequestBuilder.With {
 
     public static Request look(ClusterRef cluster, String trigger) {
-        return new Request(cluster, trigger, false, null, Map.of(), Map.of());
+        return new Request(cluster, trigger, false, null, Map.of(), Map.of(), null, null);
     }
 
     public static Request dryRun(ClusterRef cluster, @Nullable Policy policy, Map<String, Double> whatIf) {
-        return new Request(cluster, "manual", true, policy, whatIf, Map.of());
+        return look(cluster, "manual").withDryRun(true).withPolicy(policy).withWhatIf(whatIf);
     }
 }

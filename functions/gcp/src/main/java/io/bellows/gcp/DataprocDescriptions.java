@@ -14,7 +14,9 @@ import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster.Operation;
 import io.bellows.engine.Cluster.State;
+import io.bellows.engine.ClusterBuilder;
 import io.bellows.engine.Pool;
+import io.bellows.engine.PoolBuilder;
 import io.bellows.gcp.internal.DataprocFigures;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
@@ -95,7 +97,7 @@ final class DataprocDescriptions {
                 ref.name(),
                 cluster.getLabelsMap(),
                 repair(ref)
-                        .map(how -> condition(operation).withState(State.UNAVAILABLE, how, true))
+                        .map(how -> condition(operation).inState(State.UNAVAILABLE, how, true))
                         .orElseGet(() -> condition(operation)),
                 pools(targets),
                 DataprocFigures.ofCluster(raw),
@@ -136,20 +138,21 @@ final class DataprocDescriptions {
         boolean updating = status.getState() != ClusterStatus.State.RUNNING || (operation != null && !operation.done());
         State state = updating ? State.UPDATING : State.RUNNING;
         String policy = config.getAutoscalingConfig().getPolicyUri();
-        return new io.bellows.engine.Cluster(
-                        Cloud.DATAPROC,
-                        cluster.getClusterUuid(),
-                        unavailable.isPresent() ? State.UNAVAILABLE : state,
-                        status.getState() != ClusterStatus.State.REPAIRING && canCancelDrain(),
-                        unavailable.orElse(updating ? "an update is running" : null),
+        return ClusterBuilder.builder()
+                .cloud(Cloud.DATAPROC)
+                .id(cluster.getClusterUuid())
+                .state(unavailable.isPresent() ? State.UNAVAILABLE : state)
+                .canCancelDrain(status.getState() != ClusterStatus.State.REPAIRING && canCancelDrain())
+                .detail(unavailable.orElse(updating ? "an update is running" : null))
+                .doubt(
                         status.getSubstate() == ClusterStatus.Substate.UNSPECIFIED
                                 ? null
                                 : "Dataproc marks the cluster " + status.getSubstate()
-                                        + ", so its figures may be stale",
-                        policy.isEmpty() ? null : "The autoscaling policy " + lastPart(policy),
-                        null,
-                        operation)
-                .withDrain(Drains.onDataproc(properties, flexible()));
+                                        + ", so its figures may be stale")
+                .nativeAutoscaler(policy.isEmpty() ? null : "The autoscaling policy " + lastPart(policy))
+                .operation(operation)
+                .build()
+                .withDrainWaitsFor(Drains.onDataproc(properties, flexible()));
     }
 
     private boolean flexible() {
@@ -231,23 +234,24 @@ final class DataprocDescriptions {
                 .filter(each -> each > 0)
                 .or(() ->
                         Property.positive(properties, property).filter(unused -> alike || types.equals(primaryTypes)));
-        return new Pool(
-                id,
-                primary ? Role.CORE : Role.TASK,
-                primary || group.getPreemptibility() == InstanceGroupConfig.Preemptibility.NON_PREEMPTIBLE
-                        ? Market.ON_DEMAND
-                        : Market.SPOT,
-                targets.getOrDefault(id, group.getNumInstances()),
-                running(group, primary),
-                size.apply("yarn-memory-mb-total", Property.NODE_MEMORY).orElse(null),
-                size.apply("yarn-vcores-total", Property.NODE_VCORES).orElse(null),
-                null,
-                floor,
-                null,
-                null,
-                types,
-                traits,
-                floor != null);
+        return PoolBuilder.builder()
+                .id(id)
+                .role(primary ? Role.CORE : Role.TASK)
+                .market(
+                        primary || group.getPreemptibility() == InstanceGroupConfig.Preemptibility.NON_PREEMPTIBLE
+                                ? Market.ON_DEMAND
+                                : Market.SPOT)
+                .requested(targets.getOrDefault(id, group.getNumInstances()))
+                .running(running(group, primary))
+                .nodeMemoryMb(
+                        size.apply("yarn-memory-mb-total", Property.NODE_MEMORY).orElse(null))
+                .nodeVcores(
+                        size.apply("yarn-vcores-total", Property.NODE_VCORES).orElse(null))
+                .floor(floor)
+                .instanceTypes(types)
+                .traits(traits)
+                .floorIsStated(floor != null)
+                .build();
     }
 
     /** The listed machines; or, where none is listed, what YARN has beyond the primary workers. */

@@ -5,12 +5,14 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.pools.FallbackState;
 import io.bellows.engine.internal.pools.Plan;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A stage's answer, before the cloud's constraints are applied and it is written out as a {@link Decision}. */
+@RecordBuilder
 public record DraftDecision(
         Action action,
         Reason reason,
@@ -19,7 +21,8 @@ public record DraftDecision(
         @Nullable Instant nextActionAt,
         Duration cooldown,
         @Nullable Instant evidenceAt,
-        @Nullable Map<String, FallbackState> fallbacks) {
+        @Nullable Map<String, FallbackState> fallbacks)
+        implements DraftDecisionBuilder.With {
     public static DraftDecision hold(Reason reason, String explanation) {
         return new DraftDecision(Action.HOLD, reason, explanation, null, null, Duration.ZERO, null, null);
     }
@@ -38,16 +41,16 @@ public record DraftDecision(
     }
 
     public DraftDecision until(@Nullable Instant time) {
-        return new DraftDecision(action, reason, explanation, plan, time, cooldown, evidenceAt, fallbacks);
+        return withNextActionAt(time);
     }
 
     public DraftDecision byRule(Duration rest, @Nullable Instant datapoint) {
-        return new DraftDecision(action, reason, explanation, plan, nextActionAt, rest, datapoint, fallbacks);
+        return withCooldown(rest).withEvidenceAt(datapoint);
     }
 
     /** The same wish, answered with another action. */
     public DraftDecision instead(Action other, Reason why, String because) {
-        return new DraftDecision(other, why, because, plan, nextActionAt, cooldown, evidenceAt, fallbacks);
+        return withAction(other).withReason(why).withExplanation(because);
     }
 
     public static DraftDecision fallback(

@@ -40,7 +40,7 @@ record BellowsRules(Findings findings, Values values) {
     private Adjustment adjustment(Node rule) {
         Node node = exactlyOne(rule, List.of("add", "remove", "size"));
         if (node.key().equals("size")) {
-            return new Adjustment(Adjustment.Kind.EXACT, values.size(node).orElse(0));
+            return new Adjustment(Adjustment.Kind.EXACT, values.size(node).orElse(0), 0);
         }
         int hundredths = values.parse(
                         node,

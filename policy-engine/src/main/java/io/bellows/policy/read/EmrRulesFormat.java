@@ -148,7 +148,7 @@ final class EmrRulesFormat implements Format {
                         values.required(values.required(node.get("Trigger")).get("CloudWatchAlarmDefinition")),
                         values,
                         findings),
-                new Adjustment(kind, amount),
+                new Adjustment(kind, amount, 0),
                 Duration.ofSeconds(
                         values.integer(simple.get("CoolDown"), 0, DAY_SECONDS).orElse(0)));
     }
@@ -188,6 +188,7 @@ final class EmrRulesFormat implements Format {
                                 .orElse(0.0),
                         Duration.ofSeconds(period),
                         values.integer(alarm.get("EvaluationPeriods"), 1, DAY_SECONDS / period)
-                                .orElse(1)));
+                                .orElse(1),
+                        false));
     }
 }

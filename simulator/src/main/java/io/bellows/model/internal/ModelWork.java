@@ -9,6 +9,7 @@ import io.bellows.core.internal.observing.WorkSource;
 import io.bellows.engine.SparkApplication;
 import io.bellows.engine.YarnApplication;
 import io.bellows.engine.YarnNode;
+import io.bellows.engine.YarnNodeBuilder;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
@@ -87,16 +88,17 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
         List<YarnNode> nodes = new ArrayList<>();
         for (WorkerPool pool : model.pools()) {
             for (Worker worker : pool.joined()) {
-                nodes.add(new YarnNode(
-                        worker.id(),
-                        pool.id(),
-                        pool.weight(),
-                        worker.containers(),
-                        masters.contains(worker.id()),
-                        worker.draining(),
-                        model.profile().nodeMemoryMb() * pool.weight(),
-                        model.profile().nodeVcores() * pool.weight(),
-                        oldest));
+                nodes.add(YarnNodeBuilder.builder()
+                        .id(worker.id())
+                        .pool(pool.id())
+                        .units(pool.weight())
+                        .containers(worker.containers())
+                        .applicationMaster(masters.contains(worker.id()))
+                        .draining(worker.draining())
+                        .memoryMb(model.profile().nodeMemoryMb() * pool.weight())
+                        .vcores(model.profile().nodeVcores() * pool.weight())
+                        .oldestApplication(oldest)
+                        .build());
             }
         }
         return nodes;

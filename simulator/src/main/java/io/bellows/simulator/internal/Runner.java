@@ -27,7 +27,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 
@@ -79,8 +78,7 @@ public final class Runner {
         ModelCloud cloud = new ModelCloud(clock);
         Optional<NativeRules> rules = Optional.ofNullable(contender.lockout())
                 .map(cooldown -> new NativeRules(contender.policy(), cooldown, model));
-        Request tick =
-                new Request(cloud.add(model), "tick", false, asRun(contender, trace, profile), Map.of(), Map.of());
+        Request tick = Request.look(cloud.add(model), "tick").withPolicy(asRun(contender, trace, profile));
         Tally tally = new Tally();
         Reconciler reconciler = Reconciler.alone(new Deployment(
                 cloud,
@@ -125,23 +123,14 @@ public final class Runner {
     private static Policy asRun(Contender contender, Trace trace, Profile profile) {
         Policy policy = contender.policy();
         boolean spark = !trace.spark().isEmpty();
-        return new Policy(
-                policy.limits(),
-                policy.pools(),
-                policy.rules(),
-                policy.demand(),
-                policy.algorithm(),
-                policy.gracefulDecommissionTimeout(),
-                policy.holdScaleInWhile(),
-                policy.schedules(),
-                spark
+        return policy.with()
+                .readYarn(spark
                         && !contender.baseline()
-                        && (policy.readYarn() || profile.name().equals(Profile.EMR_YARN.name())),
-                policy.orderTimeout(),
-                spark ? policy.shuffle() : Shuffle.REMOTE,
-                spark && policy.readSpark(),
-                false,
-                policy.keepShuffleFor());
+                        && (policy.readYarn() || profile.name().equals(Profile.EMR_YARN.name())))
+                .readSpark(spark && policy.readSpark())
+                .readTrino(false)
+                .shuffle(spark ? policy.shuffle() : Shuffle.REMOTE)
+                .build();
     }
 
     private static Result result(

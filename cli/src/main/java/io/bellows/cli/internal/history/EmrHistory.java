@@ -12,6 +12,7 @@ import io.bellows.core.internal.settings.Drains;
 import io.bellows.core.internal.settings.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
+import io.bellows.engine.PoolBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Role;
@@ -151,7 +152,7 @@ public final class EmrHistory implements CloudHistory {
         cluster.configurations().forEach(configuration -> properties.putAll(configuration.properties()));
         io.bellows.engine.Cluster condition = io.bellows.engine.Cluster.of(
                         Cloud.EMR, ref.name(), io.bellows.engine.Cluster.State.RUNNING, null)
-                .withDrain(Drains.onEmr(properties));
+                .withDrainWaitsFor(Drains.onEmr(properties));
         boolean fleets = "INSTANCE_FLEET".equals(cluster.instanceCollectionTypeAsString());
         Description shape = Description.of(ref, "", Map.of(), condition, fleets ? fleets(ref) : groups(ref));
         return new Usage.Life(
@@ -164,20 +165,15 @@ public final class EmrHistory implements CloudHistory {
 
     private static Pool pool(String id, String role, Market market, @Nullable Integer size, int weight, String type) {
         int units = requireNonNullElse(size, 0);
-        return new Pool(
-                id,
-                Role.valueOf(role),
-                market,
-                units,
-                units,
-                null,
-                null,
-                null,
-                null,
-                weight,
-                null,
-                List.of(type),
-                List.of());
+        return PoolBuilder.builder()
+                .id(id)
+                .role(Role.valueOf(role))
+                .market(market)
+                .requested(units)
+                .running(units)
+                .weight(weight)
+                .instanceTypes(List.of(type))
+                .build();
     }
 
     private List<Pool> groups(ClusterRef ref) {

@@ -125,7 +125,7 @@ class ResourceManagerTest {
                 answers.get(2),
                 Optional.empty(),
                 answers.get(1).findValuesAsText("id").stream()
-                        .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1))),
+                        .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1, List.of()))),
                 "http://127.0.0.1:8088");
         assertThat(view.figures())
                 .containsEntry(Metrics.MEMORY_ALLOCATED, 6144.0)

@@ -60,7 +60,7 @@ public final class Announcer {
                     .filter(episode -> episode.worthKeeping(channels, now))
                     .ifPresent(episode -> episodes.put(trouble.code(), follow(trouble, episode, name)));
         }
-        watch = before.withEpisodes(episodes, now);
+        watch = before.following(episodes, now);
     }
 
     private Episode follow(Trouble trouble, Episode episode, String name) {
@@ -115,7 +115,7 @@ public final class Announcer {
                             one.news().trouble().code(),
                             (code, episode) -> episode.after(
                                     one.channel().name(), one.news().ended())));
-                    return saved.withEpisodes(episodes, now);
+                    return saved.following(episodes, now);
                 });
     }
 

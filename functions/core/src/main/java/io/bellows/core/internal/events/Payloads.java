@@ -96,7 +96,7 @@ public final class Payloads {
         if (points.isEmpty()) {
             throw new BadInput("metrics: expected at least one name with a number");
         }
-        return new Request(cluster, "metric-message", false, null, Map.of(), points);
+        return Request.look(cluster, "metric-message").withPublished(points);
     }
 
     private static ClusterRef cluster(JsonNode payload, List<String> known, Cloud cloud) {

@@ -5,8 +5,6 @@ import io.bellows.core.Clusters;
 import io.bellows.core.Description;
 import io.bellows.core.Mode;
 import io.bellows.engine.Cluster;
-import io.bellows.engine.Pool;
-import io.bellows.policy.Market;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,40 +31,5 @@ public final class ClusterFacts {
     /** The cluster's native autoscaler. The cloud is asked only if the description shows none. */
     public static Optional<String> rival(Description cluster, Clusters cloud) {
         return Optional.ofNullable(cluster.cluster().nativeAutoscaler()).or(() -> cloud.rival(cluster));
-    }
-
-    public static Description withMachines(
-            Description cluster, List<String> resourceManagers, Map<String, Description.Machine> machines) {
-        return new Description(
-                cluster.ref(),
-                cluster.name(),
-                cluster.tags(),
-                cluster.cluster(),
-                cluster.pools(),
-                cluster.figures(),
-                cluster.properties(),
-                resourceManagers,
-                machines,
-                cluster.hardware(),
-                cluster.notes());
-    }
-
-    /** The same pool in another market, or at other sizes. */
-    public static Pool changed(Pool pool, Market market, int requested, int running) {
-        return new Pool(
-                pool.id(),
-                pool.role(),
-                market,
-                requested,
-                running,
-                pool.nodeMemoryMb(),
-                pool.nodeVcores(),
-                pool.name(),
-                pool.floor(),
-                pool.weight(),
-                pool.vcpus(),
-                pool.instanceTypes(),
-                pool.traits(),
-                pool.floorIsStated());
     }
 }

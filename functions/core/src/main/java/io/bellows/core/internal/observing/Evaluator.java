@@ -46,15 +46,15 @@ public final class Evaluator {
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
-        SnapshotBuilder builder = new SnapshotBuilder(deployment.workSources(), Deadline.forCluster(), pauseOfAll);
+        Observer observer = new Observer(deployment.workSources(), Deadline.forCluster(), pauseOfAll);
         Evaluation first =
-                decide(builder.observe(measured, policy, state, request, false, now), measured, policy, state);
+                decide(observer.observe(measured, policy, state, request, false, now), measured, policy, state);
         if (!policy.readSpark() || first.snapshot().spark() == null || !mayShrink(first)) {
             return first;
         }
         // Finding out where output lies takes many calls, and matters only now.
         Evaluation second =
-                decide(builder.observe(measured, policy, state, request, true, now), measured, policy, state);
+                decide(observer.observe(measured, policy, state, request, true, now), measured, policy, state);
         return second.snapshot().nodes() == null ? first : second;
     }
 
@@ -64,7 +64,7 @@ public final class Evaluator {
                 || seen.snapshot().pools().stream().anyMatch(Pool::draining);
     }
 
-    private Evaluation decide(SnapshotBuilder.Observation seen, Measured measured, Policy policy, State state) {
+    private Evaluation decide(Observer.Observation seen, Measured measured, Policy policy, State state) {
         Learnt learnt = state.learnt()
                 .after(
                         measured.wish().cluster(),
@@ -73,7 +73,7 @@ public final class Evaluator {
                         measured.fetched());
         return new Evaluation(
                 seen.snapshot(),
-                state.having(seen.kept(), state.seen()).knowing(learnt),
+                state.withKept(seen.kept()).withLearnt(learnt),
                 measured.fault(),
                 Engine.decide(policy, seen.snapshot(), state.memory()));
     }
@@ -81,7 +81,7 @@ public final class Evaluator {
     /** Decides again on the same figures, now that the cluster is known to have a native autoscaler. */
     public Evaluation underRival(String rival, Evaluation first, Policy policy) {
         Snapshot seen = first.snapshot();
-        Snapshot snapshot = seen.with(seen.cluster().withNativeAutoscaler(rival), seen.metrics());
+        Snapshot snapshot = seen.withCluster(seen.cluster().withNativeAutoscaler(rival));
         return new Evaluation(
                 snapshot,
                 first.state(),

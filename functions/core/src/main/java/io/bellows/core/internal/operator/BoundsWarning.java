@@ -22,7 +22,7 @@ public final class BoundsWarning {
     public static Optional<String> of(Deployment deployment, Description cluster, List<Pool> pools) {
         try {
             Snapshot snapshot = Snapshot.of(
-                    deployment.now(), cluster.cluster().withState(Cluster.State.RUNNING, null, false), pools, Map.of());
+                    deployment.now(), cluster.cluster().inState(Cluster.State.RUNNING, null, false), pools, Map.of());
             return cluster.policyName()
                     .map(name -> deployment.policies().reading(name).orElseThrow())
                     .map(policy ->

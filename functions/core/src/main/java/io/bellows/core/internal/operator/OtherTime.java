@@ -29,16 +29,9 @@ public final class OtherTime {
                         now.warm() != null && time.isBefore(now.warm().until()) ? now.warm() : null));
         Snapshot snapshot = Json.bind(moved, Snapshot.class);
         Memory memory = Json.bind(moved(requireNonNull(seen.memory()), shift), Memory.class);
-        return new Report(
-                seen.ref(),
-                seen.trigger(),
-                seen.mode(),
-                seen.policy(),
-                Engine.decide(policy, snapshot, memory).decision(),
-                null,
-                seen.fault(),
-                snapshot,
-                memory);
+        return seen.withDecision(Engine.decide(policy, snapshot, memory).decision())
+                .withSnapshot(snapshot)
+                .withMemory(memory);
     }
 
     private static ObjectNode moved(Object value, Duration shift) {

@@ -91,7 +91,7 @@ public final class StatusReader {
         // The function's own mode shows in its decisions; the asker's setting may differ from it.
         Mode mode = ClusterFacts.mode(cluster, last.map(History.Entry::mode).orElse(deployment.mode()));
         return new ClusterStatus(
-                cluster.with(cluster.cluster(), state.learnt().withKnownMarkets(cluster.pools())),
+                cluster.withPools(state.learnt().withKnownMarkets(cluster.pools())),
                 cluster.pausedByTag() || pauseEnd.isPresent() ? "paused" : mode.code(),
                 decision,
                 state.memory().inFlight().filter(resize -> !finished(resize, cluster)),

@@ -26,7 +26,9 @@ public final class Warming {
     public static void store(Deployment deployment, Description cluster, WarmFloor floor) {
         ClusterRecords records = new ClusterRecords(deployment);
         records.states.update(
-                cluster.id(), state -> state.watching(state.watch().warmed(floor, deployment.now())), deployment.now());
+                cluster.id(),
+                state -> state.withWatch(state.watch().warmed(floor, deployment.now())),
+                deployment.now());
         String what = floor.min() == 0
                 ? "an operator ended the warm floors"
                 : "an operator asked for a warm floor of " + floor.min() + " until " + floor.until();

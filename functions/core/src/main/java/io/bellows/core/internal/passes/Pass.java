@@ -10,7 +10,6 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.Report;
 import io.bellows.core.Request;
-import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.core.internal.observing.Evaluation;
 import io.bellows.core.internal.observing.Evaluator;
 import io.bellows.core.internal.state.ClusterRecords;
@@ -55,10 +54,10 @@ public final class Pass {
         cluster = found;
         this.mode = mode;
         held = records.states.load(found.id());
-        Watch watch = held.value().watch().named(found.name());
+        Watch watch = held.value().watch().withName(found.name());
         // A real warm floor has been stored already. A dry run only supposes it.
         state = held.value()
-                .watching(
+                .withWatch(
                         request.warm() != null && request.dryRun()
                                 ? watch.warmed(request.warm(), deployment.now())
                                 : watch);
@@ -77,8 +76,8 @@ public final class Pass {
         Instant now = deployment.now();
         Evaluator evaluator = new Evaluator(deployment);
         cluster = evaluator.inspect(cluster, policy, state);
-        Evaluation seen =
-                evaluator.evaluate(cluster, policy, state.knowing(state.learnt().plus(shortages(now))), request, now);
+        Evaluation seen = evaluator.evaluate(
+                cluster, policy, state.withLearnt(state.learnt().plus(shortages(now))), request, now);
         // Asking about a rival costs a call, so it waits until the answer could matter.
         boolean askForRival = seen.decision().acts() || request.dryRun() || state.knowsOfRival();
         if (askForRival && findsRival()) {
@@ -89,7 +88,7 @@ public final class Pass {
         // These sizes may be from just before another pass's call.
         // A tick that trusted them would think that the call never came.
         boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;
-        State observed = seen.state().having(seen.state().kept(), inDoubt ? null : remembered(askForRival));
+        State observed = seen.state().withSeen(inDoubt ? null : remembered(askForRival));
         if (mode == Mode.LIVE && outcome.decision().acts()) {
             return act(policy, observed, outcome, report);
         }
@@ -107,11 +106,11 @@ public final class Pass {
         WorkerDrains drains = new WorkerDrains(deployment);
         List<String> wanted = next.memory().drainingWorkers();
         Watch noted = next.watch().withDrained(drains.noting(next.watch().drained(), wanted, trino));
-        return held.save(next.watching(noted), deployment.now()).map(saved -> {
+        return held.save(next.withWatch(noted), deployment.now()).map(saved -> {
             WorkerDrains.Result result = drains.enforce(cluster, noted.drained(), wanted, trino);
             Report answered =
                     result.fault().map(fault -> Reports.with(report, fault)).orElse(report);
-            records.concludeCall(saved, next.watching(noted.withDrained(result.asked())), answered);
+            records.concludeCall(saved, next.withWatch(noted.withDrained(result.asked())), answered);
             return answered;
         });
     }
@@ -131,7 +130,7 @@ public final class Pass {
         Decision decision = outcome.decision();
         String id = UUID.randomUUID().toString();
         // The description is from before the call. A tick that judged by it could take the resize for finished.
-        State calling = observed.having(observed.kept(), null);
+        State calling = observed.withSeen(null);
         State intending = calling.remembering(outcome.memory(), new State.Call(id, null));
         return held.save(intending, decision.time()).map(saved -> {
             Clusters.Receipt receipt = send(id, policy, outcome);
@@ -140,7 +139,7 @@ public final class Pass {
                     calling.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()));
                 case BUSY, REJECTED ->
                     observed.remembering(outcome.memoryWithoutCall(), observed.call())
-                            .knowing(observed.learnt()
+                            .withLearnt(observed.learnt()
                                     .plus(Shortages.ofRefusal(
                                             String.valueOf(receipt.fault()),
                                             decision.targets(),
@@ -152,7 +151,7 @@ public final class Pass {
             // Workers whose drain is no longer wanted go back to work now, since growth may be what this call is for.
             Map<String, WorkerDrains.Asked> drained = after.watch().drained();
             if (!drained.isEmpty()) {
-                after = after.watching(after.watch()
+                after = after.withWatch(after.watch()
                         .withDrained(new WorkerDrains(deployment)
                                 .enforce(cluster, drained, after.memory().drainingWorkers(), null)
                                 .asked()));
@@ -179,7 +178,7 @@ public final class Pass {
         Optional<String> rival = cluster.cluster().nativeAutoscaler() == null
                 ? deployment.clusters().rival(cluster)
                 : Optional.empty();
-        rival.ifPresent(name -> cluster = cluster.with(cluster.cluster().withNativeAutoscaler(name), cluster.pools()));
+        rival.ifPresent(name -> cluster = cluster.withCluster(cluster.cluster().withNativeAutoscaler(name)));
         return rival.isPresent();
     }
 
@@ -188,9 +187,7 @@ public final class Pass {
             throw fault;
         }
         Decision hold = Decision.hold(deployment.now(), cluster.id(), Reason.POLICY_INVALID, fault.getMessage());
-        return conclude(
-                state.having(state.kept(), remembered(false)),
-                Reports.undecided(request, mode, policyName(), hold, fault));
+        return conclude(state.withSeen(remembered(false)), Reports.undecided(request, mode, policyName(), hold, fault));
     }
 
     private Optional<Report> conclude(State next, Report report) {
@@ -203,7 +200,7 @@ public final class Pass {
 
     private State.@Nullable Seen remembered(boolean rivalChecked) {
         // The machines are kept once, with what is learnt.
-        Description brief = ClusterFacts.withMachines(cluster, cluster.resourceManagers(), Map.of());
+        Description brief = cluster.withMachines(Map.of());
         return deployment.clusters().rationed() ? new State.Seen(brief, deployment.now(), rivalChecked) : null;
     }
 }

@@ -61,82 +61,43 @@ public final class Reports {
                         .toList();
     }
 
+    /** Whether the same call may well succeed in a moment. */
+    public static boolean mayPass(Fault fault) {
+        return fault.kind() == Fault.Cause.THROTTLED || fault.kind() == Fault.Cause.UNAVAILABLE;
+    }
+
     /** The same pass, with what went wrong after its decision. */
     static Report with(Report report, Fault fault) {
-        return new Report(
-                report.ref(),
-                report.trigger(),
-                report.mode(),
-                report.policy(),
-                withNote(report.decision(), fault.getMessage()),
-                report.receipt(),
-                fault,
-                report.snapshot(),
-                report.memory());
+        return report.withDecision(report.decision().noting(fault.getMessage())).withFault(fault);
     }
 
     static Report answered(Report report, Clusters.Receipt answer) {
+        Fault fault = answer.fault();
+        Report answered = report.withReceipt(answer);
+        if (fault == null) {
+            return answered;
+        }
         // A cluster that is busy with another update is no error: the next pass asks again.
-        boolean harmless =
-                answer.fault() == null || (answer.status() == Clusters.Receipt.Status.BUSY && !mayPass(answer.fault()));
-        Decision decision = harmless && answer.fault() != null
-                ? withNote(
-                        report.decision(),
-                        "The cloud is busy: " + answer.fault().getMessage())
-                : report.decision();
-        return new Report(
-                report.ref(),
-                report.trigger(),
-                report.mode(),
-                report.policy(),
-                decision,
-                answer,
-                harmless ? report.fault() : answer.fault(),
-                report.snapshot(),
-                report.memory());
-    }
-
-    private static Decision withNote(Decision old, String note) {
-        return new Decision(
-                old.time(),
-                old.cluster(),
-                old.action(),
-                old.reason(),
-                old.targets(),
-                old.gracefulDecommissionTimeoutSeconds(),
-                old.explanation(),
-                old.nextActionAt(),
-                old.sizes(),
-                old.nodes(),
-                old.steps(),
-                Stream.concat(old.notes().stream(), Stream.of(note)).toList(),
-                old.conditions());
+        return answer.status() == Clusters.Receipt.Status.BUSY && !mayPass(fault)
+                ? answered.withDecision(report.decision().noting("The cloud is busy: " + fault.getMessage()))
+                : answered.withFault(fault);
     }
 
     /** The hold that takes the place of a resize, which is not sent because the cloud refused the last one. */
     public static Report refusedBefore(Report report, String error, Instant retryAt) {
         Decision wish = report.decision();
-        Decision hold = new Decision(
-                wish.time(),
-                wish.cluster(),
-                Action.HOLD,
-                Reason.RESIZE_FAILED,
-                Map.of(),
-                null,
-                wish.explanation() + ", but the last call was refused; may act again at " + retryAt,
-                retryAt,
-                wish.sizes(),
-                Map.of(),
-                wish.steps(),
-                wish.notes(),
-                wish.conditions());
-        Fault fault = new Fault(Fault.Cause.REJECTED, error);
-        return new Report(
-                report.ref(), report.trigger(), report.mode(), report.policy(), hold, null, fault, null, null);
-    }
-
-    /** Whether the same call may well succeed in a moment. */
-    public static boolean mayPass(Fault fault) {
-        return fault.kind() == Fault.Cause.THROTTLED || fault.kind() == Fault.Cause.UNAVAILABLE;
+        Decision hold = wish.with()
+                .action(Action.HOLD)
+                .reason(Reason.RESIZE_FAILED)
+                .targets(Map.of())
+                .gracefulDecommissionTimeoutSeconds(null)
+                .explanation(wish.explanation() + ", but the last call was refused; may act again at " + retryAt)
+                .nextActionAt(retryAt)
+                .nodes(Map.of())
+                .build();
+        return report.withDecision(hold)
+                .withFault(new Fault(Fault.Cause.REJECTED, error))
+                .withSnapshot(null)
+                .withMemory(null);
     }
 }

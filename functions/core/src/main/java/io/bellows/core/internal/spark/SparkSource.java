@@ -110,7 +110,7 @@ public final class SparkSource implements WorkSource {
             if (own.until().isAfter(all.until()) || (owner == null && own.tasks() > 0)) {
                 owner = answer.application().id();
             }
-            marked = own.steady() ? marked.asSteady(answer.application().id()) : marked;
+            marked = own.steady() ? marked.withSteadyFor(answer.application().id()) : marked;
             all = all.plus(own);
         }
         Instant until = all.megabytes() > 0 && all.until().isBefore(Use.IN_USE) ? all.until() : null;

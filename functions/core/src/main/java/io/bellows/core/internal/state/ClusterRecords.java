@@ -82,8 +82,8 @@ public final class ClusterRecords {
         Repository.Held<State> held = states.loadOrBlank(id);
         if (held.save(
                         State.BLANK
-                                .paused(held.value().pause())
-                                .watching(held.value().watch()),
+                                .withPause(held.value().pause())
+                                .withWatch(held.value().watch()),
                         now)
                 .isEmpty()) {
             throw new Fault(Fault.Cause.UNAVAILABLE, "a pass changed the state at the same time; try again");
@@ -118,7 +118,7 @@ public final class ClusterRecords {
 
     public void pause(String id, State.@Nullable Pause pause, Instant now) {
         // The description is dropped too, since whoever pauses a cluster is likely to change it.
-        states.update(id, state -> state.paused(pause).having(state.kept(), null), now);
+        states.update(id, state -> state.withPause(pause).withSeen(null), now);
     }
 
     /**
@@ -128,7 +128,7 @@ public final class ClusterRecords {
     public boolean conclude(Repository.Held<State> held, State before, Report report) {
         Announcer announcer =
                 new Announcer(deployment, before.watch(), report, before.watch().name());
-        return conclude(held, before.watching(announcer.watch), report, announcer);
+        return conclude(held, before.withWatch(announcer.watch), report, announcer);
     }
 
     private boolean conclude(Repository.Held<State> held, State state, Report report, Announcer announcer) {
@@ -155,7 +155,7 @@ public final class ClusterRecords {
     public void followConditions(Repository.Held<State> held, Report report) {
         Watch before = held.value().watch();
         Announcer announcer = new Announcer(deployment, before, report, before.name());
-        held.save(held.value().watching(announcer.watch), report.decision().time())
+        held.save(held.value().withWatch(announcer.watch), report.decision().time())
                 .ifPresent(saved -> deliver(announcer, report));
     }
 
@@ -165,7 +165,7 @@ public final class ClusterRecords {
                     .deliver()
                     .ifPresent(told -> states.update(
                             report.decision().cluster(),
-                            state -> state.watching(told.apply(state.watch())),
+                            state -> state.withWatch(told.apply(state.watch())),
                             report.decision().time()));
         } catch (Fault unsaved) {
             // The message will be sent again, which is better than not at all.

@@ -2,7 +2,6 @@ package io.bellows.core.internal.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.core.Description;
-import io.bellows.core.internal.observing.ClusterFacts;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Shortage;
 import io.bellows.engine.Snapshot;
@@ -50,14 +49,14 @@ public record Learnt(
     public Description withKnownMachines(Description found) {
         return resourceManagers.isEmpty() && machines.isEmpty()
                 ? found
-                : ClusterFacts.withMachines(found, resourceManagers, machines);
+                : found.withResourceManagers(resourceManagers).withMachines(machines);
     }
 
     /** Dataproc says nothing of its secondary workers while there are none, and they then read as spot. */
     public List<Pool> withKnownMarkets(List<Pool> pools) {
         return pools.stream()
                 .map(pool -> pool.market() == Market.SPOT && onDemandPools.contains(pool.id())
-                        ? ClusterFacts.changed(pool, Market.ON_DEMAND, pool.requested(), pool.running())
+                        ? pool.withMarket(Market.ON_DEMAND)
                         : pool)
                 .toList();
     }

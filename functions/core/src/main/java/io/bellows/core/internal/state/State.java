@@ -13,6 +13,7 @@ import io.bellows.engine.Memory;
 import io.bellows.engine.Point;
 import io.bellows.policy.Policy;
 import io.bellows.policy.internal.Text;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param last the newest entry of the history
  * @param passedAt when a pass last ran, to within a few minutes
  */
+@RecordBuilder
 public record State(
         @JsonProperty(required = true) Memory memory,
         @Nullable Call call,
@@ -39,7 +41,8 @@ public record State(
         History.@Nullable Entry last,
         Learnt learnt,
         @Nullable Instant passedAt,
-        Watch watch) {
+        Watch watch)
+        implements StateBuilder.With {
     public static final State BLANK =
             new State(Memory.empty(), null, null, Map.of(), null, null, Learnt.NOTHING, null, Watch.NOTHING);
 
@@ -75,38 +78,15 @@ public record State(
     }
 
     public State remembering(Memory newMemory, @Nullable Call newCall) {
-        return new State(
-                newMemory,
-                newMemory.inFlight().isPresent() ? newCall : null,
-                pause,
-                kept,
-                seen,
-                last,
-                learnt,
-                passedAt,
-                watch);
-    }
-
-    public State having(Map<String, List<Point>> newKept, @Nullable Seen newSeen) {
-        return new State(memory, call, pause, newKept, newSeen, last, learnt, passedAt, watch);
-    }
-
-    State paused(@Nullable Pause newPause) {
-        return new State(memory, call, newPause, kept, seen, last, learnt, passedAt, watch);
+        return withMemory(newMemory).withCall(newMemory.inFlight().isPresent() ? newCall : null);
     }
 
     State after(History.Entry entry) {
-        return new State(
-                memory, call, pause, kept, seen, entry, learnt, entry.decision().time(), watch);
+        return withLast(entry).withPassedAt(entry.decision().time());
     }
 
     State passed(Instant now) {
-        boolean recent = passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE));
-        return recent ? this : new State(memory, call, pause, kept, seen, last, learnt, now, watch);
-    }
-
-    public State knowing(Learnt newLearnt) {
-        return new State(memory, call, pause, kept, seen, last, newLearnt, passedAt, watch);
+        return passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE)) ? this : withPassedAt(now);
     }
 
     /** Says how long it has been, if passes have stopped coming. */
@@ -136,9 +116,5 @@ public record State(
 
     public Optional<Pause> pauseAt(Instant now) {
         return Optional.ofNullable(pause).filter(hold -> now.isBefore(hold.until()));
-    }
-
-    public State watching(Watch newWatch) {
-        return new State(memory, call, pause, kept, seen, last, learnt, passedAt, newWatch);
     }
 }

@@ -10,6 +10,7 @@ import io.bellows.core.internal.trino.WorkerDrains;
 import io.bellows.engine.internal.Checks;
 import io.bellows.engine.internal.Trouble;
 import io.bellows.engine.internal.pools.WarmFloor;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param drained the Trino workers that may have been asked to drain, by the cloud's ids
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+@RecordBuilder
 public record Watch(
         String name,
         @Nullable String release,
@@ -38,7 +40,8 @@ public record Watch(
         long blindSeconds,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Episode> episodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WarmFloor> floors,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, WorkerDrains.Asked> drained) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, WorkerDrains.Asked> drained)
+        implements WatchBuilder.With {
     public static final Watch NOTHING = new Watch("", null, null, 0, Map.of(), List.of(), Map.of());
     private static final int MOST_FLOORS = 20;
 
@@ -67,27 +70,13 @@ public record Watch(
                 .filter(floor -> now.isBefore(floor.until())
                         && (floor.min() > added.min() || floor.until().isAfter(added.until())))
                 .limit(MOST_FLOORS);
-        return new Watch(
-                name,
-                release,
-                since,
-                blindSeconds,
-                episodes,
+        return withFloors(
                 added.min() == 0
                         ? List.of()
-                        : Stream.concat(Stream.of(added), others).toList(),
-                drained);
+                        : Stream.concat(Stream.of(added), others).toList());
     }
 
-    public Watch named(String newName) {
-        return new Watch(newName, release, since, blindSeconds, episodes, floors, drained);
-    }
-
-    public Watch withDrained(Map<String, WorkerDrains.Asked> workers) {
-        return new Watch(name, release, since, blindSeconds, episodes, floors, workers);
-    }
-
-    public Watch withEpisodes(Map<String, Episode> next, Instant now) {
+    public Watch following(Map<String, Episode> next, Instant now) {
         Episode blind = episodes.get(Trouble.BLIND.code());
         long ended = blind == null || next.containsKey(Trouble.BLIND.code())
                 ? 0

@@ -71,7 +71,7 @@ public final class BatchVisitor {
             // A pass stores nothing for these, and without a note they would be read on every tick.
             State.Seen note =
                     new State.Seen(ClusterFacts.unknown(ref), report.decision().time(), false);
-            safely(() -> records.states.update(ref.name(), state -> state.having(state.kept(), note), note.at()));
+            safely(() -> records.states.update(ref.name(), state -> state.withSeen(note), note.at()));
         }
         return report;
     }

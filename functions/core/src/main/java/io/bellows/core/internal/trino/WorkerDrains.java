@@ -126,7 +126,7 @@ public record WorkerDrains(Deployment deployment) {
                     .ifPresent(saved -> {
                         Map<String, Asked> left = enforce(cluster, state.watch().drained(), List.of(), null)
                                 .asked();
-                        saved.save(saved.value().watching(saved.value().watch().withDrained(left)), deployment.now());
+                        saved.save(saved.value().withWatch(saved.value().watch().withDrained(left)), deployment.now());
                     });
         }
     }

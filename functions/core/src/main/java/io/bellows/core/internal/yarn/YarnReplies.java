@@ -7,6 +7,7 @@ import io.bellows.core.Description;
 import io.bellows.core.internal.observing.Work;
 import io.bellows.engine.YarnApplication;
 import io.bellows.engine.YarnNode;
+import io.bellows.engine.YarnNodeBuilder;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.internal.Text;
 import java.io.IOException;
@@ -176,7 +177,7 @@ public final class YarnReplies {
                 .findFirst();
         return workers.values().stream()
                 .map(node -> steady.filter(unused -> node.containers() > 0)
-                        .map(node::asSteady)
+                        .map(node::withSteadyFor)
                         .orElse(node))
                 .toList();
     }
@@ -188,18 +189,20 @@ public final class YarnReplies {
 
     private static YarnNode worker(
             JsonNode node, Description.Machine machine, Set<String> masters, @Nullable Instant oldest) {
-        YarnNode worker = new YarnNode(
-                machine.id(),
-                machine.pool(),
-                machine.units(),
-                node.path("numContainers").asInt(),
-                masters.contains(node.path("nodeHTTPAddress").asText())
-                        || masters.contains(node.path("id").asText()),
-                node.path("state").asText().equals("DECOMMISSIONING"),
-                node.path("usedMemoryMB").asInt() + node.path("availMemoryMB").asInt(),
-                node.path("usedVirtualCores").asInt()
-                        + node.path("availableVirtualCores").asInt(),
-                oldest);
-        return node.path("state").asText().matches("UNHEALTHY|LOST") ? worker.asSick() : worker;
+        YarnNode worker = YarnNodeBuilder.builder()
+                .id(machine.id())
+                .pool(machine.pool())
+                .units(machine.units())
+                .containers(node.path("numContainers").asInt())
+                .applicationMaster(masters.contains(node.path("nodeHTTPAddress").asText())
+                        || masters.contains(node.path("id").asText()))
+                .draining(node.path("state").asText().equals("DECOMMISSIONING"))
+                .memoryMb(node.path("usedMemoryMB").asInt()
+                        + node.path("availMemoryMB").asInt())
+                .vcores(node.path("usedVirtualCores").asInt()
+                        + node.path("availableVirtualCores").asInt())
+                .oldestApplication(oldest)
+                .build();
+        return node.path("state").asText().matches("UNHEALTHY|LOST") ? worker.withSick(true) : worker;
     }
 }

@@ -8,6 +8,7 @@ import io.bellows.core.internal.trino.Drainer;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
 import io.bellows.engine.Snapshot;
+import io.bellows.engine.SnapshotBuilder;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
@@ -23,7 +24,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
-public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline, Optional<State.Pause> pauseOfAll) {
+public record Observer(List<WorkSource> sources, Deadline deadline, Optional<State.Pause> pauseOfAll) {
 
     /** A snapshot, and the points to keep for the next. */
     record Observation(Snapshot snapshot, Map<String, List<Point>> kept) {}
@@ -47,22 +48,23 @@ public record SnapshotBuilder(List<WorkSource> sources, Deadline deadline, Optio
                 && metrics.containsKey(Metrics.MEMORY_PENDING)) {
             notes.add("Here the backlog is sized by " + Metrics.MEMORY_PENDING + ", not by the count of containers");
         }
-        Snapshot snapshot = new Snapshot(
-                now,
-                cluster.cluster()
-                        .withPause(pause(cluster, state, now))
-                        .withDoubt(work.doubt())
-                        .withDoubt(
-                                doubt(measured, policy, metrics).or(own::doubt).orElse(null)),
-                state.learnt().withKnownMarkets(cluster.pools()),
-                metrics,
-                work.nodes(),
-                work.applications(),
-                notes,
-                state.learnt().shortagesAt(now),
-                work.spark(),
-                state.watch().floorAt(now).orElse(null),
-                work.trino());
+        Snapshot snapshot = SnapshotBuilder.builder()
+                .time(now)
+                .cluster(cluster.cluster()
+                        .withPaused(pause(cluster, state, now))
+                        .doubting(work.doubt())
+                        .doubting(
+                                doubt(measured, policy, metrics).or(own::doubt).orElse(null)))
+                .pools(state.learnt().withKnownMarkets(cluster.pools()))
+                .metrics(metrics)
+                .nodes(work.nodes())
+                .applications(work.applications())
+                .notes(notes)
+                .shortages(state.learnt().shortagesAt(now))
+                .spark(work.spark())
+                .warm(state.watch().floorAt(now).orElse(null))
+                .trino(work.trino())
+                .build();
         return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
     }
 
