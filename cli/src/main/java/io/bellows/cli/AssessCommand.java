@@ -16,7 +16,7 @@ import io.bellows.core.Fault;
 import io.bellows.engine.Cloud;
 import io.bellows.model.Profile;
 import io.bellows.policy.Shuffle;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.simulator.internal.assess.Assessment;
 import io.bellows.simulator.internal.assess.Prices;
 import io.bellows.simulator.internal.assess.Usage;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
-import io.bellows.policy.internal.Text;
+import io.bellows.core.json.Json;
+import io.bellows.policy.Text;
 import io.bellows.simulator.internal.assess.Assessment;
 import io.bellows.simulator.internal.assess.AssessmentPage;
 import java.io.IOException;

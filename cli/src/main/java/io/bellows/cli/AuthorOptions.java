@@ -1,6 +1,6 @@
 package io.bellows.cli;
 
-import io.bellows.core.internal.operator.Author;
+import io.bellows.core.passes.Author;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

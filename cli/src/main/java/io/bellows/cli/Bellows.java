@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.Release;
-import io.bellows.policy.internal.Text;
+import io.bellows.core.Release;
+import io.bellows.core.settings.Settings;
+import io.bellows.policy.Text;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

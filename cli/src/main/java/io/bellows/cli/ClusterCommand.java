@@ -3,7 +3,7 @@ package io.bellows.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Operator;
+import io.bellows.core.operator.Operator;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

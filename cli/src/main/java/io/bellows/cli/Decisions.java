@@ -3,10 +3,10 @@ package io.bellows.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.bellows.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.internal.SparkApp;

@@ -1,7 +1,7 @@
 package io.bellows.cli;
 
-import io.bellows.core.Doctor;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.Doctor;
 import java.util.List;
 import picocli.CommandLine.Command;
 

@@ -3,10 +3,10 @@ package io.bellows.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.History;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.state.History;
 import io.bellows.engine.Decision;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.Operator;
-import io.bellows.core.Platform;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.events.Platform;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.Operator;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.PolicyWriter;
 import io.bellows.policy.read.Reading;

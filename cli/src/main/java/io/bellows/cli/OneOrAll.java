@@ -2,9 +2,9 @@ package io.bellows.cli;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.core.internal.state.State;
+import io.bellows.core.json.Json;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.State;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

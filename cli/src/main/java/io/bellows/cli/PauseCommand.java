@@ -1,10 +1,10 @@
 package io.bellows.cli;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.Description;
-import io.bellows.core.Operator;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.state.State;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.Operator;
+import io.bellows.core.state.State;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

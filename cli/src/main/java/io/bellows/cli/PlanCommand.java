@@ -3,11 +3,11 @@ package io.bellows.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.Deployment;
-import io.bellows.core.Reconciler;
-import io.bellows.core.Report;
-import io.bellows.core.Request;
-import io.bellows.core.internal.operator.OtherTime;
+import io.bellows.core.operator.OtherTime;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Reconciler;
+import io.bellows.core.reports.Report;
+import io.bellows.core.reports.Request;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Policy;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import io.bellows.cli.internal.history.CloudHistory;
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.policy.Market;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.simulator.internal.assess.Prices;
 import io.bellows.simulator.internal.assess.Usage;
 import java.util.ArrayList;

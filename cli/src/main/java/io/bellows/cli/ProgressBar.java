@@ -1,6 +1,6 @@
 package io.bellows.cli;
 
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import picocli.CommandLine;
 
 /** Redraws one line on a terminal, and writes a line for each step anywhere else. */

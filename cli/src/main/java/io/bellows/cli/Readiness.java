@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Deployment;
-import io.bellows.core.Doctor;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
-import io.bellows.core.internal.state.ClusterRecords;
-import io.bellows.core.internal.state.State;
-import io.bellows.policy.internal.Text;
+import io.bellows.core.operator.Doctor;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.State;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.bellows.cli;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.Replay;
+import io.bellows.core.reports.Replay;
 import io.bellows.engine.Decision;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.io.IOException;
 import java.io.LineNumberReader;
 import java.io.Reader;

@@ -1,7 +1,7 @@
 package io.bellows.cli;
 
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.json.Json;
+import io.bellows.core.state.ClusterRecords;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

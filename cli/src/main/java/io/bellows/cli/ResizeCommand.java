@@ -3,10 +3,10 @@ package io.bellows.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.ManualResize;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.ManualResize;
 import io.bellows.policy.Policy;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,10 +1,10 @@
 package io.bellows.cli;
 
-import io.bellows.core.Deployment;
-import io.bellows.core.Description;
-import io.bellows.core.Operator;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.operator.BoundsWarning;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.BoundsWarning;
+import io.bellows.core.operator.Operator;
+import io.bellows.core.passes.Deployment;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Description;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Settings;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Job;
 import io.bellows.model.Profile;

@@ -1,10 +1,10 @@
 package io.bellows.cli;
 
-import io.bellows.core.History;
 import io.bellows.core.Mode;
+import io.bellows.core.state.History;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

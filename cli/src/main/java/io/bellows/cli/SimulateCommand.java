@@ -6,7 +6,7 @@ import io.bellows.core.BadInput;
 import io.bellows.model.Profile;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Policy;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.policy.read.Reading;
 import io.bellows.simulator.Comparison;
 import io.bellows.simulator.Contender;

@@ -1,8 +1,8 @@
 package io.bellows.cli;
 
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Deployment;
-import io.bellows.core.Settings;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import java.util.Arrays;
 import java.util.List;

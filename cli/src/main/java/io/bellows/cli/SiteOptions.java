@@ -2,12 +2,12 @@ package io.bellows.cli;
 
 import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.Settings;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

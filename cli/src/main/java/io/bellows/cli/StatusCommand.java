@@ -1,14 +1,14 @@
 package io.bellows.cli;
 
-import io.bellows.core.ClusterStatus;
-import io.bellows.core.Deployment;
-import io.bellows.core.Description;
+import io.bellows.core.Concurrently;
 import io.bellows.core.Fault;
-import io.bellows.core.Operator;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.operator.StatusReader;
-import io.bellows.core.internal.passes.Concurrently;
-import io.bellows.core.internal.state.ClusterRecords;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.ClusterStatus;
+import io.bellows.core.operator.Operator;
+import io.bellows.core.operator.StatusReader;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.state.ClusterRecords;
 import io.bellows.engine.Decision;
 import java.io.IOException;
 import java.util.List;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.ClusterStatus;
-import io.bellows.core.Description;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.ClusterStatus;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Role;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

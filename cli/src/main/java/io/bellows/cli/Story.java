@@ -2,10 +2,10 @@ package io.bellows.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.bellows.core.Description;
-import io.bellows.core.Platform;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.events.Platform;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.model.ClusterModel;
@@ -13,7 +13,7 @@ import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.WorkerPool;
 import io.bellows.model.internal.SparkApp;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.sandbox.Sandbox;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.bellows.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.bellows.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Schedule;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.policy.read.Reading;
 import java.io.IOException;
 import java.time.Instant;

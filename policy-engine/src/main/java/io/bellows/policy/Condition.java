@@ -1,6 +1,5 @@
 package io.bellows.policy;
 
-import io.bellows.policy.internal.Text;
 import java.time.Duration;
 
 /**

@@ -3,10 +3,10 @@ package io.bellows.model;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.MetricSource;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.ClusterBuilder;

@@ -3,7 +3,7 @@ package io.bellows.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.util.Map;
 
 /** One HTTP response. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.Headers;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.util.Map;
 
 /**

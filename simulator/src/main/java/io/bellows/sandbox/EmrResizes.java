@@ -1,7 +1,7 @@
 package io.bellows.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.Decision;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
 import io.bellows.model.Worker;

@@ -2,7 +2,7 @@ package io.bellows.sandbox;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.SparkApplication;
 import io.bellows.model.internal.SparkView;
 import java.time.Duration;

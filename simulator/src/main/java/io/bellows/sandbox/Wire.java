@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLDecoder;

@@ -3,7 +3,7 @@ package io.bellows.sandbox;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.YarnApplication;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

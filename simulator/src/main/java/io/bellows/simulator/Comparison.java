@@ -2,9 +2,9 @@ package io.bellows.simulator;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.model.Profile;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.simulator.internal.Money;
 import java.math.BigDecimal;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.bellows.simulator;
 
 import io.bellows.core.BadInput;
 import io.bellows.model.Profile;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.simulator.internal.CsvTraces;
 import io.bellows.simulator.internal.EventLogFiles;
 import io.bellows.simulator.internal.TraceBuilder;

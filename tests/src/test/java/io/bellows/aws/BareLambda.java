@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import io.bellows.aws.internal.Aws;
-import io.bellows.core.Settings;
-import io.bellows.core.Store;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.store.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

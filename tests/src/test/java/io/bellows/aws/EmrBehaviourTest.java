@@ -3,12 +3,11 @@ package io.bellows.aws;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Description;
-import io.bellows.core.Operator;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.operator.Operator;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.testing.Rig;
 import io.bellows.testing.Samples;

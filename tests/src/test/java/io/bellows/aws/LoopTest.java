@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

@@ -3,7 +3,7 @@ package io.bellows.bench;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.faults.World;
 import java.nio.file.Path;
 import java.util.Arrays;

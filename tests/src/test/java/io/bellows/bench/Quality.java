@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.Job;
 import io.bellows.model.Profile;
 import io.bellows.policy.Demand;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.simulator.Contender;
 import io.bellows.simulator.Result;

@@ -1,7 +1,7 @@
 package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

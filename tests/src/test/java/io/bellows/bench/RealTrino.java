@@ -2,8 +2,8 @@ package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.trino.TrinoSource;
+import io.bellows.core.json.Json;
+import io.bellows.core.sources.trino.TrinoSource;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

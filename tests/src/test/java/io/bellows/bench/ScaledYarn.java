@@ -1,8 +1,8 @@
 package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

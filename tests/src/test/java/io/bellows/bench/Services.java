@@ -2,7 +2,7 @@ package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

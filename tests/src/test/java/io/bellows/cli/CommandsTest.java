@@ -3,9 +3,9 @@ package io.bellows.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.cli.Shell.Run;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

@@ -3,10 +3,10 @@ package io.bellows.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.cli.Shell.Run;
-import io.bellows.core.Description;
-import io.bellows.core.Settings;
-import io.bellows.core.Store;
-import io.bellows.core.internal.Release;
+import io.bellows.core.Release;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.store.Store;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

@@ -3,7 +3,7 @@ package io.bellows.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.cli.Shell.Run;
-import io.bellows.core.Settings;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.testing.Rig;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package io.bellows.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Settings;
 import io.bellows.testing.Rig;
 import java.io.ByteArrayInputStream;
 import java.io.PrintWriter;

@@ -4,12 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.http.Deadline;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.observing.ClusterFacts;
-import io.bellows.core.internal.observing.Work;
-import io.bellows.core.internal.observing.WorkSource;
-import io.bellows.core.internal.state.Repository;
+import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
+import io.bellows.core.http.Deadline;
+import io.bellows.core.json.Json;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.sources.Readings;
+import io.bellows.core.sources.WorkSource;
+import io.bellows.core.store.Repository;
+import io.bellows.core.store.Store;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Query;
 import io.bellows.model.WorkerPool;
@@ -75,8 +79,8 @@ class BadRepliesContractTest {
                         .get(0)
                         .read(
                                 cluster,
-                                Work.UNKNOWN,
-                                new WorkSource.Reading(policy, false, Instant.EPOCH, Deadline.forCluster())));
+                                Readings.NONE,
+                                new WorkSource.Look(policy, false, Instant.EPOCH, Deadline.forCluster())));
     }
 
     /** The reads are made all at once, since an endless reply takes each of them its whole deadline. */

@@ -2,7 +2,9 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.internal.observing.ClusterFacts;
+import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Role;
 import java.time.Duration;

@@ -1,7 +1,12 @@
 package io.bellows.core;
 
-import io.bellows.core.internal.settings.FolderPolicies;
-import io.bellows.core.internal.state.FolderStore;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
+import io.bellows.core.settings.Catalogue;
+import io.bellows.core.store.FolderPolicies;
+import io.bellows.core.store.FolderStore;
+import io.bellows.core.store.Store;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;

@@ -2,6 +2,8 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.core.operator.Doctor;
+import io.bellows.core.operator.Operator;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.sandbox.Hosted;

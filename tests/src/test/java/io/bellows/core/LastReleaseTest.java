@@ -2,7 +2,9 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.operator.Operator;
+import io.bellows.core.reports.Replay;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

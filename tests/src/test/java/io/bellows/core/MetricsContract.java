@@ -2,6 +2,9 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
 import io.bellows.policy.Metric;

@@ -3,6 +3,12 @@ package io.bellows.core;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.aws.ScalingHandler;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.settings.Catalogue;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.store.Store;
 import java.net.URI;
 import java.time.Clock;
 import java.util.List;

@@ -3,7 +3,8 @@ package io.bellows.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;

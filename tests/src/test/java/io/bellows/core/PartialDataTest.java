@@ -3,10 +3,13 @@ package io.bellows.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.observing.Evaluation;
-import io.bellows.core.internal.observing.Evaluator;
-import io.bellows.core.internal.settings.Property;
-import io.bellows.core.internal.state.State;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.operator.Doctor;
+import io.bellows.core.passes.Evaluation;
+import io.bellows.core.passes.Evaluator;
+import io.bellows.core.reports.Request;
+import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;

@@ -3,6 +3,7 @@ package io.bellows.core;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bellows.core.settings.Catalogue;
 import io.bellows.policy.read.PolicyReader;
 import java.io.IOException;
 import java.util.stream.Stream;

@@ -2,11 +2,16 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.observing.Evaluation;
-import io.bellows.core.internal.observing.Evaluator;
-import io.bellows.core.internal.observing.Measured;
-import io.bellows.core.internal.state.State;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
+import io.bellows.core.json.Json;
+import io.bellows.core.observing.Measured;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Evaluation;
+import io.bellows.core.passes.Evaluator;
+import io.bellows.core.reports.Request;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;

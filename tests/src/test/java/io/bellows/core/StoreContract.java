@@ -2,6 +2,7 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.core.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.internal.http.ClusterHttp;
-import io.bellows.core.internal.trino.TrinoSource;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.http.ClusterHttp;
+import io.bellows.core.operator.Doctor;
+import io.bellows.core.sources.trino.TrinoSource;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.model.ClusterModel;

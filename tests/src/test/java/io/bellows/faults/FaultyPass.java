@@ -1,17 +1,17 @@
 package io.bellows.faults;
 
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
-import io.bellows.core.Deployment;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.MetricSource;
 import io.bellows.core.Mode;
-import io.bellows.core.Reconciler;
-import io.bellows.core.Request;
-import io.bellows.core.Store;
-import io.bellows.core.internal.alerts.Audience;
-import io.bellows.core.internal.ticks.BatchVisitor;
+import io.bellows.core.alerts.Audience;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Reconciler;
+import io.bellows.core.reports.Request;
+import io.bellows.core.store.Store;
+import io.bellows.core.ticks.BatchVisitor;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Point;

@@ -1,17 +1,16 @@
 package io.bellows.faults;
 
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
-import io.bellows.core.internal.alerts.Announcement;
-import io.bellows.core.internal.observing.Work;
-import io.bellows.core.internal.observing.WorkSource;
-import io.bellows.core.internal.trino.Drainer;
+import io.bellows.core.alerts.Announcement;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.sources.Drainer;
+import io.bellows.core.sources.Readings;
+import io.bellows.core.sources.WorkSource;
 import io.bellows.engine.YarnNode;
 import io.bellows.engine.YarnNodeBuilder;
 import io.bellows.model.internal.ModelWork;
 import io.bellows.policy.Policy;
-import io.bellows.policy.read.Reading;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +22,7 @@ import java.util.stream.Stream;
 /** One invocation's view of YARN, Spark and Trino, and of the chat channel. Any reply may be lost, or be only a part. */
 final class FaultyServices implements WorkSource, Drainer, Announcement.Channel {
     /** The last that this invocation was told. */
-    Work shown = Work.UNKNOWN;
+    Readings shown = Readings.NONE;
 
     private final World world;
     private final FaultyPass pass;
@@ -57,22 +56,22 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
     }
 
     @Override
-    public Work read(Description cluster, Work known, Reading reading) throws IOException {
+    public Readings read(Description cluster, Readings known, Look look) throws IOException {
         if (world.dark || world.yarnDown) {
             throw new IOException("it does not answer");
         }
-        Work work = call(() -> {
-            Work yarn = reading.policy().readYarn()
-                    ? spoilt(new ModelWork(world.model, world.clock).read(cluster, known, reading), reading)
+        Readings work = call(() -> {
+            Readings yarn = look.policy().readYarn()
+                    ? spoilt(new ModelWork(world.model, world.clock).read(cluster, known, look), look)
                     : known;
-            return reading.policy().readTrino() ? yarn.withTrino(world.trino.load()) : yarn;
+            return look.policy().readTrino() ? yarn.withTrino(world.trino.load()) : yarn;
         });
         if (work.nodes() != null) {
             world.invariants.sawYarn();
         }
         shown = work.nodes() == null || !world.happens(0.1)
                 ? work
-                : new Work(
+                : new Readings(
                         work.figures(),
                         work.nodes().stream()
                                 .filter(node -> world.random.nextBoolean())
@@ -87,7 +86,7 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
     }
 
     /** Spark's proxy may be down, and one of YARN's or Spark's lists may come back empty beside the others. */
-    private Work spoilt(Work work, Reading reading) {
+    private Readings spoilt(Readings work, Look look) {
         List<YarnNode> nodes = work.nodes().stream()
                 .map(node -> node.withSpark(null, null, null, null, null))
                 .toList();
@@ -107,16 +106,16 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
             return !shows
                     ? work
                     : world.bug == Bug.EMPTY_LIST_BELIEVED
-                            ? new Work(work.figures(), unowned, List.of(), Map.of(), null, null, List.of(), null)
-                            : Work.ofYarn(work.figures(), unowned, List.of(), Map.of(), List.of());
+                            ? new Readings(work.figures(), unowned, List.of(), Map.of(), null, null, List.of(), null)
+                            : Readings.ofYarn(work.figures(), unowned, List.of(), Map.of(), List.of());
         }
-        boolean contradicts = reading.inDepth() && world.happens(0.06);
+        boolean contradicts = look.inDepth() && world.happens(0.06);
         if (work.spark() == null || !(contradicts || world.proxyDown || world.happens(0.06))) {
             return work;
         }
         return work.withSpark(
                 nodes.stream()
-                        .map(node -> reading.inDepth()
+                        .map(node -> look.inDepth()
                                 ? node.withSpark(0, 0.0, null, null, node.oldestApplication())
                                 : node.withSpark(null, null, null, null, node.oldestApplication()))
                         .toList(),

@@ -3,14 +3,14 @@ package io.bellows.faults;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Clusters;
 import io.bellows.core.Fault;
-import io.bellows.core.Log;
 import io.bellows.core.Mode;
-import io.bellows.core.Report;
-import io.bellows.core.Store;
-import io.bellows.core.internal.alerts.Announcement;
-import io.bellows.core.internal.observing.Work;
+import io.bellows.core.alerts.Announcement;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.reports.Log;
+import io.bellows.core.reports.Report;
+import io.bellows.core.sources.Readings;
+import io.bellows.core.store.Store;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
@@ -169,7 +169,7 @@ final class Invariants implements Log {
     }
 
     /** A release that does not know of them drops what was learnt. */
-    private void requireSpare(String id, Work shown, boolean undisturbed, boolean overMaximum) {
+    private void requireSpare(String id, Readings shown, boolean undisturbed, boolean overMaximum) {
         boolean losesData = world.model.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS;
         require(
                 Stream.ofNullable(shown.nodes())

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.cli.internal.history.HistoryFile;
 import io.bellows.core.BadInput;
-import io.bellows.core.Replay;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
+import io.bellows.core.reports.Replay;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Engine;
 import io.bellows.engine.Memory;

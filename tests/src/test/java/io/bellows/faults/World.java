@@ -3,13 +3,13 @@ package io.bellows.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.Catalogue;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
 import io.bellows.core.Mode;
-import io.bellows.core.Store;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Catalogue;
+import io.bellows.core.store.Store;
 import io.bellows.engine.internal.Trouble;
 import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.model.ClusterModel;

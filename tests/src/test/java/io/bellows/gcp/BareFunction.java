@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.cloud.dataproc.v1.UpdateClusterRequest;
 import com.google.cloud.functions.CloudEventsFunction;
-import io.bellows.core.Settings;
-import io.bellows.core.Store;
-import io.bellows.gcp.internal.Google;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.store.Store;
 import io.cloudevents.CloudEvent;
 import java.io.IOException;
 import java.time.Instant;

@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Description;
-import io.bellows.core.Settings;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
-import io.bellows.gcp.internal.Google;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.WorkerPool;

@@ -2,9 +2,9 @@ package io.bellows.infra;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.Settings;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.bellows.runtimes;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.WorkerPool;
 import io.bellows.testing.InvokerHost;

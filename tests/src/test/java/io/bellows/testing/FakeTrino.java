@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.trino.TrinoSource;
+import io.bellows.core.json.Json;
+import io.bellows.core.sources.trino.TrinoSource;
 import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.model.ClusterModel;
 import java.io.IOException;

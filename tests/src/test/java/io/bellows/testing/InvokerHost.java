@@ -3,7 +3,7 @@ package io.bellows.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package io.bellows.testing;
 
-import io.bellows.core.Store;
+import io.bellows.core.store.Store;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;

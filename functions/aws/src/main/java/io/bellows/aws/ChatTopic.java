@@ -1,11 +1,10 @@
 package io.bellows.aws;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.aws.internal.Aws;
 import io.bellows.core.BadInput;
-import io.bellows.core.internal.alerts.Announcement;
-import io.bellows.core.internal.json.Json;
-import io.bellows.policy.internal.Text;
+import io.bellows.core.alerts.Announcement;
+import io.bellows.core.json.Json;
+import io.bellows.policy.Text;
 import java.util.List;
 import java.util.Map;
 import software.amazon.awssdk.regions.Region;

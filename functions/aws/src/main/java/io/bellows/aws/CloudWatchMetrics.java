@@ -1,9 +1,8 @@
 package io.bellows.aws;
 
-import io.bellows.aws.internal.Aws;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.MetricSource;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
 import io.bellows.engine.Point;
 import io.bellows.engine.Query;
 import io.bellows.engine.internal.metrics.Series;

@@ -2,13 +2,12 @@ package io.bellows.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.internal.settings.Drains;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Drains;
+import io.bellows.core.cloud.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import java.util.HashMap;

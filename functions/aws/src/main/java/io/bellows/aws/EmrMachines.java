@@ -1,6 +1,5 @@
 package io.bellows.aws;
 
-import io.bellows.aws.internal.Aws;
 import io.bellows.core.Fault;
 import java.util.List;
 import software.amazon.awssdk.services.emr.model.InstanceState;

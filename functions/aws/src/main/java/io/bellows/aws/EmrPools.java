@@ -3,9 +3,9 @@ package io.bellows.aws;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.bellows.core.Description;
-import io.bellows.core.internal.settings.Drains;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Drains;
+import io.bellows.core.cloud.Property;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.engine.internal.metrics.InstanceTypes;

@@ -2,14 +2,13 @@ package io.bellows.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.bellows.aws.internal.Aws;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -2,10 +2,9 @@ package io.bellows.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.bellows.aws.internal.Aws;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Property;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Market;

@@ -1,8 +1,7 @@
 package io.bellows.aws;
 
-import io.bellows.aws.internal.Aws;
-import io.bellows.core.PolicyFiles;
-import io.bellows.core.Settings;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.store.PolicyFiles;
 import io.bellows.policy.read.PolicyReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

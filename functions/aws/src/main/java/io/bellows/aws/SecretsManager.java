@@ -1,9 +1,8 @@
 package io.bellows.aws;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.aws.internal.Aws;
 import io.bellows.core.Fault;
-import io.bellows.core.internal.settings.Secrets;
+import io.bellows.core.settings.Secrets;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,10 +1,9 @@
 package io.bellows.aws;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.bellows.aws.internal.Aws;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -3,7 +3,7 @@ package io.bellows.core;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.bellows.engine.Cloud;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

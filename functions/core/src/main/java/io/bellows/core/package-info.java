@@ -1,7 +1,4 @@
-/**
- * The control loop around the engine, and the ports through which it reaches a cloud. Start at {@link
- * io.bellows.core.Reconciler}.
- */
+/** The control loop around the engine. This package has the few types that all its parts share. */
 @NullMarked
 package io.bellows.core;
 

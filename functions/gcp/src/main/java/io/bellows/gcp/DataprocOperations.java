@@ -2,10 +2,9 @@ package io.bellows.gcp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Clusters;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.gcp.internal.Google;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
 import java.util.Map;
 import java.util.Optional;
 

@@ -2,9 +2,9 @@ package io.bellows.gcp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.BadInput;
-import io.bellows.core.internal.json.Json;
-import io.bellows.core.internal.json.Scalars;
-import io.bellows.policy.internal.Text;
+import io.bellows.core.json.Json;
+import io.bellows.core.json.Scalars;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;

@@ -6,7 +6,7 @@ import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Rule;
 import io.bellows.policy.Statistic;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

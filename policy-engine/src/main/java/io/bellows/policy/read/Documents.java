@@ -8,7 +8,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.bellows.policy.read;
 
 import io.bellows.policy.Coded;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 
 /** One thing that is wrong with a policy, where it is, and how to put it right. */
 public record Finding(Severity severity, String code, String file, int line, String field, String message, String fix) {

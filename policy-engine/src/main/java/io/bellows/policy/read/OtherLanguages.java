@@ -1,6 +1,6 @@
 package io.bellows.policy.read;
 
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

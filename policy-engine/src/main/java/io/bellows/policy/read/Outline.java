@@ -2,7 +2,7 @@ package io.bellows.policy.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

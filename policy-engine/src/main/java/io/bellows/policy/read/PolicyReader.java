@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.policy.Policy;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -12,7 +12,7 @@ import io.bellows.policy.Rule;
 import io.bellows.policy.Schedule;
 import io.bellows.policy.Shuffle;
 import io.bellows.policy.Statistic;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -12,7 +12,7 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Role;
 import io.bellows.policy.Rule;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import io.bellows.policy.Adjustment;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Rule;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package io.bellows.policy.read;
 
 import io.bellows.policy.Schedule;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

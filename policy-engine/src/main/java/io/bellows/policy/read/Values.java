@@ -2,7 +2,7 @@ package io.bellows.policy.read;
 
 import io.bellows.policy.Coded;
 import io.bellows.policy.Metric;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;

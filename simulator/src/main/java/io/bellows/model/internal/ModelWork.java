@@ -3,9 +3,9 @@ package io.bellows.model.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.bellows.core.Description;
-import io.bellows.core.internal.observing.Work;
-import io.bellows.core.internal.observing.WorkSource;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.sources.Readings;
+import io.bellows.core.sources.WorkSource;
 import io.bellows.engine.SparkApplication;
 import io.bellows.engine.YarnApplication;
 import io.bellows.engine.YarnNode;
@@ -14,7 +14,6 @@ import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Policy;
-import io.bellows.policy.read.Reading;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,11 +46,11 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
     }
 
     @Override
-    public Work read(Description cluster, Work known, Reading reading) {
+    public Readings read(Description cluster, Readings known, Look look) {
         model.advanceTo(clock.instant());
         List<YarnApplication> applications = applications(model);
-        Work yarn = Work.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
-        return reading.policy().readSpark() ? withSpark(yarn, reading) : yarn;
+        Readings yarn = Readings.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
+        return look.policy().readSpark() ? withSpark(yarn, look) : yarn;
     }
 
     /** The model's jobs and Spark applications, as YARN would list them. */
@@ -111,9 +110,9 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
                 .orElse(null);
     }
 
-    private Work withSpark(Work yarn, Reading reading) {
-        Duration keepFor = reading.policy().keepShuffleFor();
-        List<SparkView> spark = model.spark(reading.inDepth() ? keepFor : Duration.ZERO);
+    private Readings withSpark(Readings yarn, Look look) {
+        Duration keepFor = look.policy().keepShuffleFor();
+        List<SparkView> spark = model.spark(look.inDepth() ? keepFor : Duration.ZERO);
         List<YarnApplication> applications = requireNonNull(yarn.applications());
         Instant unread = oldest(applications.stream().filter(application -> !application.isSpark()));
         Iterator<Worker> workers =
@@ -121,14 +120,14 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
         List<YarnNode> nodes = new ArrayList<>();
         for (YarnNode node : requireNonNull(yarn.nodes())) {
             nodes.add(
-                    reading.inDepth()
+                    look.inDepth()
                             ? withUse(node, workers.next(), spark, keepFor, unread)
                             : node.withSpark(null, null, null, null, unread));
         }
         return yarn.withSpark(
                 nodes,
                 applications.stream()
-                        .map(application -> application.withSpark(null, application.isSpark() && reading.inDepth()))
+                        .map(application -> application.withSpark(null, application.isSpark() && look.inDepth()))
                         .toList(),
                 spark.stream().map(ModelWork::application).toList(),
                 Optional.empty(),

@@ -1,6 +1,6 @@
 package io.bellows.simulator.internal;
 
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;

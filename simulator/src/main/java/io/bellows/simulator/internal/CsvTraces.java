@@ -4,7 +4,7 @@ import io.bellows.core.BadInput;
 import io.bellows.model.Job;
 import io.bellows.model.Profile;
 import io.bellows.model.internal.SparkApp;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import com.github.luben.zstd.ZstdInputStream;
 import com.ning.compress.lzf.LZFInputStream;
 import io.bellows.core.BadInput;
 import io.bellows.model.internal.SparkApp;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.simulator.Trace;
 import java.io.BufferedInputStream;
 import java.io.IOException;

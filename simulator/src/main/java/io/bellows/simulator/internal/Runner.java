@@ -1,12 +1,12 @@
 package io.bellows.simulator.internal;
 
 import io.bellows.core.BadInput;
-import io.bellows.core.Catalogue;
-import io.bellows.core.Deployment;
 import io.bellows.core.Mode;
-import io.bellows.core.Reconciler;
-import io.bellows.core.Request;
-import io.bellows.core.internal.alerts.Audience;
+import io.bellows.core.alerts.Audience;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Reconciler;
+import io.bellows.core.reports.Request;
+import io.bellows.core.settings.Catalogue;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
 import io.bellows.model.ClusterModel;

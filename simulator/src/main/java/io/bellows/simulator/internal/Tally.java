@@ -1,9 +1,9 @@
 package io.bellows.simulator.internal;
 
-import io.bellows.core.Clusters;
 import io.bellows.core.Fault;
-import io.bellows.core.Log;
-import io.bellows.core.Report;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.reports.Log;
+import io.bellows.core.reports.Report;
 import io.bellows.engine.Reason;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

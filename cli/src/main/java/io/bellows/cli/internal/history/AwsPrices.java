@@ -1,8 +1,8 @@
 package io.bellows.cli.internal.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.aws.internal.Aws;
-import io.bellows.core.internal.json.Json;
+import io.bellows.aws.Aws;
+import io.bellows.core.json.Json;
 import io.bellows.policy.Market;
 import io.bellows.simulator.internal.assess.Usage;
 import java.time.Instant;

@@ -3,13 +3,13 @@ package io.bellows.cli.internal.history;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.failsafe.RateLimiter;
-import io.bellows.aws.internal.Aws;
+import io.bellows.aws.Aws;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.Description;
 import io.bellows.core.Fault;
-import io.bellows.core.Settings;
-import io.bellows.core.internal.settings.Drains;
-import io.bellows.core.internal.settings.Property;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Drains;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
 import io.bellows.engine.PoolBuilder;

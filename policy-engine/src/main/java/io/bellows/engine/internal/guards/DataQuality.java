@@ -10,7 +10,7 @@ import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;

@@ -12,7 +12,7 @@ import io.bellows.engine.internal.sizing.UnhelpfulGrowthDetector;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

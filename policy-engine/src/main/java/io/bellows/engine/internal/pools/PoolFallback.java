@@ -8,7 +8,7 @@ import io.bellows.engine.internal.DraftDecision;
 import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.engine.internal.guards.Guards;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

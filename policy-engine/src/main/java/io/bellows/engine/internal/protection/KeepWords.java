@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.YarnNode;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

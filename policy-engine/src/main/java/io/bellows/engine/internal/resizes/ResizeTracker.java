@@ -12,7 +12,7 @@ import io.bellows.engine.internal.WorkingMemory;
 import io.bellows.engine.internal.pools.FleetMarkets;
 import io.bellows.engine.internal.pools.PoolFallback;
 import io.bellows.policy.Policy;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

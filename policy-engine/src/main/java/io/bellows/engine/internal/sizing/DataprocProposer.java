@@ -8,7 +8,7 @@ import io.bellows.engine.internal.metrics.Resources;
 import io.bellows.engine.internal.pools.ManagedPool;
 import io.bellows.policy.DataprocAlgorithm;
 import io.bellows.policy.Metrics;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;

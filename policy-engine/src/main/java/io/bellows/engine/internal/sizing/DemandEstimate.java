@@ -7,7 +7,7 @@ import io.bellows.engine.internal.metrics.Resources;
 import io.bellows.engine.internal.pools.Plan;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Limits;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.util.Optional;
 
 /**

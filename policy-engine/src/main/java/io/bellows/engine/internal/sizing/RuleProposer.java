@@ -6,7 +6,7 @@ import io.bellows.engine.internal.metrics.Series;
 import io.bellows.policy.Adjustment;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Rule;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import io.bellows.engine.Reason;
 import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.guards.Guards;
 import io.bellows.engine.internal.metrics.Load;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -14,7 +14,7 @@ import io.bellows.engine.internal.pools.Plan;
 import io.bellows.engine.internal.resizes.ResizeTracker;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Rule;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

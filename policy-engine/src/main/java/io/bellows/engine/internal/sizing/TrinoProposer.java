@@ -5,7 +5,7 @@ import io.bellows.engine.internal.DecisionContext;
 import io.bellows.engine.internal.guards.DataQuality;
 import io.bellows.engine.internal.trino.TrinoLoad;
 import io.bellows.policy.Demand;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -2,12 +2,12 @@ package io.bellows.simulator.internal.assess;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.BadInput;
-import io.bellows.core.internal.json.Json;
+import io.bellows.core.json.Json;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
 import io.bellows.policy.Shuffle;
-import io.bellows.policy.internal.Text;
+import io.bellows.policy.Text;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.PolicyWriter;
 import io.bellows.simulator.Result;

@@ -1,6 +1,6 @@
 package io.bellows.simulator.internal.assess;
 
-import io.bellows.core.Description;
+import io.bellows.core.cloud.Description;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
 import io.bellows.policy.Market;

@@ -1,9 +1,0 @@
-package io.bellows.core;
-
-import java.util.Optional;
-
-/** Where policies are kept. */
-public interface PolicyFiles {
-    /** A file's content, cut off one byte past the largest policy. Throws {@link Fault}. */
-    Optional<byte[]> read(String fileName);
-}

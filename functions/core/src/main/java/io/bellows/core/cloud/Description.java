@@ -1,0 +1,96 @@
+package io.bellows.core.cloud;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.core.ClusterRef;
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Pool;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cloud says of a cluster.
+ *
+ * @param tags Bellows' own tags or labels only
+ * @param figures undated metrics that come with the description
+ * @param properties the YARN, Spark and HDFS settings that bear on scaling
+ * @param resourceManagers where the cloud says that YARN's REST API is
+ * @param machines by the host names that YARN may know them by
+ * @param hardware by pool
+ * @param notes what a decision should say of the reading, such as that an optional call failed
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@RecordBuilder
+public record Description(
+        @JsonProperty(required = true) ClusterRef ref,
+        String name,
+        Map<String, String> tags,
+        @JsonProperty(required = true) Cluster cluster,
+        List<Pool> pools,
+        Map<String, Double> figures,
+        Map<String, String> properties,
+        List<String> resourceManagers,
+        Map<String, Machine> machines,
+        Map<String, Hardware> hardware,
+        List<String> notes)
+        implements DescriptionBuilder.With {
+    public static final String POLICY_TAG = "bellows-policy";
+    public static final String MODE_TAG = "bellows-mode";
+
+    /**
+     * One virtual machine, and what it counts for in its pool.
+     *
+     * @param addresses its private IP address and then its full host name, as far as the cloud gives them
+     */
+    public record Machine(
+            String id,
+            String pool,
+            int units,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> addresses) {
+        public Machine {
+            addresses = List.copyOf(requireNonNullElse(addresses, List.of()));
+        }
+    }
+
+    /** What a pool's machines cost at most, and the disks that they really have. */
+    public record Hardware(@Nullable String bid, List<String> volumes) {}
+
+    public Description {
+        requireNonNull(ref);
+        requireNonNull(cluster);
+        name = requireNonNullElse(name, "");
+        tags = new TreeMap<>(tags);
+        tags.keySet().retainAll(Set.of(POLICY_TAG, MODE_TAG));
+        properties = new TreeMap<>(properties);
+        properties.keySet().retainAll(Property.ALL);
+        pools = List.copyOf(requireNonNullElse(pools, List.of()));
+        resourceManagers = List.copyOf(requireNonNullElse(resourceManagers, List.of()));
+        notes = List.copyOf(requireNonNullElse(notes, List.of()));
+    }
+
+    public static Description of(
+            ClusterRef ref, String name, Map<String, String> tags, Cluster cluster, List<Pool> pools) {
+        return new Description(
+                ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of(), List.of());
+    }
+
+    public String id() {
+        return cluster.id();
+    }
+
+    public Optional<String> policyName() {
+        return Optional.ofNullable(tags.get(POLICY_TAG)).map(String::strip);
+    }
+
+    public boolean pausedByTag() {
+        return tags.getOrDefault(MODE_TAG, "").strip().equalsIgnoreCase("paused");
+    }
+}

@@ -1,5 +1,0 @@
-/** Follows each cluster's conditions over time, and tells people when one begins and when it ends. */
-@NullMarked
-package io.bellows.core.internal.alerts;
-
-import org.jspecify.annotations.NullMarked;

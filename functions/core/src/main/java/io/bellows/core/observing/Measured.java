@@ -1,0 +1,73 @@
+package io.bellows.core.observing;
+
+import io.bellows.core.Fault;
+import io.bellows.core.cloud.MetricSource;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.state.FetchedMetrics;
+import io.bellows.engine.Point;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the monitoring service gave for a wish, or why it gave nothing.
+ *
+ * @param fetched what the next tick may use again
+ */
+public record Measured(
+        MetricSource.Wish wish,
+        Map<String, List<Point>> series,
+        @Nullable Fault fault,
+        @Nullable FetchedMetrics fetched) {
+    /** A wish, what was last fetched for its cluster, and whether that may stand in for the series that cannot be newer. */
+    public record Order(MetricSource.Wish wish, @Nullable FetchedMetrics fetched, boolean mayReuse) {
+        private Optional<FetchedMetrics> reused(Instant now) {
+            return Optional.ofNullable(fetched).filter(known -> mayReuse && known.stillAnswers(wish.queries(), now));
+        }
+
+        private MetricSource.Wish remainder(Instant now) {
+            return reused(now).isEmpty()
+                    ? wish
+                    : new MetricSource.Wish(
+                            wish.cluster(),
+                            wish.queries().stream()
+                                    .filter(query -> !FetchedMetrics.covers(query))
+                                    .toList());
+        }
+
+        private Measured answered(Map<String, List<Point>> answer, boolean keeps, Instant now) {
+            if (reused(now).isEmpty()) {
+                return new Measured(
+                        wish, answer, null, keeps ? FetchedMetrics.after(fetched, wish.queries(), answer, now) : null);
+            }
+            Map<String, List<Point>> all = new TreeMap<>(reused(now).get().series());
+            all.putAll(answer);
+            return new Measured(wish, all, null, fetched);
+        }
+    }
+
+    /** A failed read is missing data, not the end of the pass: bounds and schedules hold without metrics. */
+    public static List<Measured> of(Deployment deployment, List<Order> orders, Instant now) {
+        try {
+            List<Map<String, List<Point>>> answers = deployment
+                    .metrics()
+                    .read(orders.stream().map(order -> order.remainder(now)).toList(), now);
+            return IntStream.range(0, orders.size())
+                    .mapToObj(index -> orders.get(index)
+                            .answered(answers.get(index), deployment.clusters().rationed(), now))
+                    .toList();
+        } catch (Fault fault) {
+            // One policy's bad query has the whole call refused, and must not blind the other clusters in it.
+            boolean oneByOne = fault.kind() == Fault.Cause.REJECTED && orders.size() > 1;
+            return orders.stream()
+                    .map(order -> oneByOne
+                            ? of(deployment, List.of(order), now).get(0)
+                            : new Measured(order.wish(), Map.of(), fault, null))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.bellows.core.operator;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Drains;
+import io.bellows.core.cloud.EmrRelease;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Pool;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Shuffle;
+import io.bellows.policy.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Tells what a cluster's drain protects, and which lines would make it protect more. */
+final class DrainCheck {
+    private static final String NAME = "drain";
+    private static final Duration USUAL_DENY_LIST = Duration.ofHours(1);
+
+    private DrainCheck() {}
+
+    static List<Doctor.Check> of(Description cluster, Policy policy) {
+        Cluster.DrainWaitsFor waitsFor =
+                requireNonNullElse(cluster.cluster().drainWaitsFor(), Cluster.DrainWaitsFor.CONTAINERS);
+        if (policy.shuffle() == Shuffle.REMOTE
+                || cluster.pools().stream().anyMatch(pool -> pool.has(Pool.Trait.IMMEDIATE_REMOVAL))) {
+            return List.of(ok(
+                    "the workers that Bellows removes hold no shuffle data, so a drain need wait only for containers"));
+        }
+        if (waitsFor == Cluster.DrainWaitsFor.CONTAINERS) {
+            return List.of(unprotected(cluster, policy));
+        }
+        Doctor.Check protects = ok("a draining node waits for its containers and "
+                + (waitsFor == Cluster.DrainWaitsFor.SHUFFLE
+                        ? "its shuffle data"
+                        : "the applications that ran on it, which keeps their shuffle data"));
+        return Stream.concat(Stream.of(protects), denyList(cluster, policy).stream())
+                .toList();
+    }
+
+    private static Doctor.Check unprotected(Description cluster, Policy policy) {
+        String loss = "a draining node waits only for its containers, so its shuffle data is lost";
+        String lines = linesToAdd(cluster);
+        if (policy.readYarn()) {
+            return new Doctor.Check(
+                    NAME,
+                    Doctor.Status.OK,
+                    loss + "; Bellows spares the nodes that " + (policy.readSpark() ? "hold some" : "may hold some"),
+                    policy.readSpark() ? null : "To release nodes sooner, " + lines);
+        }
+        return policy.demand() != null && policy.allRules().isEmpty()
+                ? new Doctor.Check(
+                        NAME,
+                        Doctor.Status.OK,
+                        loss + "; demand therefore shrinks only when the cluster is quiet",
+                        "To release nodes sooner, " + lines)
+                : new Doctor.Check(
+                        NAME,
+                        Doctor.Status.WARNING,
+                        loss + ", and this policy's rules can shrink between two stages of a Spark or Hive job",
+                        "If the jobs keep no shuffle data on the workers, set 'shuffle: remote' in the policy. Otherwise "
+                                + lines);
+    }
+
+    private static String linesToAdd(Description cluster) {
+        EmrRelease release = EmrRelease.of(cluster.properties());
+        String policy = "set 'readSpark: true' in the policy";
+        if (release.atLeast(7, 4)) {
+            return policy + ", or add " + Drains.WAIT_FOR_SHUFFLE
+                    + "=true to yarn-site and spark.shuffle.service.removeShuffle=true to spark-defaults";
+        }
+        return release.atLeast(6, 8) || cluster.ref().cloud() == Cloud.DATAPROC
+                ? policy + ", or add " + Drains.WAIT_FOR_APPLICATIONS + "=true to yarn-site"
+                : policy + ", or move to a newer EMR release";
+    }
+
+    /** Once EMR's Spark stops avoiding a draining node it gives it tasks again, which die when the drain times out. */
+    private static Optional<Doctor.Check> denyList(Description cluster, Policy policy) {
+        Duration drain = requireNonNullElse(
+                policy.gracefulDecommissionTimeout(), policy.demand() == null ? USUAL_DENY_LIST : Policy.LONGEST_DRAIN);
+        Duration avoided = Text.parseDuration(cluster.properties().getOrDefault(Drains.DENY_LIST_TIMEOUT, ""))
+                .orElse(USUAL_DENY_LIST);
+        return cluster.ref().cloud() != Cloud.EMR || avoided.compareTo(drain) >= 0
+                ? Optional.empty()
+                : Optional.of(new Doctor.Check(
+                        NAME,
+                        Doctor.Status.WARNING,
+                        "Spark avoids a draining node for " + Text.duration(avoided) + ", but a drain may last "
+                                + Text.duration(drain),
+                        "Add " + Drains.DENY_LIST_TIMEOUT + "=" + drain.toSeconds()
+                                + "s to spark-defaults, or set the policy's gracefulDecommissionTimeout to match"));
+    }
+
+    private static Doctor.Check ok(String message) {
+        return new Doctor.Check(NAME, Doctor.Status.OK, message, null);
+    }
+}

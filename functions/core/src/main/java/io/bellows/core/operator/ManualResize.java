@@ -1,0 +1,185 @@
+package io.bellows.core.operator;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.bellows.core.BadInput;
+import io.bellows.core.Fault;
+import io.bellows.core.Mode;
+import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.History;
+import io.bellows.core.state.State;
+import io.bellows.engine.Action;
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Decision;
+import io.bellows.engine.DecisionBuilder;
+import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
+import io.bellows.policy.Role;
+import io.bellows.policy.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** An operator's own resize of one pool. It ignores mode, tags and policy, but keeps the floors and always drains. */
+public final class ManualResize {
+    /** How long automatic scaling leaves the result alone. */
+    private static final Duration RESPITE = Duration.ofMinutes(30);
+
+    private final Deployment deployment;
+    private final Description cluster;
+    private final Pool pool;
+    private final int target;
+    private final Duration drainTimeout;
+
+    ManualResize(Deployment deployment, Description cluster, String poolId, int target, Duration timeout) {
+        Cluster condition = cluster.cluster();
+        if (condition.state() != Cluster.State.RUNNING) {
+            String why =
+                    requireNonNullElse(condition.detail(), condition.state().code());
+            throw new Fault(Fault.Cause.REJECTED, cluster.ref() + " takes no resize now: " + why);
+        }
+        this.deployment = deployment;
+        this.cluster = cluster;
+        this.pool = resizable(cluster, poolId);
+        this.target = target;
+        this.drainTimeout = pool.has(Pool.Trait.IMMEDIATE_REMOVAL) ? Duration.ZERO : timeout;
+        int floor = requireNonNullElse(pool.floor(), 0);
+        if (target < Math.min(floor, pool.requested())) {
+            throw new BadInput(
+                    poolId + " cannot go below " + floor + ", the least that HDFS replication and the cloud allow");
+        }
+    }
+
+    private static Pool resizable(Description cluster, String poolId) {
+        String workers = cluster.pools().stream()
+                .filter(pool -> pool.role() != Role.MASTER)
+                .map(Pool::id)
+                .collect(joining(", "));
+        Pool pool = cluster.pools().stream()
+                .filter(candidate -> candidate.id().equals(poolId))
+                .findFirst()
+                .orElseThrow(() -> new BadInput(
+                        cluster.ref() + " has no pool " + Text.quote(poolId) + "; its pools are " + workers));
+        if (pool.role() == Role.MASTER) {
+            throw new BadInput(poolId + " is never resized: it is the master");
+        }
+        if (pool.has(Pool.Trait.FIXED)) {
+            throw new BadInput(poolId + " is never resized: it holds shuffle data under Enhanced Flexibility Mode");
+        }
+        return pool;
+    }
+
+    /** The pool as it is before the resize. */
+    public Pool pool() {
+        return pool;
+    }
+
+    public boolean drains() {
+        return target < Math.max(pool.requested(), pool.running());
+    }
+
+    /** How long running work gets, if any node is to leave and the cloud takes a timeout for it. */
+    public Optional<Duration> drain() {
+        return drains() && !pool.has(Pool.Trait.UNTIMED_DRAIN) ? Optional.of(drainTimeout) : Optional.empty();
+    }
+
+    /** What the operator should know beforehand. */
+    public List<String> caveats() {
+        List<String> caveats = new ArrayList<>();
+        rival().ifPresent(name -> caveats.add(name + " scales this cluster, and may undo the resize"));
+        pool.drainCaveat().filter(unused -> drains()).ifPresent(caveats::add);
+        if (drains() && cluster.properties().containsKey(Property.RUNS_TRINO)) {
+            caveats.add(
+                    "This does not drain Trino, so it can kill running queries. Lower the policy's max to have Bellows drain the workers");
+        }
+        if (drains() && pool.role() == Role.CORE && !pool.floorIsStated()) {
+            caveats.add(
+                    "EMR does not report HDFS's replication factor, so the floor of " + pool.floor()
+                            + " is estimated from the present size. A cluster that began with 4 core nodes needs 2, and with 10, 3");
+        }
+        List<Pool> after = cluster.pools().stream()
+                .map(each -> each.equals(pool) ? pool.withRequested(target).withRunning(target) : each)
+                .toList();
+        BoundsWarning.of(deployment, cluster, after).ifPresent(caveats::add);
+        return caveats;
+    }
+
+    private Optional<String> rival() {
+        try {
+            return ClusterFacts.rival(cluster, deployment.clusters());
+        } catch (Fault unanswered) {
+            // A warning is no reason to ask an operator for one more permission.
+            return Optional.empty();
+        }
+    }
+
+    /**
+     * Makes the call, or throws a {@link Fault}. Returns what becomes of automatic scaling, if the cluster has opted
+     * in.
+     */
+    public Optional<String> send() {
+        return send("");
+    }
+
+    /** The same, with words for the history on who did it and why. */
+    public Optional<String> send(String signature) {
+        Clusters.Order order = new Clusters.Order(
+                UUID.randomUUID().toString(), false, Map.of(pool.id(), target), drainTimeout, Map.of(), null);
+        Clusters.Receipt receipt = deployment.clusters().resize(cluster, order);
+        Fault fault = receipt.fault();
+        if (fault != null) {
+            throw receipt.status() == Clusters.Receipt.Status.UNKNOWN
+                    ? new Fault(fault.kind(), fault.getMessage() + "; the resize may still have been accepted")
+                    : fault;
+        }
+        return cluster.policyName().map(unused -> recordAndPause(signature));
+    }
+
+    private Decision decision(String signature) {
+        return DecisionBuilder.builder()
+                .time(deployment.now())
+                .cluster(cluster.id())
+                .action(target > pool.requested() ? Action.SCALE_OUT : Action.SCALE_IN)
+                .reason(Reason.MANUAL_RESIZE)
+                .targets(Map.of(pool.id(), target))
+                .gracefulDecommissionTimeoutSeconds(
+                        drain().map(Duration::toSeconds).orElse(null))
+                .explanation("an operator resized " + pool.id() + signature + "; " + pool.requested() + " → " + target)
+                .build();
+    }
+
+    private String recordAndPause(String signature) {
+        if (ClusterRecords.whyNotShared(deployment).isPresent()) {
+            return Settings.STATE + " is not set, or names no folder that exists, so the autoscaler was not paused."
+                    + " It will hold scale-in for a while, but may grow the cluster.";
+        }
+        try {
+            ClusterRecords records = new ClusterRecords(deployment);
+            Instant until = deployment.now().plus(RESPITE);
+            Optional<State.Pause> longer = records.state(cluster.id()).pauseAt(until);
+            if (longer.isEmpty()) {
+                records.pause(
+                        cluster.id(),
+                        new State.Pause(until, "an operator resized the cluster" + signature),
+                        deployment.now());
+            }
+            records.append(
+                    new History.Entry(decision(signature), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));
+            return "Bellows is paused until " + longer.map(State.Pause::until).orElse(until)
+                    + "; 'bellows resume' ends that sooner.";
+        } catch (Fault fault) {
+            return "The autoscaler could not be paused: " + fault.getMessage();
+        }
+    }
+}

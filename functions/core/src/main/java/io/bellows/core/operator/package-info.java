@@ -1,0 +1,5 @@
+/** What the operator's commands do. */
+@NullMarked
+package io.bellows.core.operator;
+
+import org.jspecify.annotations.NullMarked;

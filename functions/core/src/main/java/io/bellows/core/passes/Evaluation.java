@@ -1,0 +1,21 @@
+package io.bellows.core.passes;
+
+import io.bellows.core.Fault;
+import io.bellows.core.state.State;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Outcome;
+import io.bellows.engine.Snapshot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was seen of a cluster, and what the engine made of it.
+ *
+ * @param state the cluster's state with what this look has taught. Its memory is still that from before the decision
+ * @param fault why the cloud's metrics are missing, if they are
+ */
+public record Evaluation(
+        Snapshot snapshot, State state, @Nullable Fault fault, Outcome outcome) {
+    public Decision decision() {
+        return outcome.decision();
+    }
+}

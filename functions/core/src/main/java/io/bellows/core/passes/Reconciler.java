@@ -1,0 +1,157 @@
+package io.bellows.core.passes;
+
+import static java.util.stream.Collectors.joining;
+
+import io.bellows.core.ClusterRef;
+import io.bellows.core.Concurrently;
+import io.bellows.core.Fault;
+import io.bellows.core.Mode;
+import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.reports.Report;
+import io.bellows.core.reports.Reports;
+import io.bellows.core.reports.Request;
+import io.bellows.core.settings.Settings;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Reason;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at one cluster when asked, and logs what came of it. The work itself is a {@link Pass}. */
+public final class Reconciler {
+    private static final int ATTEMPTS_TO_KEEP_POINTS = 3;
+
+    private final Deployment deployment;
+    private final ClusterRecords records;
+
+    /** Whether each pass will know of all those before it. */
+    private final boolean remembers;
+
+    public Reconciler(Deployment deployment) {
+        this(deployment, deployment.store().isPresent());
+    }
+
+    private Reconciler(Deployment deployment, boolean remembers) {
+        this.deployment = deployment;
+        this.records = new ClusterRecords(deployment);
+        this.remembers = remembers;
+    }
+
+    /** For a simulation, where every pass is made by this one reconciler. It may then resize without a store. */
+    public static Reconciler alone(Deployment deployment) {
+        return new Reconciler(deployment, true);
+    }
+
+    /** A failure becomes part of the report, so that one cluster never stops another. */
+    public Report pass(Request request) {
+        Report report = attempt(request);
+        // A pass that loses a race is normally done, but published points exist nowhere else.
+        int attempts = request.published().isEmpty() ? 1 : ATTEMPTS_TO_KEEP_POINTS;
+        while (--attempts > 0 && report.decision().reason() == Reason.CONCURRENT_PASS) {
+            report = attempt(request);
+        }
+        deployment.log().decision(report);
+        return report;
+    }
+
+    /** What a pass that never reaches the engine must still see to. */
+    private Report tidied(Request request, Optional<Description> found, Report report) {
+        try {
+            if (!request.dryRun() && (report.fault() == null || report.fault().kind() != Fault.Cause.STATE)) {
+                found.ifPresent(cluster -> new WorkerDrains(deployment).recallAll(records, cluster));
+                if (report.fault() == null) {
+                    records.retire(report);
+                }
+            }
+        } catch (Fault fault) {
+            deployment.log().failure(fault);
+        }
+        return report;
+    }
+
+    /** A pass over each cluster, several at a time. */
+    public List<Report> sweep(List<ClusterRef> clusters, String trigger) {
+        return Concurrently.map(clusters, ref -> pass(Request.look(ref, trigger)));
+    }
+
+    private Report attempt(Request request) {
+        Optional<Description> found = Optional.empty();
+        try {
+            found = deployment.clusters().describe(request.cluster());
+            if (found.isEmpty()) {
+                return tidied(
+                        request,
+                        found,
+                        hold(request, Reason.CLUSTER_GONE, "the cluster does not exist, or has ended", null));
+            }
+            if (found.get().policyName().isEmpty() && request.policy() == null) {
+                Decision hold = Decision.hold(
+                        deployment.now(),
+                        found.get().id(),
+                        Reason.NOT_OPTED_IN,
+                        "the cluster has no bellows-policy tag or label");
+                return tidied(request, found, Reports.undecided(request, modeOf(request), null, hold, null));
+            }
+            Mode mode = request.dryRun() ? Mode.DRY_RUN : ClusterFacts.mode(found.get(), deployment.mode());
+            if (mode == Mode.LIVE && !remembers) {
+                throw new Fault(
+                        Fault.Cause.STATE, Settings.STATE + " must be set in live mode, for cooldowns and leases");
+            }
+            if (request.warm() != null && !request.dryRun()) {
+                Warming.store(deployment, found.get(), request.warm());
+            }
+            Report report = new Pass(deployment, records, request, found.get(), mode)
+                    .run()
+                    .orElseGet(() -> lostRace(request));
+            return report.decision().reason() == Reason.POLICY_INVALID ? tidied(request, found, report) : report;
+        } catch (Fault fault) {
+            // A passing fault is no reason to give up a drain that took minutes.
+            return Reports.mayPass(fault)
+                    ? failed(request, found, fault)
+                    : tidied(request, found, failed(request, found, fault));
+        } catch (RuntimeException bug) {
+            return failed(request, found, internal(bug));
+        }
+    }
+
+    /** State is filed under the cluster's id. On EMR that is its name too, so even a failed description is stored. */
+    private Report failed(Request request, Optional<Description> found, Fault fault) {
+        String id = found.map(Description::id).orElse(request.cluster().name());
+        Mode mode = request.dryRun()
+                ? Mode.DRY_RUN
+                : found.map(cluster -> ClusterFacts.mode(cluster, deployment.mode()))
+                        .orElse(deployment.mode());
+        Report report = Reports.failed(
+                request, mode, found.flatMap(Description::policyName).orElse(null), fault, id, deployment.now());
+        if (!request.dryRun() && fault.kind() != Fault.Cause.STATE) {
+            records.recordFailure(id, found.isPresent(), report);
+        }
+        return report;
+    }
+
+    private static Fault internal(RuntimeException bug) {
+        Stream<String> frames = Arrays.stream(bug.getStackTrace()).limit(3).map(frame -> " < " + frame);
+        return new Fault(Fault.Cause.INTERNAL, "the pass failed unexpectedly: " + bug + frames.collect(joining()));
+    }
+
+    private Report lostRace(Request request) {
+        Fault unsaved = request.published().isEmpty()
+                ? null
+                : new Fault(Fault.Cause.UNAVAILABLE, "the published points could not be saved");
+        return hold(request, Reason.CONCURRENT_PASS, "another pass decided for this cluster at the same time", unsaved);
+    }
+
+    private Report hold(Request request, Reason reason, String explanation, @Nullable Fault fault) {
+        Decision hold = Decision.hold(deployment.now(), request.cluster().name(), reason, explanation);
+        return Reports.undecided(request, modeOf(request), null, hold, fault);
+    }
+
+    /** Before the cluster's tags are known. */
+    private Mode modeOf(Request request) {
+        return request.dryRun() ? Mode.DRY_RUN : deployment.mode();
+    }
+}

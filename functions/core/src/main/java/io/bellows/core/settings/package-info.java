@@ -1,0 +1,5 @@
+/** A deployment's settings, secrets and policies. */
+@NullMarked
+package io.bellows.core.settings;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package io.bellows.core.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.engine.InFlight;
+import io.bellows.engine.Memory;
+import io.bellows.engine.Point;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Text;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is stored for one cluster.
+ *
+ * @param call the call made for the memory's intent
+ * @param kept points that no monitoring service holds: published to Bellows, or read from YARN
+ * @param seen the last description, which lets a tick pass over a quiet cluster without asking the cloud
+ * @param last the newest entry of the history
+ * @param passedAt when a pass last ran, to within a few minutes
+ */
+@RecordBuilder
+public record State(
+        @JsonProperty(required = true) Memory memory,
+        @Nullable Call call,
+        @Nullable Pause pause,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<Point>> kept,
+        @Nullable Seen seen,
+        History.@Nullable Entry last,
+        Learnt learnt,
+        @Nullable Instant passedAt,
+        Watch watch)
+        implements StateBuilder.With {
+    public static final State BLANK =
+            new State(Memory.empty(), null, null, Map.of(), null, null, Learnt.NOTHING, null, Watch.NOTHING);
+
+    /** A quiet cluster's state is written this often, only to show that passes still run. */
+    private static final Duration SIGN_OF_LIFE = Duration.ofMinutes(3);
+
+    /** With a tick each minute, this long without a pass means that something has stopped. */
+    private static final Duration OVERDUE = Duration.ofMinutes(10);
+
+    /** An intent's id, and the cloud's operation for it. */
+    public record Call(String id, @Nullable String operation) {}
+
+    /** An operator's hold. */
+    public record Pause(Instant until, String why) {
+        public Pause {
+            requireNonNull(until);
+            requireNonNull(why);
+        }
+    }
+
+    /** A description, and when it was read. */
+    public record Seen(Description description, Instant at, boolean rivalChecked) {
+        public Seen {
+            requireNonNull(description);
+            requireNonNull(at);
+        }
+    }
+
+    public State {
+        requireNonNull(memory);
+        learnt = requireNonNullElse(learnt, Learnt.NOTHING);
+        watch = requireNonNullElse(watch, Watch.NOTHING);
+    }
+
+    public State remembering(Memory newMemory, @Nullable Call newCall) {
+        return withMemory(newMemory).withCall(newMemory.inFlight().isPresent() ? newCall : null);
+    }
+
+    State after(History.Entry entry) {
+        return withLast(entry).withPassedAt(entry.decision().time());
+    }
+
+    State passed(Instant now) {
+        return passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE)) ? this : withPassedAt(now);
+    }
+
+    /** Says how long it has been, if passes have stopped coming. */
+    public Optional<String> silence(Instant now) {
+        return Optional.ofNullable(passedAt)
+                .filter(time -> now.isAfter(time.plus(OVERDUE)))
+                .map(time ->
+                        "Last pass " + Text.duration(Duration.between(time, now).truncatedTo(ChronoUnit.MINUTES))
+                                + " ago, so the cluster is not being scaled");
+    }
+
+    public Clusters.Interest interest(Policy policy) {
+        Map<String, Integer> targets = memory.inFlight().map(InFlight::targets).orElse(Map.of());
+        return new Clusters.Interest(policy.readsCluster(), call == null ? null : call.operation(), targets);
+    }
+
+    /** The cloud's words, if the last thing that happened is that it refused a resize. */
+    public Optional<String> refusal() {
+        return Optional.ofNullable(last)
+                .filter(entry -> entry.outcome() == Clusters.Receipt.Status.REJECTED)
+                .map(History.Entry::error);
+    }
+
+    public boolean knowsOfRival() {
+        return seen != null && seen.description().cluster().nativeAutoscaler() != null;
+    }
+
+    public Optional<Pause> pauseAt(Instant now) {
+        return Optional.ofNullable(pause).filter(hold -> now.isBefore(hold.until()));
+    }
+}

@@ -1,0 +1,93 @@
+package io.bellows.core.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.bellows.core.Release;
+import io.bellows.core.passes.WorkerDrains;
+import io.bellows.engine.internal.Checks;
+import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.internal.pools.WarmFloor;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What passes keep about a cluster beside the engine's memory.
+ *
+ * @param name the cluster's name at the last pass, for announcements
+ * @param release the version of Bellows that made the last pass
+ * @param since when the first pass was made
+ * @param blindSeconds how long the cluster has been blind since then, without an episode that is still open
+ * @param episodes the conditions that hold, or whose end is still to be announced, by their codes
+ * @param floors the warm floors that have not expired
+ * @param drained the Trino workers that may have been asked to drain, by the cloud's ids
+ */
+@JsonInclude(JsonInclude.Include.NON_DEFAULT)
+@RecordBuilder
+public record Watch(
+        String name,
+        @Nullable String release,
+        @Nullable Instant since,
+        long blindSeconds,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Episode> episodes,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WarmFloor> floors,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, WorkerDrains.Asked> drained)
+        implements WatchBuilder.With {
+    public static final Watch NOTHING = new Watch("", null, null, 0, Map.of(), List.of(), Map.of());
+    private static final int MOST_FLOORS = 20;
+
+    public Watch {
+        floors = Checks.list(floors);
+        name = requireNonNullElse(name, "");
+    }
+
+    /** The conditions that held at the last pass. */
+    public List<String> conditions() {
+        return episodes.keySet().stream()
+                .filter(code -> requireNonNull(episodes.get(code)).endedAt() == null)
+                .toList();
+    }
+
+    /** Several pipelines may each have asked for a floor, and the highest counts. */
+    public Optional<WarmFloor> floorAt(Instant now) {
+        return floors.stream()
+                .filter(floor -> now.isBefore(floor.until()))
+                .max(Comparator.comparingInt(WarmFloor::min).thenComparing(WarmFloor::until));
+    }
+
+    /** A floor of zero ends them all. */
+    public Watch warmed(WarmFloor added, Instant now) {
+        Stream<WarmFloor> others = floors.stream()
+                .filter(floor -> now.isBefore(floor.until())
+                        && (floor.min() > added.min() || floor.until().isAfter(added.until())))
+                .limit(MOST_FLOORS);
+        return withFloors(
+                added.min() == 0
+                        ? List.of()
+                        : Stream.concat(Stream.of(added), others).toList());
+    }
+
+    public Watch following(Map<String, Episode> next, Instant now) {
+        Episode blind = episodes.get(Trouble.BLIND.code());
+        long ended = blind == null || next.containsKey(Trouble.BLIND.code())
+                ? 0
+                : blind.length(now).toSeconds();
+        return new Watch(
+                name, Release.VERSION, requireNonNullElse(since, now), blindSeconds + ended, next, floors, drained);
+    }
+
+    public Duration blindFor(Instant now) {
+        return Optional.ofNullable(episodes.get(Trouble.BLIND.code()))
+                .map(open -> open.length(now))
+                .orElse(Duration.ZERO)
+                .plusSeconds(blindSeconds);
+    }
+}

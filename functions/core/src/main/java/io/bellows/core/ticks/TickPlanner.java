@@ -1,0 +1,199 @@
+package io.bellows.core.ticks;
+
+import io.bellows.core.ClusterRef;
+import io.bellows.core.Concurrently;
+import io.bellows.core.Fault;
+import io.bellows.core.Mode;
+import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
+import io.bellows.core.observing.Measured;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Evaluation;
+import io.bellows.core.passes.Evaluator;
+import io.bellows.core.reports.Report;
+import io.bellows.core.reports.Reports;
+import io.bellows.core.reports.Request;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.Learnt;
+import io.bellows.core.state.State;
+import io.bellows.core.store.Repository;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Query;
+import io.bellows.engine.Reason;
+import io.bellows.policy.Policy;
+import io.bellows.policy.read.Reading;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Judges a batch of clusters on fresh metrics and their remembered descriptions, with no call to the cluster's own API.
+ */
+final class TickPlanner {
+
+    private static final Set<Reason> SOON_MENDED =
+            Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.NO_MANAGED_POOLS, Reason.NATIVE_AUTOSCALER);
+
+    /** How much a cluster needs a full pass, most first. */
+    enum Need {
+        /** It may need a resize. */
+        URGENT,
+        /** Its description is missing or old. */
+        DUE,
+        NONE
+    }
+
+    /** What was found. {@code settle} stores it and gives its report, for a cluster that gets no full pass. */
+    record Glance(ClusterRef ref, Instant seenAt, Need need, Supplier<Optional<Report>> settle) {}
+
+    private record Known(Repository.Held<State> held, State.Seen seen, Policy policy) {
+        Measured.Order order() {
+            Learnt learnt = held.value().learnt();
+            Description cluster = learnt.withKnownMachines(seen.description());
+            return new Measured.Order(new MetricSource.Wish(cluster, Query.allFor(policy)), learnt.fetched(), true);
+        }
+    }
+
+    private final Deployment deployment;
+    private final ClusterRecords records;
+
+    private final ReadSchedule schedule;
+    private final Instant now;
+    private final List<Known> known = new ArrayList<>();
+    private final List<Glance> glances = new ArrayList<>();
+
+    private TickPlanner(Deployment deployment, ClusterRecords records, ReadSchedule schedule) {
+        this.deployment = deployment;
+        this.records = records;
+        this.schedule = schedule;
+
+        now = deployment.now();
+    }
+
+    /**
+     * The neediest come first, and among them whoever has gone longest without a read, so throttling starves no one.
+     */
+    static List<Glance> of(
+            List<ClusterRef> batch, Deployment deployment, ClusterRecords records, ReadSchedule schedule) {
+        TickPlanner planner = new TickPlanner(deployment, records, schedule);
+        batch.forEach(planner::recall);
+        try {
+            planner.judgeKnown();
+        } catch (Fault unreadable) {
+            // A full pass will meet the same trouble, and report it for each cluster.
+            planner.known.forEach(one -> planner.glances.add(
+                    new Glance(one.seen().description().ref(), one.seen().at(), Need.DUE, Optional::empty)));
+        }
+        planner.glances.sort(Comparator.comparing(Glance::need).thenComparing(Glance::seenAt));
+        return planner.glances;
+    }
+
+    private void recall(ClusterRef ref) {
+        State.Seen seen = null;
+        try {
+            Repository.Held<State> held = records.states.load(ref.name());
+            seen = held.value().seen();
+            boolean drainsWorkers = held.value().watch().drained().values().stream()
+                    .anyMatch(worker -> now.isBefore(worker.at().plus(Duration.ofMinutes(15))));
+            if (seen == null || drainsWorkers) {
+                // A resize leaves no description, and its cluster is the likeliest to need another.
+                Need need = held.value().memory().inFlight().isPresent() || drainsWorkers ? Need.URGENT : Need.DUE;
+                glances.add(new Glance(ref, Instant.EPOCH, need, Optional::empty));
+                return;
+            }
+            Optional<Policy> policy = seen.description()
+                    .policyName()
+                    .map(deployment.policies()::reading)
+                    .map(Reading::orElseThrow);
+            if (policy.isPresent() && !seen.description().pools().isEmpty()) {
+                known.add(new Known(held, seen, policy.get()));
+            } else {
+                glances.add(new Glance(ref, seen.at(), need(seen, policy.isPresent()), Optional::empty));
+            }
+        } catch (Fault fault) {
+            String policy =
+                    seen == null ? null : seen.description().policyName().orElse(null);
+            Report failed = Reports.failed(
+                    Request.look(ref, Evaluator.TICK), deployment.mode(), policy, fault, ref.name(), now);
+            glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> {
+                records.recordFailure(ref.name(), false, failed);
+                return Optional.of(failed);
+            }));
+        }
+    }
+
+    private void judgeKnown() {
+        List<Measured> measured =
+                Measured.of(deployment, known.stream().map(Known::order).toList(), now);
+        Evaluator evaluator = new Evaluator(deployment);
+        List<Integer> indexes = IntStream.range(0, known.size()).boxed().toList();
+        Function<Integer, Glance> judge = index -> judgeSafely(evaluator, known.get(index), measured.get(index));
+        // In turn, a batch of ResourceManagers that do not answer would take longer than the function may run.
+        glances.addAll(
+                known.stream().anyMatch(one -> one.policy().readsCluster())
+                        ? Concurrently.map(indexes, judge)
+                        : indexes.stream().map(judge).toList());
+    }
+
+    private Glance judgeSafely(Evaluator evaluator, Known one, Measured measured) {
+        try {
+            return judge(evaluator, one, measured);
+        } catch (RuntimeException bug) {
+            // A full pass will meet the same trouble and report it, without stopping the rest of the batch.
+            return new Glance(one.seen().description().ref(), now, Need.DUE, Optional::empty);
+        }
+    }
+
+    private Glance judge(Evaluator evaluator, Known one, Measured measured) {
+        State.Seen seen = one.seen();
+        Description cluster = seen.description();
+        State state = one.held().value();
+        Request request = Request.look(cluster.ref(), Evaluator.TICK);
+        Evaluation evaluation = evaluator.evaluate(measured, one.policy(), state, request, now);
+        Decision decision = evaluation.decision();
+        Mode mode = ClusterFacts.mode(cluster, deployment.mode());
+        Report report = Reports.decided(request, mode, cluster, evaluation, state.memory());
+
+        if (mode == Mode.LIVE
+                && !evaluation.outcome().memory().drainingWorkers().isEmpty()) {
+            return new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty);
+        }
+        if (decision.acts() && mode == Mode.LIVE) {
+            // A resize that was refused a moment ago will be refused again. The quota is better spent on others.
+            return state.refusal()
+                    .map(error -> Reports.refusedBefore(report, error, schedule.nextRead(seen, true)))
+                    .map(refused -> new Glance(cluster.ref(), seen.at(), need(seen, true), () -> {
+                        records.followConditions(one.held(), refused);
+                        return Optional.of(refused);
+                    }))
+                    .orElseGet(() -> new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty));
+        }
+        // A shadow's wish to act must say whether a rival is attached.
+        Need need = decision.acts() && !seen.rivalChecked() ? Need.URGENT : need(seen, watched(cluster, decision));
+        State next = evaluation.state().remembering(evaluation.outcome().memoryWithoutCall(), state.call());
+        return new Glance(
+                cluster.ref(),
+                seen.at(),
+                need,
+                () -> records.conclude(one.held(), next, report) ? Optional.of(report) : Optional.empty());
+    }
+
+    private static boolean watched(Description cluster, Decision decision) {
+        return decision.acts()
+                || SOON_MENDED.contains(decision.reason())
+                || cluster.pausedByTag()
+                || cluster.pools().stream().anyMatch(pool -> pool.booting() || pool.draining());
+    }
+
+    private Need need(State.Seen seen, boolean watched) {
+        return now.isBefore(schedule.nextRead(seen, watched)) ? Need.NONE : Need.DUE;
+    }
+}
