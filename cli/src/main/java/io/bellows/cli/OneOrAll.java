@@ -36,9 +36,8 @@ final class OneOrAll {
     /** Sets or ends the pause of all clusters. One deployment that fails does not stop the others. */
     int pauseAll(Console console, State.@Nullable Pause pause, boolean json) throws IOException {
         List<Site> chosen = sites.all(console);
-        List<ClusterRecords> records = chosen.stream()
-                .map(site -> ClusterRecords.shared(site.deployment()))
-                .toList();
+        List<ClusterRecords> records =
+                chosen.stream().map(site -> site.deployment().sharedRecords()).toList();
         List<String> done = new ArrayList<>();
         for (int index = 0; index < chosen.size(); index++) {
             try {

@@ -8,7 +8,6 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.operator.Doctor;
 import io.bellows.core.passes.Deployment;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.State;
 import io.bellows.policy.Text;
 import java.time.Duration;
@@ -32,7 +31,7 @@ record Readiness(boolean ready, long watchedSeconds, long blindSeconds, List<Str
             return deployment
                     .clusters()
                     .describe(ref)
-                    .map(cluster -> new ClusterRecords(deployment).state(cluster.id()))
+                    .map(cluster -> deployment.records().state(cluster.id()))
                     .filter(state -> state.watch().since() != null
                             && state.last() != null
                             && (state.last().mode() != Mode.LIVE || state.knowsOfRival()))

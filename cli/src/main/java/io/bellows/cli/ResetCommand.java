@@ -1,7 +1,6 @@
 package io.bellows.cli;
 
 import io.bellows.core.json.Json;
-import io.bellows.core.state.ClusterRecords;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -17,7 +16,8 @@ final class ResetCommand extends ClusterCommand {
     @Override
     int runOnCluster(Console console) {
         String signature = who.author(console).signature();
-        ClusterRecords.shared(console.deployment(cluster().cloud()))
+        console.deployment(cluster().cloud())
+                .sharedRecords()
                 .reset(operator(console).find(cluster()).id(), signature, console.now());
         if (json) {
             console.printJson(Json.object().put("cluster", cluster().toString()).put("reset", true));

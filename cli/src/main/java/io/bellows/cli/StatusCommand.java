@@ -8,7 +8,6 @@ import io.bellows.core.operator.ClusterStatus;
 import io.bellows.core.operator.Operator;
 import io.bellows.core.operator.StatusReader;
 import io.bellows.core.passes.Deployment;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.engine.Decision;
 import java.io.IOException;
 import java.util.List;
@@ -58,7 +57,8 @@ final class StatusCommand extends Subcommand {
     }
 
     private static void warnIfStateless(Console console, String site, Deployment deployment) {
-        ClusterRecords.whyNotShared(deployment)
+        deployment
+                .whyNotShared()
                 .ifPresent(why -> console.warn(
                         "The pauses, conditions and decisions of " + site + " are not known: " + why + "."));
     }

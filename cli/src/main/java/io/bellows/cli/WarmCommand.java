@@ -12,7 +12,6 @@ import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Reconciler;
 import io.bellows.core.passes.Warming;
 import io.bellows.core.reports.Request;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
@@ -56,7 +55,7 @@ final class WarmCommand extends ClusterCommand {
     int runOnCluster(Console console) {
         WarmFloor floor = Warming.floor(min, length, who.author(console), console.now());
         Deployment deployment = console.deployment(cluster().cloud());
-        ClusterRecords.shared(deployment);
+        deployment.sharedRecords();
         ClusterStatus status = new Operator(deployment).status(cluster());
         if (status.cluster().policyName().isEmpty()) {
             throw new BadInput(

@@ -21,7 +21,6 @@ import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.json.Json;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Reconciler;
-import io.bellows.core.passes.WorkSources;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Secrets;
@@ -76,15 +75,14 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
                         settings.policies("s3", bucket -> new S3Policies(aws, bucket)),
                         clock,
                         record -> log.accept(HealthMetrics.embed(record, name, clock.instant())))
-                .with(
-                        WorkSources.of(settings, ClusterHttp.Credentials.NONE, secrets),
-                        Audience.of(
-                                settings,
-                                secrets,
-                                settings.get(ACCOUNT).orElse(Audience.NONE.account()),
-                                settings.get(ChatTopic.SETTING).stream()
-                                        .<Announcement.Channel>map(arn -> new ChatTopic(aws, arn))
-                                        .toList()));
+                .reading(settings, ClusterHttp.Credentials.NONE, secrets)
+                .withAudience(Audience.of(
+                        settings,
+                        secrets,
+                        settings.get(ACCOUNT).orElse(Audience.NONE.account()),
+                        settings.get(ChatTopic.SETTING).stream()
+                                .<Announcement.Channel>map(arn -> new ChatTopic(aws, arn))
+                                .toList()));
         reconciler = new Reconciler(deployment);
         roster = new Roster(deployment);
         visitor = new BatchVisitor(deployment);

@@ -50,4 +50,9 @@ public final class Fault extends RuntimeException {
     public String getMessage() {
         return requireNonNull(super.getMessage());
     }
+
+    /** Whether the same call may well succeed in a moment. */
+    public boolean mayPass() {
+        return kind == Cause.THROTTLED || kind == Cause.UNAVAILABLE;
+    }
 }

@@ -14,7 +14,6 @@ import io.bellows.core.events.WarmUp;
 import io.bellows.core.json.Json;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Reconciler;
-import io.bellows.core.passes.WorkSources;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Secrets;
@@ -55,9 +54,8 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
                         settings.policies("gs", bucket -> new Bucket(google, bucket).asPolicies()),
                         clock,
                         log)
-                .with(
-                        WorkSources.of(settings, google::gatewayHeaders, Secrets.AS_GIVEN),
-                        Audience.of(settings, Secrets.AS_GIVEN, "", List.of()));
+                .reading(settings, google::gatewayHeaders, Secrets.AS_GIVEN)
+                .withAudience(Audience.of(settings, Secrets.AS_GIVEN, "", List.of()));
         reconciler = new Reconciler(deployment);
     }
 

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.passes.Deployment;
+import io.bellows.core.reports.Log;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
 import io.bellows.core.state.Episode;
@@ -30,7 +30,8 @@ import java.util.stream.Stream;
 public final class Announcer {
     private record Due(Announcement news, Announcement.Channel channel) {}
 
-    private final Deployment deployment;
+    private final Audience audience;
+    private final Log log;
     private final Report report;
     private final Instant now;
     private final List<Due> due = new ArrayList<>();
@@ -39,8 +40,9 @@ public final class Announcer {
     /** What to save before {@link #deliver} is called. */
     public final Watch watch;
 
-    public Announcer(Deployment deployment, Watch before, Report report, String name) {
-        this.deployment = deployment;
+    public Announcer(Audience audience, Log log, Watch before, Report report) {
+        this.audience = audience;
+        this.log = log;
         this.report = report;
         this.now = report.decision().time();
         // A pass that failed before it looked at the cluster cannot say that any other condition is over.
@@ -48,9 +50,8 @@ public final class Announcer {
                 || report.decision().reason() == Reason.NOT_OPTED_IN;
         boolean looked = report.decision().sizes() != null || retired;
         List<String> present = Reports.conditions(report);
-        List<String> channels = deployment.audience().channels().stream()
-                .map(Announcement.Channel::name)
-                .toList();
+        List<String> channels =
+                audience.channels().stream().map(Announcement.Channel::name).toList();
         Map<String, Episode> episodes = new TreeMap<>();
         for (Trouble trouble : Trouble.values()) {
             boolean holds = present.contains(trouble.code());
@@ -59,7 +60,7 @@ public final class Announcer {
                     .map(open -> retired ? open.endedForGood(now) : open)
                     .or(() -> Optional.of(Episode.begin(now)).filter(unused -> holds))
                     .filter(episode -> episode.worthKeeping(channels, now))
-                    .ifPresent(episode -> episodes.put(trouble.code(), follow(trouble, episode, name)));
+                    .ifPresent(episode -> episodes.put(trouble.code(), follow(trouble, episode, before.name())));
         }
         watch = before.following(episodes, now);
     }
@@ -70,8 +71,8 @@ public final class Announcer {
         Announcement news = new Announcement(
                 ref,
                 name,
-                emr ? deployment.audience().account() : ref.project(),
-                emr ? deployment.audience().region() : ref.region(),
+                emr ? audience.account() : ref.project(),
+                emr ? audience.region() : ref.region(),
                 trouble,
                 episode.over(now),
                 episode.length(now),
@@ -80,7 +81,7 @@ public final class Announcer {
             lasting.add(news);
         }
         Episode next = episode;
-        for (Announcement.Channel channel : deployment.audience().channels()) {
+        for (Announcement.Channel channel : audience.channels()) {
             if (episode.owes(channel.name(), trouble, now)) {
                 due.add(new Due(news, channel));
                 next = next.trying(channel.name(), now);
@@ -106,7 +107,7 @@ public final class Announcer {
 
     /** Returns how to change the saved watch, if anything was delivered. A failure is logged, and stops nothing. */
     public Optional<UnaryOperator<Watch>> deliver() {
-        lasting.forEach(news -> deployment.log().lasting(news.json().put("name", news.name())));
+        lasting.forEach(news -> log.lasting(news.json().put("name", news.name())));
         List<Due> sent = due.stream().filter(this::send).toList();
         return sent.isEmpty()
                 ? Optional.empty()
@@ -125,12 +126,10 @@ public final class Announcer {
             one.channel().send(one.news());
             return true;
         } catch (IOException | Fault failure) {
-            deployment
-                    .log()
-                    .failure(new Fault(
-                            Fault.Cause.UNAVAILABLE,
-                            "the " + one.channel().name() + " was not told that " + report.ref() + " is "
-                                    + one.news().trouble().code() + ": " + failure.getMessage()));
+            log.failure(new Fault(
+                    Fault.Cause.UNAVAILABLE,
+                    "the " + one.channel().name() + " was not told that " + report.ref() + " is "
+                            + one.news().trouble().code() + ": " + failure.getMessage()));
             return false;
         }
     }

@@ -8,7 +8,6 @@ import io.bellows.core.Mode;
 import io.bellows.core.json.Json;
 import io.bellows.core.reports.Log;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public final class Reply {
             return Json.object().put("error", malformed.getMessage()).put("malformed", true);
         } catch (Fault fault) {
             log.failure(fault);
-            if (Reports.mayPass(fault)) {
+            if (fault.mayPass()) {
                 throw fault;
             }
             return Json.object()
@@ -76,7 +75,7 @@ public final class Reply {
 
     private void retryFor(Report report) {
         // A dry run's caller is there to read the error, and to try again.
-        if (report.fault() != null && Reports.mayPass(report.fault()) && report.mode() != Mode.DRY_RUN) {
+        if (report.fault() != null && report.fault().mayPass() && report.mode() != Mode.DRY_RUN) {
             passing = report.fault();
         }
     }

@@ -2,7 +2,6 @@ package io.bellows.core.observing;
 
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.MetricSource;
-import io.bellows.core.passes.Deployment;
 import io.bellows.core.state.FetchedMetrics;
 import io.bellows.engine.Point;
 import java.time.Instant;
@@ -51,21 +50,19 @@ public record Measured(
     }
 
     /** A failed read is missing data, not the end of the pass: bounds and schedules hold without metrics. */
-    public static List<Measured> of(Deployment deployment, List<Order> orders, Instant now) {
+    public static List<Measured> of(MetricSource metrics, boolean rationed, List<Order> orders, Instant now) {
         try {
-            List<Map<String, List<Point>>> answers = deployment
-                    .metrics()
-                    .read(orders.stream().map(order -> order.remainder(now)).toList(), now);
+            List<Map<String, List<Point>>> answers = metrics.read(
+                    orders.stream().map(order -> order.remainder(now)).toList(), now);
             return IntStream.range(0, orders.size())
-                    .mapToObj(index -> orders.get(index)
-                            .answered(answers.get(index), deployment.clusters().rationed(), now))
+                    .mapToObj(index -> orders.get(index).answered(answers.get(index), rationed, now))
                     .toList();
         } catch (Fault fault) {
             // One policy's bad query has the whole call refused, and must not blind the other clusters in it.
             boolean oneByOne = fault.kind() == Fault.Cause.REJECTED && orders.size() > 1;
             return orders.stream()
                     .map(order -> oneByOne
-                            ? of(deployment, List.of(order), now).get(0)
+                            ? of(metrics, rationed, List.of(order), now).get(0)
                             : new Measured(order.wish(), Map.of(), fault, null))
                     .toList();
         }

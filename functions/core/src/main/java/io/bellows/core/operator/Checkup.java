@@ -10,11 +10,9 @@ import io.bellows.core.operator.Doctor.Status;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Evaluation;
 import io.bellows.core.passes.Evaluator;
-import io.bellows.core.passes.WorkerDrains;
 import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.sources.WorkSource;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.History;
 import io.bellows.core.state.State;
 import io.bellows.engine.Decision;
@@ -97,12 +95,12 @@ public final class Checkup {
                     "Set it as the function has it");
             return Optional.empty();
         }
-        Optional<String> misplaced = ClusterRecords.whyNotShared(deployment);
+        Optional<String> misplaced = deployment.whyNotShared();
         if (misplaced.isPresent()) {
             warn("state", misplaced.get(), "Set it as the function has it");
             return Optional.empty();
         }
-        Optional<State> state = attempt("state", () -> new ClusterRecords(deployment).state(cluster.id()));
+        Optional<State> state = attempt("state", () -> deployment.records().state(cluster.id()));
         state.ifPresent(this::lastPass);
         state.flatMap(read -> read.pauseAt(deployment.now()))
                 .ifPresent(pause -> warn(
@@ -187,10 +185,7 @@ public final class Checkup {
             return;
         }
         try {
-            new WorkerDrains(deployment)
-                    .drainer()
-                    .orElseThrow()
-                    .checkAccess(cluster, worker.get().address());
+            deployment.drainer().checkAccess(cluster, worker.get().address());
             ok("trino", "its workers answer, and let Bellows drain them");
         } catch (IOException refused) {
             error(

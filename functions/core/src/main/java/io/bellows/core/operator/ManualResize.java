@@ -160,12 +160,12 @@ public final class ManualResize {
     }
 
     private String recordAndPause(String signature) {
-        if (ClusterRecords.whyNotShared(deployment).isPresent()) {
+        if (deployment.whyNotShared().isPresent()) {
             return Settings.STATE + " is not set, or names no folder that exists, so the autoscaler was not paused."
                     + " It will hold scale-in for a while, but may grow the cluster.";
         }
         try {
-            ClusterRecords records = new ClusterRecords(deployment);
+            ClusterRecords records = deployment.records();
             Instant until = deployment.now().plus(RESPITE);
             Optional<State.Pause> longer = records.state(cluster.id()).pauseAt(until);
             if (longer.isEmpty()) {

@@ -27,7 +27,7 @@ public final class Operator {
     public Operator(Deployment deployment) {
         this.deployment = deployment;
         this.clusters = deployment.clusters();
-        this.records = new ClusterRecords(deployment);
+        this.records = deployment.records();
     }
 
     public Description find(ClusterRef ref) {
@@ -66,7 +66,7 @@ public final class Operator {
         State before = records.state(id);
         State.Pause pause = new State.Pause(until, why);
         records.pause(id, pause, deployment.now());
-        records.notePause(id, pause);
+        records.notePause(id, pause, deployment.now());
 
         if (before.last() == null) {
             return Optional.of("No pass has stored a decision for this cluster here. Is " + Settings.STATE
@@ -80,7 +80,7 @@ public final class Operator {
         requireState();
         Description cluster = find(ref);
         records.pause(cluster.id(), null, deployment.now());
-        records.notePause(cluster.id(), null);
+        records.notePause(cluster.id(), null, deployment.now());
         return !cluster.pausedByTag() && records.pauseOfAll(deployment.now()).isEmpty();
     }
 
@@ -91,6 +91,6 @@ public final class Operator {
     }
 
     private void requireState() {
-        ClusterRecords.shared(deployment);
+        deployment.sharedRecords();
     }
 }

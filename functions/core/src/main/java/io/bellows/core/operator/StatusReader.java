@@ -33,7 +33,7 @@ public final class StatusReader {
     public StatusReader(Deployment deployment) {
         this.deployment = deployment;
         this.clusters = deployment.clusters();
-        this.records = new ClusterRecords(deployment);
+        this.records = deployment.records();
     }
 
     public ClusterStatus of(Description found) {

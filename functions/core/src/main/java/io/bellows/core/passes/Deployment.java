@@ -1,19 +1,29 @@
 package io.bellows.core.passes;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.core.BadInput;
 import io.bellows.core.Mode;
 import io.bellows.core.alerts.Audience;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.http.ClusterHttp;
+import io.bellows.core.observing.Measured;
 import io.bellows.core.reports.JsonLog;
 import io.bellows.core.reports.Log;
 import io.bellows.core.settings.Catalogue;
 import io.bellows.core.settings.Secrets;
 import io.bellows.core.settings.Settings;
+import io.bellows.core.sources.Drainer;
 import io.bellows.core.sources.WorkSource;
+import io.bellows.core.sources.spark.SparkSource;
+import io.bellows.core.sources.trino.TrinoSource;
+import io.bellows.core.sources.yarn.YarnSource;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.store.FolderStore;
 import io.bellows.core.store.PolicyFiles;
 import io.bellows.core.store.Store;
+import io.bellows.policy.Text;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -28,6 +38,7 @@ import java.util.function.Consumer;
  * @param workSources what reads the cluster's own services
  * @param audience who hears of lasting conditions
  */
+@RecordBuilder
 public record Deployment(
         Clusters clusters,
         MetricSource metrics,
@@ -37,9 +48,9 @@ public record Deployment(
         Clock clock,
         Log log,
         List<WorkSource> workSources,
-        Audience audience) {
+        Audience audience)
+        implements DeploymentBuilder.With {
 
-    /** Takes the mode and YARN's addresses from the settings. */
     public static Deployment of(
             Settings settings,
             Clusters clusters,
@@ -56,17 +67,58 @@ public record Deployment(
                 settings.mode(),
                 clock,
                 new JsonLog(log),
-                WorkSources.of(settings, ClusterHttp.Credentials.NONE, Secrets.AS_GIVEN),
+                List.of(),
                 Audience.NONE);
     }
 
-    /** The same deployment with other work sources and another audience.  */
-    public Deployment with(List<WorkSource> sources, Audience listeners) {
-        return new Deployment(clusters, metrics, store, policies, mode, clock, log, sources, listeners);
+    /** The same deployment with the readers of YARN, Spark and Trino, in the order in which they are read. */
+    public Deployment reading(Settings settings, ClusterHttp.Credentials credentials, Secrets secrets) {
+        ClusterHttp http = new ClusterHttp(settings.get(ClusterHttp.CA_BUNDLE), credentials);
+        return withWorkSources(List.of(
+                new YarnSource(http, settings.list(Settings.YARN)),
+                new SparkSource(http),
+                new TrinoSource(http, settings, secrets)));
+    }
+
+    public ClusterRecords records() {
+        return new ClusterRecords(store, mode, log::failure);
+    }
+
+    /** The records that the function keeps. Throws {@link BadInput} if the settings do not lead to them. */
+    public ClusterRecords sharedRecords() {
+        whyNotShared().ifPresent(why -> {
+            throw new BadInput(why);
+        });
+        return records();
+    }
+
+    /** Why the settings cannot lead to the function's records, if that is plain without a call. */
+    public Optional<String> whyNotShared() {
+        if (store.isEmpty()) {
+            return Optional.of(
+                    "set " + Settings.STATE + ", or the deployment's 'state', to where the function keeps its state");
+        }
+        return FolderStore.missing(store)
+                .map(
+                        folder -> Settings.STATE + " is " + Text.quote(folder.toString())
+                                + ", and there is no such folder; for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
     }
 
     /** The time to the second, as decisions and stored documents give it. */
     public Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    public List<Measured> measure(List<Measured.Order> orders, Instant now) {
+        return Measured.of(metrics, clusters.rationed(), orders, now);
+    }
+
+    /** The source that drains its own workers. */
+    public Drainer drainer() {
+        return workSources.stream()
+                .filter(Drainer.class::isInstance)
+                .map(Drainer.class::cast)
+                .findFirst()
+                .orElseThrow();
     }
 }

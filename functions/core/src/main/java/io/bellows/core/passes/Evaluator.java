@@ -6,7 +6,6 @@ import io.bellows.core.http.Deadline;
 import io.bellows.core.observing.Measured;
 import io.bellows.core.observing.Observer;
 import io.bellows.core.reports.Request;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.engine.Action;
@@ -34,7 +33,7 @@ public final class Evaluator {
         this.deployment = deployment;
         this.pauseOfAll = deployment.store().isEmpty()
                 ? Optional.empty()
-                : new ClusterRecords(deployment).pauseOfAll(deployment.now());
+                : deployment.records().pauseOfAll(deployment.now());
     }
 
     public Evaluation evaluate(Description cluster, Policy policy, State state, Request request, Instant now) {
@@ -42,7 +41,7 @@ public final class Evaluator {
         // An event says that something has changed, so only a tick makes do with what was fetched before.
         Measured.Order order = new Measured.Order(
                 wish, state.learnt().fetched(), request.trigger().equals(TICK));
-        return evaluate(Measured.of(deployment, List.of(order), now).get(0), policy, state, request, now);
+        return evaluate(deployment.measure(List.of(order), now).get(0), policy, state, request, now);
     }
 
     /** For a cluster whose metrics were fetched together with those of others. */

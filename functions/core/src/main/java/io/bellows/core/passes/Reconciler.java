@@ -12,7 +12,6 @@ import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Settings;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import java.util.Arrays;
@@ -26,7 +25,7 @@ public final class Reconciler {
     private static final int ATTEMPTS_TO_KEEP_POINTS = 3;
 
     private final Deployment deployment;
-    private final ClusterRecords records;
+    private final Commit commit;
 
     /** Whether each pass will know of all those before it. */
     private final boolean remembers;
@@ -37,7 +36,7 @@ public final class Reconciler {
 
     private Reconciler(Deployment deployment, boolean remembers) {
         this.deployment = deployment;
-        this.records = new ClusterRecords(deployment);
+        this.commit = new Commit(deployment, deployment.records());
         this.remembers = remembers;
     }
 
@@ -60,15 +59,13 @@ public final class Reconciler {
 
     /** What a pass that never reaches the engine must still see to. */
     private Report tidied(Request request, Optional<Description> found, Report report) {
-        try {
-            if (!request.dryRun() && (report.fault() == null || report.fault().kind() != Fault.Cause.STATE)) {
-                found.ifPresent(cluster -> new WorkerDrains(deployment).recallAll(records, cluster));
+        if (!request.dryRun() && (report.fault() == null || report.fault().kind() != Fault.Cause.STATE)) {
+            commit.quietly(() -> {
+                found.ifPresent(cluster -> new WorkerDrains(deployment, cluster, null).recallAll(commit, report));
                 if (report.fault() == null) {
-                    records.retire(report);
+                    commit.retire(report);
                 }
-            }
-        } catch (Fault fault) {
-            deployment.log().failure(fault);
+            });
         }
         return report;
     }
@@ -104,13 +101,11 @@ public final class Reconciler {
             if (request.warm() != null && !request.dryRun()) {
                 Warming.store(deployment, found.get(), request.warm());
             }
-            Report report = new Pass(deployment, records, request, found.get(), mode)
-                    .run()
-                    .orElseGet(() -> lostRace(request));
+            Report report = new Pass(commit, request, found.get(), mode).run().orElseGet(() -> lostRace(request));
             return report.decision().reason() == Reason.POLICY_INVALID ? tidied(request, found, report) : report;
         } catch (Fault fault) {
             // A passing fault is no reason to give up a drain that took minutes.
-            return Reports.mayPass(fault)
+            return fault.mayPass()
                     ? failed(request, found, fault)
                     : tidied(request, found, failed(request, found, fault));
         } catch (RuntimeException bug) {
@@ -128,7 +123,7 @@ public final class Reconciler {
         Report report = Reports.failed(
                 request, mode, found.flatMap(Description::policyName).orElse(null), fault, id, deployment.now());
         if (!request.dryRun() && fault.kind() != Fault.Cause.STATE) {
-            records.recordFailure(id, found.isPresent(), report);
+            commit.recordFailure(id, found.isPresent(), report);
         }
         return report;
     }

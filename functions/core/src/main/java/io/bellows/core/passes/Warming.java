@@ -23,7 +23,7 @@ public final class Warming {
     }
 
     public static void store(Deployment deployment, Description cluster, WarmFloor floor) {
-        ClusterRecords records = new ClusterRecords(deployment);
+        ClusterRecords records = deployment.records();
         records.states.update(
                 cluster.id(),
                 state -> state.withWatch(state.watch().warmed(floor, deployment.now())),
@@ -31,6 +31,6 @@ public final class Warming {
         String what = floor.min() == 0
                 ? "an operator ended the warm floors"
                 : "an operator asked for a warm floor of " + floor.min() + " until " + floor.until();
-        records.note(cluster.id(), Reason.WARMED, what + floor.why());
+        records.note(cluster.id(), Reason.WARMED, what + floor.why(), deployment.now());
     }
 }

@@ -1,119 +1,55 @@
 package io.bellows.core.passes;
 
-import static java.util.Objects.requireNonNull;
-
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
+import io.bellows.core.reports.Report;
+import io.bellows.core.reports.Reports;
 import io.bellows.core.sources.Drainer;
-import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.AskedWorker;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
 import io.bellows.engine.Action;
 import io.bellows.engine.internal.trino.TrinoLoad;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes Trino's workers match the list of those that should be draining. A worker is noted in the state before it is asked
- * to drain, and stays noted until it is back at work or gone, so no crash can leave one drained and forgotten.
+ * Makes Trino's workers match the memory's list of those that should be draining. A worker is noted in the state before
+ * it is asked to drain, and stays noted until it is back at work or gone, so no crash can leave one drained and
+ * forgotten.
+ *
+ * @param trino what this pass has read, if anything
  */
-public record WorkerDrains(Deployment deployment) {
+record WorkerDrains(
+        Deployment deployment,
+        Description cluster,
+        @Nullable TrinoLoad trino) implements Effect {
     /** A worker that has not answered for this long after its drain was last wanted has been removed. */
     private static final Duration SILENT_FOR_GOOD = Duration.ofHours(1);
 
     /** A slow pass can deliver its request after another has taken the drain back, so the note outlives any pass. */
     private static final Duration REQUEST_MAY_ARRIVE = Duration.ofMinutes(4);
-    /** A worker that may have been asked to drain, and when that was last wanted. */
-    public record Asked(String address, Instant at) {
-        public Asked {
-            requireNonNull(address);
-            requireNonNull(at);
-        }
+
+    static boolean hasWork(State state) {
+        return !state.memory().drainingWorkers().isEmpty()
+                || !state.watch().drained().isEmpty();
     }
 
-    /** The workers that are still noted, and what went wrong in asking any to drain. */
-    public record Result(Map<String, Asked> asked, Optional<Fault> fault) {}
-
-    public Optional<Drainer> drainer() {
-        return deployment.workSources().stream()
-                .filter(Drainer.class::isInstance)
-                .map(Drainer.class::cast)
-                .findFirst();
-    }
-
-    /** What must be saved before {@link #enforce} is called. */
-    public Map<String, Asked> noting(Map<String, Asked> asked, List<String> wanted, @Nullable TrinoLoad trino) {
-        Map<String, Asked> noted = new TreeMap<>(asked);
-        Stream.ofNullable(trino)
-                .flatMap(load -> load.workers().stream())
-                .filter(worker -> wanted.contains(worker.id()))
-                .forEach(worker -> noted.put(worker.id(), new Asked(worker.address(), deployment.now())));
-        return noted;
-    }
-
-    /** Asks those that are wanted and still at work to drain, and takes back all the others. */
-    public Result enforce(
-            Description cluster, Map<String, Asked> asked, List<String> wanted, @Nullable TrinoLoad trino) {
-        Set<String> atWork = Stream.ofNullable(trino)
-                .flatMap(load -> load.workers().stream())
-                .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)
-                .map(TrinoLoad.Worker::id)
-                .collect(Collectors.toSet());
-        Map<String, Asked> left = new ConcurrentHashMap<>(asked);
-        List<Optional<Fault>> faults = drainer().orElseThrow().forEach(List.copyOf(asked.entrySet()), worker -> {
-            String address = worker.getValue().address();
-            try {
-                if (!wanted.contains(worker.getKey())
-                        && drainer().orElseThrow().recall(cluster, address)
-                        && deployment.now().isAfter(worker.getValue().at().plus(REQUEST_MAY_ARRIVE))) {
-                    left.remove(worker.getKey());
-                } else if (wanted.contains(worker.getKey()) && atWork.contains(worker.getKey())) {
-                    drainer().orElseThrow().drain(cluster, address);
-                }
-                return Optional.empty();
-            } catch (IOException failure) {
-                return Optional.of(new Fault(
-                                causeOf(failure),
-                                "the Trino worker " + worker.getKey() + " could not be drained: "
-                                        + failure.getMessage()))
-                        .filter(unused -> wanted.contains(worker.getKey()));
-            }
-        });
-        // A machine that the cloud no longer lists, or that stays silent, has been removed.
-        left.entrySet()
-                .removeIf(worker -> !wanted.contains(worker.getKey())
-                        && deployment.now().isAfter(worker.getValue().at().plus(SILENT_FOR_GOOD))
-                        && Stream.ofNullable(trino)
-                                .flatMap(load -> load.workers().stream())
-                                .noneMatch(seen -> seen.id().equals(worker.getKey()))
-                        && !cluster.machines().isEmpty());
-        return new Result(
-                new TreeMap<>(left), faults.stream().flatMap(Optional::stream).findFirst());
-    }
-
-    private static Fault.Cause causeOf(IOException failure) {
-        if (failure instanceof Drainer.Declined) {
-            return Fault.Cause.REJECTED;
-        }
-        return failure.getCause() instanceof ClusterHttp.Refused ? Fault.Cause.PERMISSION : Fault.Cause.UNAVAILABLE;
-    }
     /**
-     * For a pass that could not ask the engine, as when the policy is broken or the tag is gone. A removal that is under way
-     * must find its workers still drained, so those are left until it has had its time.
+     * For a pass that could not ask the engine, as when the policy is broken or the tag is gone. A removal that is under
+     * way must find its workers still drained, so those are left until it has had its time.
      */
-    public void recallAll(ClusterRecords records, Description cluster) {
-        Repository.Held<State> held = records.states.load(cluster.id());
+    void recallAll(Commit commit, Report report) {
+        Repository.Held<State> held = commit.records().states.load(cluster.id());
         State state = held.value();
         boolean removing = state.memory()
                 .inFlight()
@@ -122,12 +58,84 @@ public record WorkerDrains(Deployment deployment) {
                 .isPresent();
         if (!state.watch().drained().isEmpty() && !removing) {
             // The engine's list is cleared first, so that no other pass removes a worker that is going back to work.
-            held.save(state.remembering(state.memory().withoutDrain(), state.call()), deployment.now())
-                    .ifPresent(saved -> {
-                        Map<String, Asked> left = enforce(cluster, state.watch().drained(), List.of(), null)
-                                .asked();
-                        saved.save(saved.value().withWatch(saved.value().watch().withDrained(left)), deployment.now());
-                    });
+            commit.finishWith(held, state.remembering(state.memory().withoutDrain(), state.call()), this, report);
         }
+    }
+
+    private Stream<TrinoLoad.Worker> workers() {
+        return Stream.ofNullable(trino).flatMap(load -> load.workers().stream());
+    }
+
+    @Override
+    public State plan(State before) {
+        Map<String, AskedWorker> noted = new TreeMap<>(before.watch().drained());
+        workers()
+                .filter(worker -> before.memory().drainingWorkers().contains(worker.id()))
+                .forEach(worker -> noted.put(worker.id(), new AskedWorker(worker.address(), deployment.now())));
+        return before.withWatch(before.watch().withDrained(noted));
+    }
+
+    /** Asks those that are wanted and still at work to drain, and takes back all the others. */
+    @Override
+    public Done perform(State saved, Report report) {
+        if (saved.watch().drained().isEmpty()) {
+            return new Done(Optional.empty(), report);
+        }
+        Drainer drainer = deployment.drainer();
+        Set<Map.Entry<String, AskedWorker>> released = ConcurrentHashMap.newKeySet();
+        List<Optional<Fault>> faults =
+                drainer.forEach(List.copyOf(saved.watch().drained().entrySet()), worker -> {
+                    if (saved.memory().drainingWorkers().contains(worker.getKey())) {
+                        return drain(drainer, worker.getKey(), worker.getValue());
+                    }
+                    if (recalled(drainer, worker.getValue()) || gone(worker.getKey(), worker.getValue())) {
+                        released.add(worker);
+                    }
+                    return Optional.empty();
+                });
+        return new Done(
+                Optional.of(state -> {
+                    Map<String, AskedWorker> left = new TreeMap<>(state.watch().drained());
+                    left.entrySet().removeAll(released);
+                    return state.withWatch(state.watch().withDrained(left));
+                }),
+                faults.stream()
+                        .flatMap(Optional::stream)
+                        .findFirst()
+                        .map(fault -> Reports.with(report, fault))
+                        .orElse(report));
+    }
+
+    private Optional<Fault> drain(Drainer drainer, String id, AskedWorker asked) {
+        try {
+            if (workers().anyMatch(worker -> worker.id().equals(id) && worker.state() == TrinoLoad.State.ACTIVE)) {
+                drainer.drain(cluster, asked.address());
+            }
+            return Optional.empty();
+        } catch (IOException failure) {
+            Fault.Cause cause = failure instanceof Drainer.Declined
+                    ? Fault.Cause.REJECTED
+                    : failure.getCause() instanceof ClusterHttp.Refused
+                            ? Fault.Cause.PERMISSION
+                            : Fault.Cause.UNAVAILABLE;
+            return Optional.of(
+                    new Fault(cause, "the Trino worker " + id + " could not be drained: " + failure.getMessage()));
+        }
+    }
+
+    private boolean recalled(Drainer drainer, AskedWorker asked) {
+        try {
+            return drainer.recall(cluster, asked.address())
+                    && deployment.now().isAfter(asked.at().plus(REQUEST_MAY_ARRIVE));
+        } catch (IOException triedAgainNextPass) {
+            return false;
+        }
+    }
+
+    /** A machine that the cloud no longer lists, or that stays silent, has been removed. */
+    private boolean gone(String id, AskedWorker asked) {
+        return deployment.now().isAfter(asked.at().plus(SILENT_FOR_GOOD))
+                && workers().noneMatch(seen -> seen.id().equals(id))
+                && !cluster.machines().isEmpty();
     }
 }

@@ -6,6 +6,7 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.json.Json;
+import io.bellows.core.state.History;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Snapshot;
@@ -44,5 +45,15 @@ public record Report(
             summary.put("error", fault.getMessage()).put("cause", fault.kind().code());
         }
         return summary;
+    }
+
+    /** The pass as the history keeps it. */
+    public History.Entry entry() {
+        return new History.Entry(
+                decision,
+                mode,
+                policy,
+                receipt == null ? null : receipt.status(),
+                fault == null ? null : fault.getMessage());
     }
 }

@@ -3,11 +3,8 @@ package io.bellows.core.reports;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Clusters;
-import io.bellows.core.cloud.Description;
-import io.bellows.core.passes.Evaluation;
 import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
-import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
 import io.bellows.engine.internal.Trouble;
 import java.time.Instant;
@@ -38,16 +35,6 @@ public final class Reports {
         return undecided(request, mode, policy, hold, fault);
     }
 
-    public static Report decided(Request request, Mode mode, Description cluster, Evaluation seen, Memory memory) {
-        Decision decision = seen.decision();
-        String policy = request.policy() != null ? null : cluster.policyName().orElse(null);
-        Fault fault = decision.reason() == Reason.RESIZE_FAILED
-                ? new Fault(Fault.Cause.REJECTED, decision.explanation())
-                : seen.fault();
-        return new Report(
-                cluster.ref(), request.trigger(), mode, policy, decision, null, fault, seen.snapshot(), memory);
-    }
-
     /** The engine's conditions, and the failure of the pass itself. Metrics that cannot be read make a cluster blind, not failing. */
     public static List<String> conditions(Report report) {
         List<String> seen = report.decision().conditions();
@@ -57,11 +44,6 @@ public final class Reports {
                 : Stream.concat(seen.stream(), Stream.of(Trouble.FAILING.code()))
                         .distinct()
                         .toList();
-    }
-
-    /** Whether the same call may well succeed in a moment. */
-    public static boolean mayPass(Fault fault) {
-        return fault.kind() == Fault.Cause.THROTTLED || fault.kind() == Fault.Cause.UNAVAILABLE;
     }
 
     /** The same pass, with what went wrong after its decision. */
@@ -76,7 +58,7 @@ public final class Reports {
             return answered;
         }
         // A cluster that is busy with another update is no error: the next pass asks again.
-        return answer.status() == Clusters.Receipt.Status.BUSY && !mayPass(fault)
+        return answer.status() == Clusters.Receipt.Status.BUSY && !fault.mayPass()
                 ? answered.withDecision(report.decision().noting("The cloud is busy: " + fault.getMessage()))
                 : answered.withFault(fault);
     }

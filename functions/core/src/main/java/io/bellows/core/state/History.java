@@ -7,6 +7,7 @@ import io.bellows.core.cloud.Clusters;
 import io.bellows.engine.Decision;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -26,6 +27,20 @@ public record History(List<Entry> entries) {
             requireNonNull(mode);
             Stream.of(decision.time(), decision.action(), decision.reason(), decision.explanation())
                     .forEach(Objects::requireNonNull);
+        }
+
+        /** Entries with the same gist say the same thing. */
+        List<?> gist() {
+            Decision.Sizes sizes = decision.sizes();
+            return Arrays.asList(
+                    decision.action(),
+                    decision.reason(),
+                    decision.targets(),
+                    mode,
+                    policy,
+                    outcome,
+                    decision.conditions(),
+                    sizes == null ? null : List.of(sizes.requested(), sizes.wanted()));
         }
     }
 

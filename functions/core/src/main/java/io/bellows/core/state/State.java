@@ -80,11 +80,18 @@ public record State(
         return withMemory(newMemory).withCall(newMemory.inFlight().isPresent() ? newCall : null);
     }
 
-    State after(History.Entry entry) {
+    /** Whether the entry says something that the history does not end with already. */
+    public boolean isNews(History.Entry entry) {
+        return last == null
+                || entry.outcome() == Clusters.Receipt.Status.ACCEPTED
+                || !entry.gist().equals(last.gist());
+    }
+
+    public State after(History.Entry entry) {
         return withLast(entry).withPassedAt(entry.decision().time());
     }
 
-    State passed(Instant now) {
+    public State passed(Instant now) {
         return passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE)) ? this : withPassedAt(now);
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.core.Release;
-import io.bellows.core.passes.WorkerDrains;
 import io.bellows.engine.internal.Checks;
 import io.bellows.engine.internal.Trouble;
 import io.bellows.engine.internal.pools.WarmFloor;
@@ -39,7 +38,7 @@ public record Watch(
         long blindSeconds,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Episode> episodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WarmFloor> floors,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, WorkerDrains.Asked> drained)
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, AskedWorker> drained)
         implements WatchBuilder.With {
     public static final Watch NOTHING = new Watch("", null, null, 0, Map.of(), List.of(), Map.of());
     private static final int MOST_FLOORS = 20;

@@ -5,8 +5,6 @@ import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.json.Json;
 import io.bellows.core.json.Scalars;
-import io.bellows.core.reports.Reports;
-import io.bellows.core.state.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -85,7 +83,8 @@ public final class StoredRepository<T> implements Repository<T> {
                     key, Json.bind(content, type), Optional.of(stored.revision()), savedAt, stored.document());
         } catch (BadInput unreadable) {
             String why = unreadable.getMessage();
-            boolean resettable = type == State.class && !why.contains(NEWER);
+            // Only a cluster's state has no prefix.
+            boolean resettable = prefix.isEmpty() && !why.contains(NEWER);
             throw new Fault(
                     Fault.Cause.STATE,
                     "the stored document " + key + " is left untouched: " + why
@@ -140,7 +139,7 @@ public final class StoredRepository<T> implements Repository<T> {
             try {
                 written = store.write(key, text, revision, now);
             } catch (Fault fault) {
-                if (!Reports.mayPass(fault)) {
+                if (!fault.mayPass()) {
                     throw fault;
                 }
                 return Optional.of(readBack.get().orElseThrow(() -> fault));

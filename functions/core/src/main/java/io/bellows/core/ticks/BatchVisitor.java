@@ -3,12 +3,12 @@ package io.bellows.core.ticks;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.passes.Commit;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Evaluator;
 import io.bellows.core.passes.Reconciler;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Request;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.State;
 import io.bellows.engine.Reason;
 import java.util.ArrayList;
@@ -23,24 +23,23 @@ public final class BatchVisitor {
     /** After this many throttled passes in a row, reads that are merely due wait for the next tick. */
     private static final int REFUSALS_TO_BACK_OFF = 3;
 
-    private final Deployment deployment;
     private final Reconciler reconciler;
-    private final ClusterRecords records;
+    private final Commit commit;
 
     /** The decisions made, and the clusters that need a resize but were throttled or not reached. */
     public record Result(List<Report> reports, List<ClusterRef> starved) {}
 
     public BatchVisitor(Deployment deployment) {
-        this.deployment = deployment;
+
         this.reconciler = new Reconciler(deployment);
-        this.records = new ClusterRecords(deployment);
+        this.commit = new Commit(deployment, deployment.records());
     }
 
     /** Visits a batch out of a fleet of clusters that share the account's quota. */
     public Result visit(List<ClusterRef> batch, int fleet, BooleanSupplier outOfTime) {
         Result result = new Result(new ArrayList<>(), new ArrayList<>());
         int refusalsRunning = 0;
-        for (TickPlanner.Glance glance : TickPlanner.of(batch, deployment, records, new ReadSchedule(fleet))) {
+        for (TickPlanner.Glance glance : TickPlanner.of(batch, commit, new ReadSchedule(fleet))) {
             boolean urgent = glance.need() == TickPlanner.Need.URGENT;
             if (outOfTime.getAsBoolean()) {
                 if (urgent) {
@@ -55,8 +54,8 @@ public final class BatchVisitor {
                     result.starved().add(glance.ref());
                 }
             } else {
-                safely(() -> glance.settle().get().ifPresent(report -> {
-                    deployment.log().decision(report);
+                commit.quietly(() -> glance.settle().get().ifPresent(report -> {
+                    commit.deployment().log().decision(report);
                     result.reports().add(report);
                 }));
             }
@@ -71,16 +70,8 @@ public final class BatchVisitor {
             // A pass stores nothing for these, and without a note they would be read on every tick.
             State.Seen note =
                     new State.Seen(ClusterFacts.unknown(ref), report.decision().time(), false);
-            safely(() -> records.states.update(ref.name(), state -> state.withSeen(note), note.at()));
+            commit.quietly(() -> commit.records().states.update(ref.name(), state -> state.withSeen(note), note.at()));
         }
         return report;
-    }
-
-    private void safely(Runnable step) {
-        try {
-            step.run();
-        } catch (Fault fault) {
-            deployment.log().failure(fault);
-        }
     }
 }

@@ -8,13 +8,13 @@ import io.bellows.core.cloud.ClusterFacts;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.observing.Measured;
+import io.bellows.core.passes.Commit;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Evaluation;
 import io.bellows.core.passes.Evaluator;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
-import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
@@ -63,16 +63,16 @@ final class TickPlanner {
     }
 
     private final Deployment deployment;
-    private final ClusterRecords records;
+    private final Commit commit;
 
     private final ReadSchedule schedule;
     private final Instant now;
     private final List<Known> known = new ArrayList<>();
     private final List<Glance> glances = new ArrayList<>();
 
-    private TickPlanner(Deployment deployment, ClusterRecords records, ReadSchedule schedule) {
-        this.deployment = deployment;
-        this.records = records;
+    private TickPlanner(Commit commit, ReadSchedule schedule) {
+        this.deployment = commit.deployment();
+        this.commit = commit;
         this.schedule = schedule;
 
         now = deployment.now();
@@ -81,9 +81,8 @@ final class TickPlanner {
     /**
      * The neediest come first, and among them whoever has gone longest without a read, so throttling starves no one.
      */
-    static List<Glance> of(
-            List<ClusterRef> batch, Deployment deployment, ClusterRecords records, ReadSchedule schedule) {
-        TickPlanner planner = new TickPlanner(deployment, records, schedule);
+    static List<Glance> of(List<ClusterRef> batch, Commit commit, ReadSchedule schedule) {
+        TickPlanner planner = new TickPlanner(commit, schedule);
         batch.forEach(planner::recall);
         try {
             planner.judgeKnown();
@@ -99,7 +98,7 @@ final class TickPlanner {
     private void recall(ClusterRef ref) {
         State.Seen seen = null;
         try {
-            Repository.Held<State> held = records.states.load(ref.name());
+            Repository.Held<State> held = commit.records().states.load(ref.name());
             seen = held.value().seen();
             boolean drainsWorkers = held.value().watch().drained().values().stream()
                     .anyMatch(worker -> now.isBefore(worker.at().plus(Duration.ofMinutes(15))));
@@ -124,7 +123,7 @@ final class TickPlanner {
             Report failed = Reports.failed(
                     Request.look(ref, Evaluator.TICK), deployment.mode(), policy, fault, ref.name(), now);
             glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> {
-                records.recordFailure(ref.name(), false, failed);
+                commit.recordFailure(ref.name(), false, failed);
                 return Optional.of(failed);
             }));
         }
@@ -132,7 +131,7 @@ final class TickPlanner {
 
     private void judgeKnown() {
         List<Measured> measured =
-                Measured.of(deployment, known.stream().map(Known::order).toList(), now);
+                deployment.measure(known.stream().map(Known::order).toList(), now);
         Evaluator evaluator = new Evaluator(deployment);
         List<Integer> indexes = IntStream.range(0, known.size()).boxed().toList();
         Function<Integer, Glance> judge = index -> judgeSafely(evaluator, known.get(index), measured.get(index));
@@ -160,7 +159,7 @@ final class TickPlanner {
         Evaluation evaluation = evaluator.evaluate(measured, one.policy(), state, request, now);
         Decision decision = evaluation.decision();
         Mode mode = ClusterFacts.mode(cluster, deployment.mode());
-        Report report = Reports.decided(request, mode, cluster, evaluation, state.memory());
+        Report report = evaluation.report(request, mode, cluster);
 
         if (mode == Mode.LIVE
                 && !evaluation.outcome().memory().drainingWorkers().isEmpty()) {
@@ -171,7 +170,7 @@ final class TickPlanner {
             return state.refusal()
                     .map(error -> Reports.refusedBefore(report, error, schedule.nextRead(seen, true)))
                     .map(refused -> new Glance(cluster.ref(), seen.at(), need(seen, true), () -> {
-                        records.followConditions(one.held(), refused);
+                        commit.followConditions(one.held(), refused);
                         return Optional.of(refused);
                     }))
                     .orElseGet(() -> new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty));
@@ -183,7 +182,7 @@ final class TickPlanner {
                 cluster.ref(),
                 seen.at(),
                 need,
-                () -> records.conclude(one.held(), next, report) ? Optional.of(report) : Optional.empty());
+                () -> commit.conclude(one.held(), next, report) ? Optional.of(report) : Optional.empty());
     }
 
     private static boolean watched(Description cluster, Decision decision) {

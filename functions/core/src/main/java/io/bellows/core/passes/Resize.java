@@ -1,0 +1,87 @@
+package io.bellows.core.passes;
+
+import io.bellows.core.Fault;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Shortages;
+import io.bellows.core.reports.Report;
+import io.bellows.core.reports.Reports;
+import io.bellows.core.state.State;
+import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Outcome;
+import io.bellows.policy.Policy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The one call to the cloud that a pass may make. */
+final class Resize implements Effect {
+    /** A call must have time to arrive before its lease runs out. */
+    private static final Duration LEASE_MARGIN = Duration.ofMinutes(2);
+
+    private final String id = UUID.randomUUID().toString();
+    private final Deployment deployment;
+    private final Description cluster;
+    private final Policy policy;
+    private final Outcome outcome;
+
+    /** The state to go back to if the call is refused. */
+    private final State observed;
+
+    Resize(Deployment deployment, Description cluster, Policy policy, Outcome outcome, State observed) {
+        this.deployment = deployment;
+        this.cluster = cluster;
+        this.policy = policy;
+        this.outcome = outcome;
+        this.observed = observed;
+    }
+
+    /** The description is from before the call. A tick that judged by it could take the resize for finished. */
+    @Override
+    public State plan(State before) {
+        return before.withSeen(null).remembering(outcome.memory(), new State.Call(id, null));
+    }
+
+    @Override
+    public Done perform(State saved, Report report) {
+        Decision decision = outcome.decision();
+        Clusters.Receipt receipt = send(decision);
+        State answered = switch (receipt.status()) {
+            case ACCEPTED -> saved.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()));
+            case BUSY, REJECTED ->
+                observed.remembering(outcome.memoryWithoutCall(), observed.call())
+                        .withLearnt(observed.learnt()
+                                .plus(Shortages.ofRefusal(
+                                        String.valueOf(receipt.fault()),
+                                        decision.targets(),
+                                        cluster.pools(),
+                                        decision.time())));
+            case UNKNOWN -> saved;
+        };
+        // Workers whose drain is no longer wanted go back to work now, since growth may be what this call is for.
+        Done recalled = new WorkerDrains(deployment, cluster, null).perform(answered, report);
+        return new Done(Optional.of(unused -> recalled.after(answered)), Reports.answered(report, receipt));
+    }
+
+    private Clusters.Receipt send(Decision decision) {
+        Instant leaseEnd = outcome.memory().inFlight().orElseThrow().leaseEnd();
+        if (deployment.now().plus(LEASE_MARGIN).isAfter(leaseEnd)) {
+            return Clusters.Receipt.busy(
+                    new Fault(Fault.Cause.UNAVAILABLE, "the pass took too long to act on what it saw"));
+        }
+        boolean cancels = decision.action() == Action.CANCEL_DRAIN;
+        return deployment
+                .clusters()
+                .resize(
+                        cluster,
+                        new Clusters.Order(
+                                id,
+                                cancels,
+                                decision.targets(),
+                                outcome.drainTimeout(),
+                                decision.nodes(),
+                                policy.orderTimeout()));
+    }
+}
