@@ -23,6 +23,7 @@
     <module>functions/aws</module>
     <module>functions/gcp</module>
     <module>simulator</module>
+    <module>assess</module>
     <module>cli</module>
     <module>tests</module>
   </modules>

@@ -14,17 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.bellows</groupId>
-      <artifactId>bellows-aws</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.bellows</groupId>
-      <artifactId>bellows-gcp</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.bellows</groupId>
-      <artifactId>bellows-simulator</artifactId>
+      <artifactId>bellows-assess</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

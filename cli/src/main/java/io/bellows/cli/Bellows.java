@@ -2,6 +2,24 @@ package io.bellows.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.bellows.cli.clusters.DoctorCommand;
+import io.bellows.cli.clusters.HistoryCommand;
+import io.bellows.cli.clusters.InvokeCommand;
+import io.bellows.cli.clusters.PauseCommand;
+import io.bellows.cli.clusters.PlanCommand;
+import io.bellows.cli.clusters.ResetCommand;
+import io.bellows.cli.clusters.ResizeCommand;
+import io.bellows.cli.clusters.ResumeCommand;
+import io.bellows.cli.clusters.StatusCommand;
+import io.bellows.cli.clusters.WarmCommand;
+import io.bellows.cli.console.Console;
+import io.bellows.cli.policies.ImportCommand;
+import io.bellows.cli.policies.ReplayCommand;
+import io.bellows.cli.policies.ValidateCommand;
+import io.bellows.cli.simulation.AssessCommand;
+import io.bellows.cli.simulation.DemoCommand;
+import io.bellows.cli.simulation.SandboxCommand;
+import io.bellows.cli.simulation.SimulateCommand;
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.Release;
@@ -16,11 +34,12 @@ import java.nio.file.InvalidPathException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The entry point. Exits with 0 for success, 2 for bad input, and 1 for any other failure. */
+/** The entry point.  */
 @Command(
         name = "bellows",
         scope = CommandLine.ScopeType.INHERIT,
@@ -60,14 +79,16 @@ import picocli.CommandLine.Command;
             "Commands find your deployments in ~/.config/bellows, or in BELLOWS_POLICIES and BELLOWS_STATE.",
             "'bellows sandbox' serves simulated clusters to try them on."
         })
-public final class Bellows {
-    static final int BAD_INPUT = 2;
-    static final int FAILURE = 1;
-
-    final Console console;
+public final class Bellows implements Supplier<Console> {
+    private final Console console;
 
     private Bellows(Console console) {
         this.console = console;
+    }
+
+    @Override
+    public Console get() {
+        return console;
     }
 
     public static void main(String[] args) {
@@ -91,9 +112,9 @@ public final class Bellows {
             exit = commandLine(console).execute(args.length == 0 ? new String[] {"--help"} : args);
         } catch (OutOfMemoryError tooLarge) {
             console.warn("bellows: the input needs more memory than Java was given; raise -Xmx in JAVA_TOOL_OPTIONS");
-            return BAD_INPUT;
+            return Console.BAD_INPUT;
         }
-        if (exit == FAILURE) {
+        if (exit == Console.FAILURE) {
             remindOfStandIns(console);
         }
         return exit;
@@ -121,14 +142,16 @@ public final class Bellows {
                     CommandLine.UnmatchedArgumentException.printSuggestions(wrong, console.err());
                     console.warn(
                             "See '" + wrong.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
-                    return BAD_INPUT;
+                    return Console.BAD_INPUT;
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     console.warn("bellows: "
                             + (failure instanceof BadInput || failure instanceof Fault
                                     ? failure.getMessage()
                                     : failure));
-                    return failure instanceof BadInput || failure instanceof InvalidPathException ? BAD_INPUT : FAILURE;
+                    return failure instanceof BadInput || failure instanceof InvalidPathException
+                            ? Console.BAD_INPUT
+                            : Console.FAILURE;
                 });
     }
 

@@ -1,9 +1,6 @@
 package io.bellows.model;
 
 import io.bellows.engine.Cloud;
-import io.bellows.model.internal.Finished;
-import io.bellows.model.internal.SparkApp;
-import io.bellows.model.internal.SparkView;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;

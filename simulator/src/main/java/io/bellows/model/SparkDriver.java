@@ -1,9 +1,6 @@
 package io.bellows.model;
 
 import io.bellows.engine.SparkApplication;
-import io.bellows.model.internal.Finished;
-import io.bellows.model.internal.SparkApp;
-import io.bellows.model.internal.SparkView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;

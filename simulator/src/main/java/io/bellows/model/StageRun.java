@@ -1,6 +1,5 @@
 package io.bellows.model;
 
-import io.bellows.model.internal.SparkApp;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;

@@ -2,10 +2,10 @@ package io.bellows.sandbox;
 
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
-import io.bellows.simulator.Contender;
-import io.bellows.simulator.Trace;
-import io.bellows.simulator.internal.Runner;
-import io.bellows.simulator.internal.SyntheticSpark;
+import io.bellows.simulator.run.Contender;
+import io.bellows.simulator.run.Simulation;
+import io.bellows.simulator.traces.SyntheticSpark;
+import io.bellows.simulator.traces.Trace;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -67,13 +67,14 @@ record Past(List<ClusterModel.Sample> samples, List<Machine> machines) {
 
     private static List<Minute> day(Contender scaler, Trace trace, Profile profile) {
         List<Minute> minutes = new ArrayList<>();
-        Runner.Scaler watcher = (minute, model) ->
+        Simulation.Scaler watcher = (minute, model) ->
                 minutes.add(new Minute(model.figures(), model.pools().get(1).nodes()));
-        Runner.run(
+        Simulation.run(
                 scaler,
                 trace,
                 profile,
-                new Runner.Setup(Runner.Setup.standard(profile).pools(), DAY_MINUTES, Optional.empty(), watcher),
+                new Simulation.Setup(
+                        Simulation.Setup.standard(profile).pools(), DAY_MINUTES, Optional.empty(), watcher),
                 ended -> {});
         return minutes;
     }

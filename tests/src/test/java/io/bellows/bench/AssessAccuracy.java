@@ -1,21 +1,20 @@
 package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.assess.estimate.Assessment;
+import io.bellows.assess.usage.LoadHistory;
+import io.bellows.assess.usage.Prices;
+import io.bellows.assess.usage.Usage;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.Profile;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Shuffle;
 import io.bellows.policy.read.PolicyReader;
-import io.bellows.simulator.Contender;
-import io.bellows.simulator.Result;
-import io.bellows.simulator.Simulation;
-import io.bellows.simulator.Trace;
-import io.bellows.simulator.internal.Runner;
-import io.bellows.simulator.internal.assess.Assessment;
-import io.bellows.simulator.internal.assess.Prices;
-import io.bellows.simulator.internal.assess.Readings;
-import io.bellows.simulator.internal.assess.Usage;
+import io.bellows.simulator.run.Contender;
+import io.bellows.simulator.run.Result;
+import io.bellows.simulator.run.Simulation;
+import io.bellows.simulator.traces.Trace;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -87,18 +86,18 @@ final class AssessAccuracy {
     }
 
     private static Case assess(Trace trace, Contender scaler) {
-        Readings readings = new Readings();
-        Runner.Setup recording =
-                new Runner.Setup(Runner.Setup.standard(Profile.EMR).pools(), 0, Optional.empty(), (minute, model) -> {
+        LoadHistory readings = new LoadHistory();
+        Simulation.Setup recording = new Simulation.Setup(
+                Simulation.Setup.standard(Profile.EMR).pools(), 0, Optional.empty(), (minute, model) -> {
                     if (minute % 5 == 0) {
                         model.figures().entrySet().stream()
-                                .filter(figure -> Readings.OF_EMR.contains(figure.getKey()))
+                                .filter(figure -> LoadHistory.OF_EMR.contains(figure.getKey()))
                                 .forEach(figure -> readings.put(
                                         figure.getKey(), trace.start().plusSeconds(60L * minute), figure.getValue()));
                     }
                 });
-        double paid =
-                Runner.run(scaler, trace, Profile.EMR, recording, ended -> {}).nodeHours();
+        double paid = Simulation.run(scaler, trace, Profile.EMR, recording, ended -> {})
+                .nodeHours();
         Usage usage = new Usage(
                 trace.name(),
                 Cloud.EMR,

@@ -3,6 +3,7 @@ package io.bellows.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.cli.console.Console;
 import io.bellows.core.json.Json;
 import io.bellows.core.settings.Settings;
 import io.bellows.testing.Rig;

@@ -1,6 +1,7 @@
 package io.bellows.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.bellows.cli.console.Console;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Action;
 import io.bellows.engine.Reason;

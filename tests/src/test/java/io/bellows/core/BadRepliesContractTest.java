@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.http.Deadline;
@@ -67,7 +67,7 @@ class BadRepliesContractTest {
                 id + " describe",
                 () -> ports.clusters().describe(ref),
                 id + " inspect",
-                () -> ports.clusters().inspect(cluster, ClusterFacts.POOLS_ONLY),
+                () -> ports.clusters().inspect(cluster, Clusters.Interest.POOLS_ONLY),
                 id + " metrics",
                 () -> ports.metrics().read(List.of(new MetricSource.Wish(cluster, queries)), rig.clock.instant()),
                 id + " state",

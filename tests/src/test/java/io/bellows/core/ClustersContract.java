@@ -2,7 +2,6 @@ package io.bellows.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.cloud.ClusterFacts;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.engine.Pool;
@@ -21,7 +20,7 @@ interface ClustersContract {
     ClusterRef fullCluster();
 
     private Description inspect(ClusterRef ref) {
-        return clusters().inspect(clusters().describe(ref).orElseThrow(), ClusterFacts.POOLS_ONLY);
+        return clusters().inspect(clusters().describe(ref).orElseThrow(), Clusters.Interest.POOLS_ONLY);
     }
 
     @Test

@@ -9,7 +9,7 @@ import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
 import io.bellows.engine.YarnNode;
 import io.bellows.engine.YarnNodeBuilder;
-import io.bellows.model.internal.ModelWork;
+import io.bellows.model.ModelWork;
 import io.bellows.policy.Policy;
 import java.io.IOException;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.bellows.core.alerts;
 
-import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.http.Deadline;
 import io.bellows.core.json.Json;
@@ -30,7 +30,7 @@ record Webhook(String setting, Secrets secrets, ClusterHttp http) implements Ann
                                     ? news.json().retain("text")
                                     : news.json()),
                     ContentType.APPLICATION_JSON));
-            http.call(ClusterFacts.unknown(news.cluster()), request, Deadline.forCluster(), body -> true);
+            http.call(Description.unknown(news.cluster()), request, Deadline.forCluster(), body -> true);
         } catch (ClusterHttp.Refused answer) {
             if (answer.status / 100 != 2) {
                 throw new IOException("it answered " + answer.status);

@@ -36,6 +36,11 @@ public interface Clusters {
     /** A native autoscaler that {@link #inspect} does not show, because asking for it costs a call. */
     Optional<String> rival(Description cluster);
 
+    /** The cluster's native autoscaler. The cloud is asked only if the description shows none. */
+    default Optional<String> anyRival(Description cluster) {
+        return Optional.ofNullable(cluster.cluster().nativeAutoscaler()).or(() -> rival(cluster));
+    }
+
     Receipt resize(Description cluster, Order order);
 
     /** Whether reads are so rationed that a description is worth storing, for a tick to judge by. */
@@ -48,7 +53,10 @@ public interface Clusters {
      *
      * @param operation the operation to follow, with the targets that it was given
      */
-    record Interest(boolean machines, @Nullable String operation, Map<String, Integer> targets) {}
+    record Interest(boolean machines, @Nullable String operation, Map<String, Integer> targets) {
+        /** An inspection of the sizes alone. */
+        public static final Interest POOLS_ONLY = new Interest(false, null, Map.of());
+    }
 
     /**
      * One call to the cloud.

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.core.ClusterRef;
+import io.bellows.core.Mode;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -92,5 +93,15 @@ public record Description(
 
     public boolean pausedByTag() {
         return tags.getOrDefault(MODE_TAG, "").strip().equalsIgnoreCase("paused");
+    }
+
+    /** A cluster of which nothing is known but its address. */
+    public static Description unknown(ClusterRef ref) {
+        return of(ref, "", Map.of(), Cluster.of(ref.cloud(), ref.name(), Cluster.State.UNAVAILABLE, null), List.of());
+    }
+
+    /** A tag can only restrain, so any value that is not understood counts as shadow. */
+    public Mode mode(Mode deployed) {
+        return tags.getOrDefault(MODE_TAG, "live").strip().equalsIgnoreCase("live") ? deployed : Mode.SHADOW;
     }
 }

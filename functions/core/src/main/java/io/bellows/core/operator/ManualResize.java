@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
-import io.bellows.core.cloud.ClusterFacts;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.Property;
@@ -117,7 +116,7 @@ public final class ManualResize {
 
     private Optional<String> rival() {
         try {
-            return ClusterFacts.rival(cluster, deployment.clusters());
+            return deployment.clusters().anyRival(cluster);
         } catch (Fault unanswered) {
             // A warning is no reason to ask an operator for one more permission.
             return Optional.empty();

@@ -2,19 +2,29 @@ package io.bellows.core.operator;
 
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.Mode;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Reconciler;
+import io.bellows.core.reports.Report;
+import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.History;
 import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
+import io.bellows.engine.Decision;
+import io.bellows.engine.InFlight;
+import io.bellows.engine.internal.Trouble;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a person may ask of a deployment. Each method throws a {@link Fault} if the cloud fails or the cluster is gone.
@@ -36,12 +46,84 @@ public final class Operator {
     }
 
     public ClusterStatus status(ClusterRef ref) {
-        return new StatusReader(deployment).of(find(ref));
+        return status(find(ref));
+    }
+
+    public ClusterStatus status(Description found) {
+        return status(clusters.inspect(found, Clusters.Interest.POOLS_ONLY), records.state(found.id()));
+    }
+
+    /** What a pass would decide now. Nothing for a cluster that has not opted in. */
+    public Optional<Decision> decisionNow(Description cluster) {
+        return cluster.policyName()
+                .map(name -> new Reconciler(deployment).pass(Request.dryRun(cluster.ref(), null, Map.of())))
+                .map(Report::decision);
     }
 
     /** Every cluster that has opted in. */
     public List<ClusterStatus> overview() {
-        return new StatusReader(deployment).overview();
+        return clusters.list().stream().flatMap(ref -> brief(ref).stream()).toList();
+    }
+
+    /** Uses what the function last saw where it can, so that a long list does not use up a rationed quota. */
+    private Optional<ClusterStatus> brief(ClusterRef ref) {
+        try {
+            State stored = clusters.rationed() ? records.state(ref.name()) : State.BLANK;
+            if (stored.seen() != null) {
+                return Optional.of(stored.seen().description())
+                        .filter(Operator::optedIn)
+                        .map(seen -> status(seen, stored));
+            }
+            return clusters.describe(ref).filter(Operator::optedIn).map(this::status);
+        } catch (Fault fault) {
+            return Optional.of(new ClusterStatus(
+                    Description.unknown(ref),
+                    "unknown",
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.of(fault.getMessage()),
+                    true,
+                    List.of(Trouble.FAILING.code()),
+                    Optional.empty(),
+                    Optional.empty()));
+        }
+    }
+
+    private static boolean optedIn(Description cluster) {
+        return cluster.policyName().isPresent();
+    }
+
+    private ClusterStatus status(Description cluster, State state) {
+        Instant now = deployment.now();
+        Optional<History.Entry> last = Optional.ofNullable(state.last());
+        Optional<Decision> decision = last.map(History.Entry::decision);
+        Optional<Instant> pauseEnd =
+                state.pauseAt(now).or(() -> records.pauseOfAll(now)).map(State.Pause::until);
+        // The function's own mode shows in its decisions; the asker's setting may differ from it.
+        Mode mode = cluster.mode(last.map(History.Entry::mode).orElse(deployment.mode()));
+        return new ClusterStatus(
+                cluster.withPools(state.learnt().withKnownMarkets(cluster.pools())),
+                cluster.pausedByTag() || pauseEnd.isPresent() ? "paused" : mode.code(),
+                decision,
+                state.memory().inFlight().filter(resize -> !finished(resize, cluster)),
+                Stream.concat(pauseEnd.stream(), decision.map(Decision::nextActionAt).stream())
+                        .filter(now::isBefore)
+                        .max(Comparator.naturalOrder()),
+                state.silence(now).or(() -> last.map(History.Entry::error)),
+                state.silence(now).isPresent(),
+                state.watch().conditions(),
+                Optional.ofNullable(state.passedAt()),
+                Optional.ofNullable(state.watch().release()));
+    }
+
+    /** The state says otherwise until the next pass has seen it. */
+    private static boolean finished(InFlight resize, Description cluster) {
+        return cluster.pools().stream()
+                .filter(pool -> resize.targets().containsKey(pool.id()))
+                .allMatch(pool -> Objects.equals(resize.targets().get(pool.id()), pool.requested())
+                        && !pool.booting()
+                        && !pool.draining());
     }
 
     /**
@@ -87,7 +169,7 @@ public final class Operator {
     /** Checks a resize against the live cluster. Nothing is changed until it is sent. */
     public ManualResize prepare(ClusterRef ref, String poolId, int target, Duration drainTimeout) {
         return new ManualResize(
-                deployment, clusters.inspect(find(ref), ClusterFacts.POOLS_ONLY), poolId, target, drainTimeout);
+                deployment, clusters.inspect(find(ref), Clusters.Interest.POOLS_ONLY), poolId, target, drainTimeout);
     }
 
     private void requireState() {

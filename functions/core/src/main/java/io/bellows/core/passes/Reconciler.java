@@ -6,7 +6,6 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Concurrently;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
-import io.bellows.core.cloud.ClusterFacts;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
@@ -93,7 +92,7 @@ public final class Reconciler {
                         "the cluster has no bellows-policy tag or label");
                 return tidied(request, found, Reports.undecided(request, modeOf(request), null, hold, null));
             }
-            Mode mode = request.dryRun() ? Mode.DRY_RUN : ClusterFacts.mode(found.get(), deployment.mode());
+            Mode mode = request.dryRun() ? Mode.DRY_RUN : found.get().mode(deployment.mode());
             if (mode == Mode.LIVE && !remembers) {
                 throw new Fault(
                         Fault.Cause.STATE, Settings.STATE + " must be set in live mode, for cooldowns and leases");
@@ -118,8 +117,7 @@ public final class Reconciler {
         String id = found.map(Description::id).orElse(request.cluster().name());
         Mode mode = request.dryRun()
                 ? Mode.DRY_RUN
-                : found.map(cluster -> ClusterFacts.mode(cluster, deployment.mode()))
-                        .orElse(deployment.mode());
+                : found.map(cluster -> cluster.mode(deployment.mode())).orElse(deployment.mode());
         Report report = Reports.failed(
                 request, mode, found.flatMap(Description::policyName).orElse(null), fault, id, deployment.now());
         if (!request.dryRun() && fault.kind() != Fault.Cause.STATE) {

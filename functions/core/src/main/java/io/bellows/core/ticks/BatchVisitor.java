@@ -2,7 +2,7 @@ package io.bellows.core.ticks;
 
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.cloud.ClusterFacts;
+import io.bellows.core.cloud.Description;
 import io.bellows.core.passes.Commit;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Evaluator;
@@ -69,7 +69,7 @@ public final class BatchVisitor {
         if (reason == Reason.NOT_OPTED_IN || reason == Reason.CLUSTER_GONE) {
             // A pass stores nothing for these, and without a note they would be read on every tick.
             State.Seen note =
-                    new State.Seen(ClusterFacts.unknown(ref), report.decision().time(), false);
+                    new State.Seen(Description.unknown(ref), report.decision().time(), false);
             commit.quietly(() -> commit.records().states.update(ref.name(), state -> state.withSeen(note), note.at()));
         }
         return report;

@@ -4,7 +4,6 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Concurrently;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
-import io.bellows.core.cloud.ClusterFacts;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.observing.Measured;
@@ -158,7 +157,7 @@ final class TickPlanner {
         Request request = Request.look(cluster.ref(), Evaluator.TICK);
         Evaluation evaluation = evaluator.evaluate(measured, one.policy(), state, request, now);
         Decision decision = evaluation.decision();
-        Mode mode = ClusterFacts.mode(cluster, deployment.mode());
+        Mode mode = cluster.mode(deployment.mode());
         Report report = evaluation.report(request, mode, cluster);
 
         if (mode == Mode.LIVE

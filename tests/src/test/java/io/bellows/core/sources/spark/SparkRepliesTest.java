@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
-import io.bellows.model.internal.SparkApp;
+import io.bellows.model.SparkApp;
 import io.bellows.testing.Rig;
 import io.bellows.testing.UnreliableNetwork;
 import java.time.Duration;

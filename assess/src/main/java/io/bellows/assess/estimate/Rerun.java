@@ -1,0 +1,157 @@
+package io.bellows.assess.estimate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.bellows.assess.billing.PaidLife;
+import io.bellows.assess.usage.LoadHistory;
+import io.bellows.assess.usage.Usage;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Pool;
+import io.bellows.model.Profile;
+import io.bellows.model.SparkApp;
+import io.bellows.policy.Market;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Role;
+import io.bellows.simulator.run.Contender;
+import io.bellows.simulator.run.Result;
+import io.bellows.simulator.run.Simulation;
+import io.bellows.simulator.traces.Trace;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** One cluster's life, as it runs again under a policy. */
+public final class Rerun {
+    /** Nodes at one time: paid for, in use, and under the policy. */
+    public record Moment(Instant time, double paid, double inUse, double bellows) {}
+
+    final PaidLife paid;
+    private final Usage.Life life;
+    private final Profile profile;
+
+    Rerun(Usage.Life life, Cloud cloud) {
+        this.life = life;
+
+        Profile usual = cloud == Cloud.EMR ? Profile.EMR : Profile.DATAPROC;
+        paid = new PaidLife(life, usual.boot());
+        Profile sized = usual.withNodes(usual.boot(), (int) life.readings().nodeMb(), RebuiltLoad.SLOTS_A_NODE);
+        boolean waits = life.shape()
+                .map(cluster -> cluster.cluster().drainWaitsFor())
+                .filter(what -> what != Cluster.DrainWaitsFor.CONTAINERS)
+                .isPresent();
+        profile = waits ? sized.withWaitingDrain() : sized;
+    }
+
+    /** The applications of the logs that began in this life, if there are any, and otherwise the load that the readings imply. */
+    Trace load(Optional<Trace> logs) {
+        return logs.flatMap(this::within).orElseGet(() -> RebuiltLoad.of(life.id(), paid.periods, paid.step));
+    }
+
+    /** Logs that leave out much of the work would make Bellows look cheap, so they are used only if they explain half of it. */
+    Optional<Trace> within(Trace logs) {
+        double shift = logs.start().equals(Trace.UNDATED_START)
+                ? 0
+                : (double) Duration.between(paid.start(), logs.start()).toSeconds();
+        List<SparkApp> own = logs.spark().stream()
+                .map(app -> app.later(shift))
+                .filter(app -> app.submitSeconds() >= -paid.step.toSeconds()
+                        && app.submitSeconds()
+                                < Duration.between(paid.start(), paid.end()).toSeconds())
+                .toList();
+        double logged = own.stream()
+                        .flatMap(app -> app.queries().stream())
+                        .mapToDouble(SparkApp.Query::taskSeconds)
+                        .sum()
+                / RebuiltLoad.SLOTS_A_NODE;
+        double used =
+                paid.periods.stream().mapToDouble(LoadHistory.Period::inUse).sum() * (double) paid.step.toSeconds();
+        return Optional.of(new Trace(life.id(), List.of(), Optional.empty(), paid.start(), own))
+                .filter(unused -> !own.isEmpty() && logged >= 0.5 * used);
+    }
+
+    /** The load under the policy, on the cluster's own pools. */
+    Result under(Policy policy, Trace load) {
+        List<Pool> own = life.pools(Role.TASK)
+                .map(pool -> Pool.of(pool.id(), Role.TASK, pool.market(), 0, 0))
+                .toList();
+        return run(policy, load, own, Optional.empty());
+    }
+
+    /** The same load at the sizes that the cluster really had, for a fair comparison of waiting. */
+    Result asItWas(Policy policy, Trace load) {
+        NavigableMap<Instant, Double> sizes = new TreeMap<>();
+        paid.periods.forEach(period -> sizes.put(period.time(), period.nodes()));
+        return run(policy, load, List.of(), Optional.of((minute, model) -> {
+            double nodes = requireNonNull(sizes.floorEntry(
+                            paid.start().plusSeconds(60L * minute).plus(profile.boot())))
+                    .getValue();
+            model.pools().get(1).resize((int) Math.max(0, Math.round(nodes) - paid.coreNodes), Policy.LONGEST_DRAIN);
+        }));
+    }
+
+    private Result run(Policy policy, Trace load, List<Pool> taskPools, Optional<Simulation.Scaler> script) {
+        List<Pool> usual = Simulation.Setup.standard(profile).pools();
+        List<Pool> pools = new ArrayList<>(
+                List.of(Pool.of(usual.get(0).id(), Role.CORE, Market.ON_DEMAND, paid.coreNodes, paid.coreNodes)));
+        pools.addAll(taskPools.isEmpty() ? usual.subList(1, 2) : taskPools);
+        // The real jobs survived those shrinks, or their repeated work is in the load already.
+        Profile platform = script.isPresent() ? profile.withWaitingDrain() : profile;
+        return Simulation.run(
+                Contender.of("the policy", policy),
+                load,
+                platform,
+                new Simulation.Setup(
+                        pools,
+                        (int) Duration.between(paid.start(), paid.end()).toMinutes(),
+                        script,
+                        (minute, model) -> {}),
+                ended -> {});
+    }
+
+    List<Moment> moments(Result result) {
+        int minutes = (int) Math.max(1, paid.step.toMinutes());
+        return paid.periods.stream()
+                .map(period -> {
+                    int from =
+                            (int) Duration.between(paid.start(), period.time()).toMinutes();
+                    return new Moment(
+                            period.time(),
+                            period.nodes(),
+                            period.inUse(),
+                            result.timeline().subList(from, from + minutes).stream()
+                                    .mapToInt(Result.Moment::nodes)
+                                    .average()
+                                    .orElseThrow());
+                })
+                .toList();
+    }
+
+    /** With the minute that each node takes to shut down, and with any work that runs on after the history ends. */
+    double taskHoursOf(Result result) {
+        List<Result.Moment> timeline = result.timeline();
+        double removed = IntStream.range(1, timeline.size())
+                .map(minute -> Math.max(
+                        0,
+                        timeline.get(minute - 1).nodes() - timeline.get(minute).nodes()))
+                .sum();
+        double overtime = timeline.stream()
+                .skip(Duration.between(paid.start(), paid.end()).toMinutes())
+                .mapToInt(Result.Moment::nodes)
+                .sum();
+        return Math.max(
+                        0,
+                        paid.hours()
+                                * (moments(result).stream()
+                                                .mapToDouble(Moment::bellows)
+                                                .average()
+                                                .orElseThrow()
+                                        - paid.coreNodes))
+                + (removed + overtime) / 60;
+    }
+}

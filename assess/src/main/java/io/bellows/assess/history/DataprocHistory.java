@@ -1,0 +1,232 @@
+package io.bellows.assess.history;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Suppliers;
+import io.bellows.assess.usage.LoadHistory;
+import io.bellows.assess.usage.Usage;
+import io.bellows.core.BadInput;
+import io.bellows.core.ClusterRef;
+import io.bellows.core.Fault;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.json.Json;
+import io.bellows.core.settings.Settings;
+import io.bellows.engine.Cloud;
+import io.bellows.gcp.DataprocFigures;
+import io.bellows.gcp.Google;
+import io.bellows.policy.Market;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Cloud Monitoring's record of Dataproc's clusters, which outlasts them, and the list prices of Cloud Billing. */
+public final class DataprocHistory implements CloudHistory {
+    private static final String PREFIX = "dataproc.googleapis.com/cluster/";
+    private static final List<String> TYPES =
+            List.of("yarn/memory_size", "yarn/pending_memory_size", "yarn/nodemanagers", "nodes/running");
+    private static final String COMPUTE_ENGINE = "6F81-5844-456A";
+
+    /** Dataproc's published fee, which no API gives. */
+    private static final double FEE_A_VCPU = 0.01;
+
+    private final Google google;
+    private final Clusters clusters;
+    private final List<String> projects;
+    private final List<String> regions;
+    private final Instant from;
+    private final Instant to;
+    private final Supplier<List<JsonNode>> skus = Suppliers.memoize(this::listSkus);
+
+    public DataprocHistory(Settings settings, Clusters clusters, Instant from, Instant to) {
+        this.google = new Google(settings);
+        this.clusters = clusters;
+        this.projects = settings.list("BELLOWS_GCP_PROJECT");
+        this.regions = settings.list("BELLOWS_GCP_REGIONS");
+        this.from = from;
+        this.to = to;
+    }
+
+    private List<JsonNode> pages(String permission, String api, String path, Map<String, String> query, String field) {
+        List<JsonNode> items = new ArrayList<>();
+        Map<String, String> next = new HashMap<>(query);
+        do {
+            JsonNode page = Google.call(permission, () -> google.json(api, path, next));
+            if (!page.path("executionErrors").isEmpty()
+                    || !page.path("unreachable").isEmpty()) {
+                throw Fault.ofStatus(0, permission, "the answer is incomplete; try again");
+            }
+            page.path(field).forEach(items::add);
+            next.put("pageToken", page.path("nextPageToken").asText());
+        } while (!"".equals(next.get("pageToken")));
+        return items;
+    }
+
+    private List<JsonNode> series(String project, String type, String labels, String view) {
+        return pages(
+                "monitoring.timeSeries.list",
+                "monitoring",
+                "/v3/projects/" + project + "/timeSeries",
+                Map.of(
+                        "filter",
+                        "metric.type = " + Json.write(PREFIX + type) + labels,
+                        "interval.startTime",
+                        from.toString(),
+                        "interval.endTime",
+                        to.toString(),
+                        "view",
+                        view),
+                "timeSeries");
+    }
+
+    @Override
+    public List<Group> all() {
+        if (projects.isEmpty()) {
+            throw new BadInput("which project? Pass --project");
+        }
+        return projects.stream()
+                .flatMap(project -> series(project, "yarn/nodemanagers", "", "HEADERS").stream()
+                        .map(one -> one.at("/resource/labels"))
+                        .flatMap(labels -> ClusterRef.tryParse("dataproc:" + project + "/"
+                                        + labels.path("region").asText() + "/"
+                                        + labels.path("cluster_name").asText())
+                                .stream()))
+                .filter(ref -> regions.isEmpty() || regions.contains(ref.region()))
+                .distinct()
+                .map(this::of)
+                .toList();
+    }
+
+    @Override
+    public Group of(ClusterRef ref) {
+        return new Group(ref.toString(), List.of(ref), () -> {
+            Optional<Description> live = clusters.describe(ref);
+            List<JsonNode> series = TYPES.stream()
+                    .flatMap(type -> series(
+                            ref.project(),
+                            type,
+                            " AND resource.labels.cluster_name = " + Json.write(ref.name()),
+                            "FULL")
+                            .stream())
+                    .filter(one -> one.at("/resource/labels/region")
+                            .asText(ref.region())
+                            .equals(ref.region()))
+                    .toList();
+            List<Usage.Life> lives = readings(series).entrySet().stream()
+                    .map(life -> new Usage.Life(
+                            life.getKey(),
+                            live.filter(cluster -> cluster.id().equals(life.getKey()))
+                                    .isEmpty(),
+                            life.getValue(),
+                            live,
+                            List.of()))
+                    .toList();
+            return new Usage(ref.toString(), Cloud.DATAPROC, lives, List.of());
+        });
+    }
+
+    /** The series of {@code timeSeries.list} under EMR's names, by the UUID of their cluster. */
+    static Map<String, LoadHistory> readings(List<JsonNode> series) {
+        record Moment(String cluster, String type, Instant time) {}
+        Map<Moment, Map<String, Double>> moments = new HashMap<>();
+        for (JsonNode one : series) {
+            JsonNode labels = one.at("/metric/labels");
+            for (JsonNode point : one.path("points")) {
+                Moment moment = new Moment(
+                        one.at("/resource/labels/cluster_uuid").asText(),
+                        one.at("/metric/type").asText().replace(PREFIX, ""),
+                        HistoryFile.time(point.at("/interval/endTime")).truncatedTo(ChronoUnit.MINUTES));
+                moments.computeIfAbsent(moment, unused -> new HashMap<>())
+                        .put(
+                                labels.path("status")
+                                        .asText(labels.path("node_type").asText())
+                                        .toLowerCase(Locale.ROOT),
+                                HistoryFile.number(point.path("value")
+                                        .valueStream()
+                                        .findFirst()
+                                        .orElse(point)));
+            }
+        }
+        Map<String, LoadHistory> clusters = new TreeMap<>();
+        moments.forEach((moment, values) -> {
+            LoadHistory readings = clusters.computeIfAbsent(moment.cluster(), unused -> new LoadHistory());
+            DataprocFigures.TYPES.stream()
+                    .filter(type -> type.path().equals(moment.type()))
+                    .forEach(type -> DataprocFigures.ofType(type, values)
+                            .forEach((name, value) -> readings.put(name, moment.time(), value)));
+            Double primary = values.get("primary_worker");
+            if (moment.type().equals("nodes/running") && primary != null) {
+                readings.put(LoadHistory.CORE_NODES, moment.time(), primary);
+                readings.put(
+                        LoadHistory.BILLED_NODES,
+                        moment.time(),
+                        primary + values.getOrDefault("secondary_worker", 0.0));
+            }
+        });
+        return clusters;
+    }
+
+    private List<JsonNode> listSkus() {
+        return pages(
+                "cloudbilling.skus.list (enable the Cloud Billing API)",
+                "cloudbilling",
+                "/v1/services/" + COMPUTE_ENGINE + "/skus",
+                Map.of("currencyCode", "USD"),
+                "skus");
+    }
+
+    /** A machine has no price of its own. It costs its vCPUs and its memory. */
+    @Override
+    public Optional<Price> price(Usage.Kind kind, ClusterRef where) {
+        Matcher custom = Pattern.compile("(?:(\\w+)-)?custom-(\\d+)-(\\d+)").matcher(kind.type());
+        JsonNode machine = custom.matches()
+                ? Json.object().put("guestCpus", custom.group(2)).put("memoryMb", custom.group(3))
+                : Google.call(
+                        "compute.machineTypes.list",
+                        () -> google.json(
+                                "compute",
+                                "/compute/v1/projects/" + where.project() + "/aggregated/machineTypes",
+                                Map.of("filter", "name = " + Json.write(kind.type()))));
+        int vcpus = machine.findPath("guestCpus").asInt();
+        String family = kind.type().startsWith("custom")
+                ? ""
+                : kind.type().replaceFirst("-.*", "").toUpperCase(Locale.ROOT) + "( AMD| Arm| Predefined)? ";
+        String name = (kind.market() == Market.SPOT ? "Spot Preemptible " : "") + family
+                + (custom.matches() ? "Custom " : "") + "Instance ";
+        return rate(name + "Core", where)
+                .filter(unused -> vcpus > 0)
+                .flatMap(core -> rate(name + "Ram", where).map(ram -> {
+                    double compute = vcpus * core + machine.findPath("memoryMb").asDouble() / 1024 * ram;
+                    return new Price(
+                            compute + vcpus * FEE_A_VCPU,
+                            String.format(
+                                    Locale.ROOT,
+                                    "$%.4f from the Cloud Billing catalogue for %s, and Dataproc's published fee of $%.2f",
+                                    compute,
+                                    where.region(),
+                                    vcpus * FEE_A_VCPU));
+                }));
+    }
+
+    private Optional<Double> rate(String description, ClusterRef where) {
+        Pattern wanted = Pattern.compile(description + " running in .*");
+        return skus.get().stream()
+                .filter(sku -> wanted.matcher(sku.path("description").asText()).matches()
+                        && sku.path("serviceRegions")
+                                .valueStream()
+                                .anyMatch(region -> region.asText().equals(where.region())))
+                .flatMap(sku -> sku.findValues("unitPrice").stream())
+                .map(price ->
+                        price.path("units").asDouble() + price.path("nanos").asDouble() / 1e9)
+                .filter(price -> price > 0)
+                .findFirst();
+    }
+}

@@ -1,0 +1,297 @@
+package io.bellows.assess.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.failsafe.RateLimiter;
+import io.bellows.assess.usage.LoadHistory;
+import io.bellows.assess.usage.Usage;
+import io.bellows.aws.Aws;
+import io.bellows.core.ClusterRef;
+import io.bellows.core.Fault;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Drains;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.settings.Settings;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.Pool;
+import io.bellows.engine.PoolBuilder;
+import io.bellows.policy.Market;
+import io.bellows.policy.Metric;
+import io.bellows.policy.Role;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.core.interceptor.SdkExecutionAttribute;
+import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
+import software.amazon.awssdk.services.cloudwatch.model.MetricDataResult;
+import software.amazon.awssdk.services.cloudwatch.model.StatusCode;
+import software.amazon.awssdk.services.emr.EmrClient;
+import software.amazon.awssdk.services.emr.model.Cluster;
+import software.amazon.awssdk.services.emr.model.ClusterSummary;
+import software.amazon.awssdk.services.emr.model.Instance;
+import software.amazon.awssdk.services.emr.model.InstanceTimeline;
+import software.amazon.awssdk.services.emr.model.MarketType;
+
+/** EMR's record of clusters and instances, and CloudWatch's of their load. */
+public final class EmrHistory implements CloudHistory {
+    /** EMR forgets an instance after this long, and lists at most this many that have ended. */
+    private static final Duration INSTANCES_KEPT = Duration.ofDays(30);
+
+    private static final int MOST_INSTANCES = 2000;
+    private static final int ATTEMPTS = 6;
+
+    private final Aws aws;
+    private final EmrClient emr;
+    private final AwsPrices prices;
+    private final Instant from;
+    private final Instant to;
+    private final Pace pace = new Pace();
+
+    /** Keeps each kind of call to half of the smallest of EMR's quotas, which a running deployment shares. */
+    private static final class Pace implements ExecutionInterceptor {
+        private final Map<String, RateLimiter<Object>> limits = new ConcurrentHashMap<>();
+
+        @Override
+        public void beforeExecution(Context.BeforeExecution call, ExecutionAttributes attributes) {
+            await(attributes.getAttribute(SdkExecutionAttribute.OPERATION_NAME));
+        }
+
+        void await(String operation) {
+            try {
+                limits.computeIfAbsent(
+                                operation,
+                                unused -> RateLimiter.burstyBuilder(
+                                                operation.contains("Fleets") ? 5 : 10,
+                                                Duration.ofSeconds(
+                                                        operation.matches("Describe.*|.*Groups|.*Fleets") ? 20 : 40))
+                                        .build())
+                        .acquirePermit();
+            } catch (InterruptedException stopped) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    public EmrHistory(Settings settings, Instant from, Instant to) {
+        this.aws = new Aws(settings);
+        this.emr = Aws.call("elasticmapreduce:ListClusters", () -> aws.build(EmrClient.builder(), ATTEMPTS, pace));
+        this.prices = new AwsPrices(aws, from, to);
+        this.from = from;
+        this.to = to;
+    }
+
+    @Override
+    public List<Group> all() {
+        Map<String, List<ClusterRef>> byName =
+                Aws.all(
+                                "elasticmapreduce:ListClusters",
+                                () -> emr.listClustersPaginator().clusters())
+                        .stream()
+                        .filter(cluster -> cluster.status().timeline() == null
+                                || requireNonNullElse(
+                                                cluster.status().timeline().endDateTime(), to)
+                                        .isAfter(from))
+                        .sorted(Comparator.comparing(
+                                cluster -> !cluster.status().stateAsString().startsWith("TERMINAT")))
+                        .collect(Collectors.groupingBy(
+                                EmrHistory::groupName,
+                                TreeMap::new,
+                                Collectors.mapping(
+                                        cluster -> ClusterRef.parse("emr:" + cluster.id()), Collectors.toList())));
+        return byName.entrySet().stream()
+                .map(group -> group(group.getKey(), group.getValue()))
+                .toList();
+    }
+
+    /** A scheduler often puts the date or the run's number at the end of the name. */
+    private static String groupName(ClusterSummary cluster) {
+        return String.valueOf(cluster.name())
+                .replaceFirst("(?<=\\p{L})[-_ ]*\\d{4}[-_]?\\d\\d[-_]?\\d\\d[\\dTZ:+._ -]*$", "");
+    }
+
+    @Override
+    public Group of(ClusterRef ref) {
+        return group(ref.toString(), List.of(ref));
+    }
+
+    private Group group(String name, List<ClusterRef> refs) {
+        String label = refs.size() > 1 || name.equals(refs.get(0).toString()) ? name : name + " (" + refs.get(0) + ")";
+        return new Group(label, refs, () -> {
+            Set<String> notes = new LinkedHashSet<>();
+            List<Usage.Life> lives = refs.stream().map(ref -> life(ref, notes)).toList();
+            return new Usage(label, Cloud.EMR, lives, List.copyOf(notes));
+        });
+    }
+
+    private Usage.Life life(ClusterRef ref, Set<String> notes) {
+        Cluster cluster = Aws.call(
+                        "elasticmapreduce:DescribeCluster",
+                        () -> emr.describeCluster(request -> request.clusterId(ref.name())))
+                .cluster();
+        Map<String, String> properties = new HashMap<>(Map.of(
+                Property.INSTANCE_COLLECTION,
+                String.valueOf(cluster.instanceCollectionType()),
+                Property.RELEASE,
+                String.valueOf(cluster.releaseLabel())));
+        cluster.configurations().forEach(configuration -> properties.putAll(configuration.properties()));
+        io.bellows.engine.Cluster condition = io.bellows.engine.Cluster.of(
+                        Cloud.EMR, ref.name(), io.bellows.engine.Cluster.State.RUNNING, null)
+                .withDrainWaitsFor(Drains.onEmr(properties));
+        boolean fleets = "INSTANCE_FLEET".equals(cluster.instanceCollectionTypeAsString());
+        Description shape = Description.of(ref, "", Map.of(), condition, fleets ? fleets(ref) : groups(ref));
+        return new Usage.Life(
+                ref.name(),
+                cluster.status().stateAsString().startsWith("TERMINAT"),
+                readings(ref),
+                Optional.of(shape),
+                machines(shape, notes));
+    }
+
+    private static Pool pool(String id, String role, Market market, @Nullable Integer size, int weight, String type) {
+        int units = requireNonNullElse(size, 0);
+        return PoolBuilder.builder()
+                .id(id)
+                .role(Role.valueOf(role))
+                .market(market)
+                .requested(units)
+                .running(units)
+                .weight(weight)
+                .instanceTypes(List.of(type))
+                .build();
+    }
+
+    private List<Pool> groups(ClusterRef ref) {
+        return Aws.all(
+                        "elasticmapreduce:ListInstanceGroups",
+                        () -> emr.listInstanceGroupsPaginator(request -> request.clusterId(ref.name()))
+                                .instanceGroups())
+                .stream()
+                .map(group -> pool(
+                        group.id(),
+                        group.instanceGroupTypeAsString(),
+                        market(group.market()),
+                        group.requestedInstanceCount(),
+                        1,
+                        group.instanceType()))
+                .toList();
+    }
+
+    private List<Pool> fleets(ClusterRef ref) {
+        return Aws.all(
+                        "elasticmapreduce:ListInstanceFleets",
+                        () -> emr.listInstanceFleetsPaginator(request -> request.clusterId(ref.name()))
+                                .instanceFleets())
+                .stream()
+                .flatMap(fleet -> fleet.instanceTypeSpecifications().stream()
+                        .limit(1)
+                        .flatMap(type -> Stream.of(Market.SPOT, Market.ON_DEMAND)
+                                .map(market -> pool(
+                                        fleet.id() + "/" + market.code(),
+                                        fleet.instanceFleetTypeAsString(),
+                                        market,
+                                        market == Market.SPOT
+                                                ? fleet.targetSpotCapacity()
+                                                : fleet.targetOnDemandCapacity(),
+                                        Math.max(1, requireNonNullElse(type.weightedCapacity(), 1)),
+                                        type.instanceType()))))
+                .toList();
+    }
+
+    private static Market market(@Nullable MarketType market) {
+        return market == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND;
+    }
+
+    private LoadHistory readings(ClusterRef ref) {
+        List<MetricDataQuery> queries = LoadHistory.OF_EMR.stream()
+                .map(name -> MetricDataQuery.builder()
+                        .id("m" + name)
+                        .metricStat(stat -> stat.period(300)
+                                .stat("Average")
+                                .metric(metric -> metric.namespace(Metric.EMR_NAMESPACE)
+                                        .metricName(name)
+                                        .dimensions(dimension ->
+                                                dimension.name("JobFlowId").value(ref.name()))))
+                        .build())
+                .toList();
+        LoadHistory readings = new LoadHistory();
+        for (MetricDataResult result : Aws.all(
+                "cloudwatch:GetMetricData",
+                () -> aws.cloudWatch
+                        .getValue()
+                        .getMetricDataPaginator(
+                                request -> request.startTime(Instant.ofEpochSecond(from.getEpochSecond() / 300 * 300))
+                                        .endTime(to)
+                                        .metricDataQueries(queries))
+                        .metricDataResults())) {
+            if (result.statusCode() == StatusCode.FORBIDDEN || result.statusCode() == StatusCode.INTERNAL_ERROR) {
+                throw Fault.ofStatus(
+                        result.statusCode() == StatusCode.FORBIDDEN ? 403 : 500,
+                        "cloudwatch:GetMetricData",
+                        result.statusCodeAsString());
+            }
+            IntStream.range(0, result.values().size())
+                    .forEach(index -> readings.put(
+                            result.id().substring(1),
+                            result.timestamps().get(index),
+                            result.values().get(index)));
+        }
+        return readings;
+    }
+
+    private List<Usage.Machine> machines(Description cluster, Set<String> notes) {
+        String instead = ", so the cost paid is estimated from the count of nodes.";
+        List<Instance> instances;
+        try {
+            instances = Aws.all(
+                    "elasticmapreduce:ListInstances",
+                    () -> emr.listInstancesPaginator(request -> request.clusterId(cluster.id()))
+                            .instances());
+        } catch (Fault fault) {
+            notes.add(fault.getMessage() + instead);
+            return List.of();
+        }
+        if (instances.size() >= MOST_INSTANCES || from.isBefore(to.minus(INSTANCES_KEPT))) {
+            notes.add("EMR no longer lists every instance of that time" + instead);
+            return List.of();
+        }
+        Map<String, Role> roles = cluster.pools().stream()
+                .collect(Collectors.toMap(pool -> pool.id().replaceFirst("/.*", ""), Pool::role, (one, other) -> one));
+        List<Usage.Machine> machines = new ArrayList<>();
+        for (Instance instance : instances) {
+            Role role = roles.getOrDefault(
+                    instance.instanceFleetId() == null ? instance.instanceGroupId() : instance.instanceFleetId(),
+                    Role.TASK);
+            InstanceTimeline life =
+                    instance.status() == null ? null : instance.status().timeline();
+            if (role != Role.MASTER && life != null && life.creationDateTime() != null) {
+                machines.add(new Usage.Machine(
+                        new Usage.Kind(instance.instanceType(), market(instance.market())),
+                        role,
+                        life.creationDateTime(),
+                        requireNonNullElse(life.endDateTime(), to)));
+            }
+        }
+        return machines;
+    }
+
+    @Override
+    public Optional<Price> price(Usage.Kind kind, ClusterRef where) {
+        return prices.of(kind);
+    }
+}

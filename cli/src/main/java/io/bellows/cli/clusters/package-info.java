@@ -1,0 +1,5 @@
+/** The commands that show or change a live cluster. */
+@NullMarked
+package io.bellows.cli.clusters;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package io.bellows.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.core.cloud.Description;
+import io.bellows.core.sources.Readings;
+import io.bellows.core.sources.WorkSource;
+import io.bellows.engine.SparkApplication;
+import io.bellows.engine.YarnApplication;
+import io.bellows.engine.YarnNode;
+import io.bellows.engine.YarnNodeBuilder;
+import io.bellows.policy.Policy;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What YARN and Spark would say of a model, with no protocol in between. */
+public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
+    @Override
+    public String name() {
+        return "YARN";
+    }
+
+    @Override
+    public boolean wantedBy(Policy policy) {
+        return policy.readYarn();
+    }
+
+    @Override
+    public String advice() {
+        return "A model always answers";
+    }
+
+    @Override
+    public Readings read(Description cluster, Readings known, Look look) {
+        model.advanceTo(clock.instant());
+        List<YarnApplication> applications = applications(model);
+        Readings yarn = Readings.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
+        return look.policy().readSpark() ? withSpark(yarn, look) : yarn;
+    }
+
+    /** The model's jobs and Spark applications, as YARN would list them. */
+    public static List<YarnApplication> applications(ClusterModel model) {
+        return Stream.concat(
+                        model.runningJobs().stream()
+                                .map(job -> new YarnApplication(
+                                        job.id(),
+                                        "MAPREDUCE",
+                                        job.started(),
+                                        job.containers(),
+                                        job.memoryMb(),
+                                        job.master().map(Worker::id).orElse(null),
+                                        null,
+                                        false)),
+                        model.spark(Duration.ZERO).stream()
+                                .map(app -> new YarnApplication(
+                                        app.id(),
+                                        "SPARK",
+                                        app.started(),
+                                        app.containers(),
+                                        (long) app.containers() * app.executorMemoryMb(),
+                                        null,
+                                        null,
+                                        false)))
+                .toList();
+    }
+
+    private List<YarnNode> nodes(List<YarnApplication> applications) {
+        Instant oldest = oldest(applications.stream());
+        Set<String> masters = applications.stream()
+                .flatMap(application -> Stream.ofNullable(application.masterNode()))
+                .collect(Collectors.toSet());
+        List<YarnNode> nodes = new ArrayList<>();
+        for (WorkerPool pool : model.pools()) {
+            for (Worker worker : pool.joined()) {
+                nodes.add(YarnNodeBuilder.builder()
+                        .id(worker.id())
+                        .pool(pool.id())
+                        .units(pool.weight())
+                        .containers(worker.containers())
+                        .applicationMaster(masters.contains(worker.id()))
+                        .draining(worker.draining())
+                        .memoryMb(model.profile().nodeMemoryMb() * pool.weight())
+                        .vcores(model.profile().nodeVcores() * pool.weight())
+                        .oldestApplication(oldest)
+                        .build());
+            }
+        }
+        return nodes;
+    }
+
+    private static @Nullable Instant oldest(Stream<YarnApplication> applications) {
+        return applications
+                .map(YarnApplication::started)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+
+    private Readings withSpark(Readings yarn, Look look) {
+        Duration keepFor = look.policy().keepShuffleFor();
+        List<SparkView> spark = model.spark(look.inDepth() ? keepFor : Duration.ZERO);
+        List<YarnApplication> applications = requireNonNull(yarn.applications());
+        Instant unread = oldest(applications.stream().filter(application -> !application.isSpark()));
+        Iterator<Worker> workers =
+                model.pools().stream().flatMap(pool -> pool.joined().stream()).iterator();
+        List<YarnNode> nodes = new ArrayList<>();
+        for (YarnNode node : requireNonNull(yarn.nodes())) {
+            nodes.add(
+                    look.inDepth()
+                            ? withUse(node, workers.next(), spark, keepFor, unread)
+                            : node.withSpark(null, null, null, null, unread));
+        }
+        return yarn.withSpark(
+                nodes,
+                applications.stream()
+                        .map(application -> application.withSpark(null, application.isSpark() && look.inDepth()))
+                        .toList(),
+                spark.stream().map(ModelWork::application).toList(),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    private YarnNode withUse(
+            YarnNode node, Worker worker, List<SparkView> spark, Duration keepFor, @Nullable Instant unread) {
+        int tasks = 0;
+        double dataMb = 0;
+        String owner = null;
+        Instant until = null;
+        for (SparkView app : spark) {
+            tasks += app.executors().getOrDefault(worker, 0);
+            for (SparkView.Query query : app.queries()) {
+                int outputs = query.stages().stream()
+                        .mapToInt(stage -> stage.outputs().getOrDefault(worker, 0))
+                        .sum();
+                Instant expiry =
+                        requireNonNullElse(query.endedAt(), clock.instant()).plus(keepFor);
+                dataMb += (double) outputs * SparkView.OUTPUT_MB;
+                if (outputs > 0 && (until == null || expiry.isAfter(until))) {
+                    owner = app.id();
+                    until = expiry;
+                }
+            }
+        }
+        return node.withSpark(tasks, dataMb, owner, until, unread);
+    }
+
+    private static SparkApplication application(SparkView app) {
+        return new SparkApplication(
+                app.id(),
+                app.executorCores(),
+                app.executorMemoryMb(),
+                null,
+                app.stages()
+                        .filter(SparkView.Stage::active)
+                        .map(SparkView.Stage::tasks)
+                        .toList());
+    }
+}

@@ -1,0 +1,37 @@
+package io.bellows.model;
+
+import io.bellows.engine.SparkApplication;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a running application's driver would say of it.
+ *
+ * @param containers how many executors it has
+ * @param queries those that run, and those that have ended lately
+ * @param executors the running tasks of its executors, by their nodes
+ */
+public record SparkView(
+        String id,
+        Instant started,
+        int executorCores,
+        int executorMemoryMb,
+        int containers,
+        List<Query> queries,
+        Map<Worker, Integer> executors) {
+    /** Each task of the model leaves this much. */
+    public static final int OUTPUT_MB = 128;
+
+    /** A query, which the model runs as one job. It has no end while it runs. */
+    public record Query(int id, @Nullable Instant endedAt, List<Stage> stages) {}
+
+    public Stream<Stage> stages() {
+        return queries.stream().flatMap(query -> query.stages().stream());
+    }
+
+    /** A stage, whether it can run now, and how many of its tasks have left their output on each node. */
+    public record Stage(SparkApplication.Stage tasks, boolean active, Map<Worker, Integer> outputs) {}
+}

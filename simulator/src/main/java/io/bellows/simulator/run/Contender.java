@@ -1,0 +1,69 @@
+package io.bellows.simulator.run;
+
+import io.bellows.engine.Cloud;
+import io.bellows.model.Profile;
+import io.bellows.policy.Demand;
+import io.bellows.policy.Policy;
+import io.bellows.policy.read.PolicyReader;
+import io.bellows.simulator.traces.Trace;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A policy in a comparison.
+ *
+ * @param lockout for EMR's own rules, which unlike Bellows' do nothing during a resize, a drain included, or for this
+ *     long after it
+ */
+public record Contender(
+        String name,
+        Policy policy,
+        boolean baseline,
+        @Nullable Duration lockout) {
+    public static Contender of(String name, Policy policy) {
+        return new Contender(name, policy, false, null);
+    }
+    /** The platform's own scaler, as far as it is published, and a fixed size. Every one drains for up to 24 hours. For Spark, Google advises a scale-up factor of 0.05. */
+    public static List<Contender> baselines(Profile profile, Trace trace, int maxNodes) {
+        int fixed = Math.max(0, Math.min(maxNodes, trace.busiestHourNodes(profile) - 2));
+        return List.of(
+                profile.cloud() == Cloud.EMR
+                        ? emrRules(5, maxNodes)
+                        : dataproc(trace.spark().isEmpty() ? 1.0 : 0.05, 1.0, maxNodes),
+                baseline("fixed at " + (fixed + 2) + " nodes", null, "{min: " + fixed + ", max: " + fixed + "}"));
+    }
+
+    public static Contender emrRules(int step, int maxNodes) {
+        return baseline("EMR rules, step " + step, Duration.ofMinutes(5), """
+                max: %2$s
+                gracefulDecommissionTimeout: 24h
+                rules:
+                  - {name: busy, when: {metric: YARNMemoryAvailablePercentage, below: 15}, add: %1$s, cooldown: 0s}
+                  - {name: backlog, when: {metric: ContainerPendingRatio, above: 0.75}, add: %1$s, cooldown: 0s}
+                  - {name: idle, when: {metric: YARNMemoryAvailablePercentage, above: 75}, remove: %1$s, cooldown: 0s}
+                """.formatted(step, maxNodes));
+    }
+
+    public static Contender dataproc(double upFactor, double downFactor, int maxNodes) {
+        return baseline("Dataproc algorithm, " + upFactor + " / " + downFactor, null, """
+                workerConfig: {maxInstances: 2}
+                secondaryWorkerConfig: {maxInstances: %s}
+                basicAlgorithm:
+                  cooldownPeriod: 2m
+                  yarnConfig: {scaleUpFactor: %s, scaleDownFactor: %s, gracefulDecommissionTimeout: 24h}
+                """.formatted(
+                        maxNodes, upFactor, downFactor));
+    }
+
+    public static Contender demand(Demand demand, int maxNodes) {
+        return of(
+                "demand: " + demand.code(),
+                PolicyReader.read("demand", "{max: " + maxNodes + ", demand: " + demand.code() + "}")
+                        .orElseThrow());
+    }
+
+    private static Contender baseline(String name, @Nullable Duration lockout, String policy) {
+        return new Contender(name, PolicyReader.read(name, policy).orElseThrow(), true, lockout);
+    }
+}

@@ -1,0 +1,56 @@
+package io.bellows.simulator.run;
+
+import io.bellows.model.ClusterModel;
+import io.bellows.model.WorkerPool;
+import io.bellows.policy.Policy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * EMR's own automatic scaling, as a baseline. It has none of Bellows' guards: each minute it holds its rules against the
+ * newest datapoint, unless a resize is running. After one it rests for the cooldown, and for the time that CloudWatch lags.
+ */
+public final class NativeRules {
+    private final Policy policy;
+    private final Duration cooldown;
+    private final ClusterModel model;
+    private final WorkerPool tasks;
+    private int resizes;
+
+    public NativeRules(Policy policy, Duration cooldown, ClusterModel model) {
+        this.policy = policy;
+        this.cooldown = cooldown;
+        this.model = model;
+        this.tasks = model.pools().get(1);
+    }
+
+    public void look(Instant now) {
+        List<ClusterModel.Sample> samples = model.visibleSince(now.minus(Duration.ofMinutes(15)));
+        if (samples.isEmpty()
+                || tasks.resizing()
+                || tasks.changedWithin(cooldown.plus(model.profile().metricDelay()))) {
+            return;
+        }
+        Map<String, Double> figures = samples.get(samples.size() - 1).figures();
+        int size = policy.rules().stream()
+                .filter(rule -> rule.when()
+                        .comparison()
+                        .holds(
+                                figures.getOrDefault(rule.when().metric().name(), 0.0),
+                                rule.when().threshold()))
+                .mapToInt(rule ->
+                        Math.min(policy.limits().max(), rule.adjustment().applyTo(tasks.requested())))
+                .max()
+                .orElse(tasks.requested());
+        if (size != tasks.requested()) {
+            tasks.resize(size, Policy.LONGEST_DRAIN);
+            resizes++;
+        }
+    }
+
+    int resizes() {
+        return resizes;
+    }
+}

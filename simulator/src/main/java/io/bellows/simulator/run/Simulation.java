@@ -1,0 +1,176 @@
+package io.bellows.simulator.run;
+
+import io.bellows.core.BadInput;
+import io.bellows.core.Mode;
+import io.bellows.core.alerts.Audience;
+import io.bellows.core.passes.Deployment;
+import io.bellows.core.passes.Reconciler;
+import io.bellows.core.reports.Request;
+import io.bellows.core.settings.Catalogue;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.Pool;
+import io.bellows.model.ClusterModel;
+import io.bellows.model.Finished;
+import io.bellows.model.ModelCloud;
+import io.bellows.model.ModelWork;
+import io.bellows.model.Profile;
+import io.bellows.model.SteppedClock;
+import io.bellows.model.WorkerPool;
+import io.bellows.policy.Market;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Role;
+import io.bellows.policy.Shuffle;
+import io.bellows.simulator.traces.Trace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+
+/** One policy on one trace: the real reconciler looks, a minute passes, and the figures are noted. */
+public final class Simulation {
+    /** How long before a dated trace's first job a schedule may begin to warm the cluster. */
+    private static final Duration LEAD_IN = Duration.ofHours(1);
+
+    private static final Duration TICK = Duration.ofMinutes(1);
+    private static final int MOST_MINUTES = 500 * 24 * 60;
+
+    /**
+     * The cluster that a simulation runs on.
+     *
+     * @param pools at the sizes that they start with, the core pool first
+     * @param leastMinutes how long the cluster lives even if its work ends sooner
+     * @param script sets the sizes each minute, in place of the policy
+     * @param watcher sees the model each minute
+     */
+    public record Setup(List<Pool> pools, int leastMinutes, Optional<Scaler> script, Scaler watcher) {
+        public static Setup standard(Profile profile) {
+            boolean emr = profile.cloud() == Cloud.EMR;
+            return new Setup(
+                    List.of(
+                            Pool.of(emr ? "ig-CORE" : "primary", Role.CORE, Market.ON_DEMAND, 2, 2),
+                            Pool.of(emr ? "ig-TASK" : "secondary", Role.TASK, Market.SPOT, 0, 0)),
+                    0,
+                    Optional.empty(),
+                    (minute, model) -> {});
+        }
+    }
+
+    /** Something that acts on the model once a minute. */
+    public interface Scaler {
+        void at(int minute, ClusterModel model);
+    }
+
+    private Simulation() {}
+
+    /** A run on the standard cluster. */
+    public static Result run(Contender contender, Trace trace, Profile profile, IntConsumer progress) {
+        return run(contender, trace, profile, Setup.standard(profile), progress);
+    }
+
+    /** {@code progress} hears of the number of jobs that have ended. */
+    public static Result run(Contender contender, Trace trace, Profile profile, Setup setup, IntConsumer progress) {
+        boolean leadsIn =
+                !contender.policy().schedules().isEmpty() && !trace.start().equals(Trace.UNDATED_START);
+        Duration lead = leadsIn ? LEAD_IN : Duration.ZERO;
+        SteppedClock clock = new SteppedClock(trace.start().minus(lead));
+        ClusterModel model =
+                new ClusterModel(profile.cloud() == Cloud.EMR ? "j-SIMULATED" : "simulated", profile, clock.instant());
+        setup.pools().forEach(pool -> model.withPool(pool.id(), pool.role(), pool.market(), pool.requested(), 1));
+        ModelCloud cloud = new ModelCloud(clock);
+        Optional<NativeRules> rules = Optional.ofNullable(contender.lockout())
+                .map(cooldown -> new NativeRules(contender.policy(), cooldown, model));
+        Request tick = Request.look(cloud.add(model), "tick").withPolicy(asRun(contender, trace, profile));
+        Tally tally = new Tally();
+        Reconciler reconciler = Reconciler.alone(new Deployment(
+                cloud,
+                cloud,
+                Optional.empty(),
+                new Catalogue(Optional.empty()),
+                Mode.LIVE,
+                clock,
+                tally,
+                List.of(new ModelWork(model, clock)),
+                Audience.NONE));
+        while (clock.instant().isBefore(trace.start())) {
+            reconciler.pass(tick);
+            clock.advance(TICK);
+        }
+        model.submitInOrder(trace.jobs(), lead);
+        trace.spark().forEach(app -> model.submit(app.later((double) lead.toSeconds())));
+
+        List<Result.Moment> timeline = new ArrayList<>();
+        while (!model.finished() || timeline.size() < setup.leastMinutes()) {
+            if (timeline.size() > MOST_MINUTES) {
+                throw new BadInput(
+                        contender.name() + " has not finished " + trace.name() + " after 500 simulated days");
+            }
+            setup.script()
+                    .ifPresentOrElse(
+                            script -> script.at(timeline.size(), model),
+                            () -> rules.ifPresentOrElse(own -> own.look(clock.instant()), () -> reconciler.pass(tick)));
+            setup.watcher().at(timeline.size(), model);
+            timeline.add(new Result.Moment(
+                    (float) model.demandInNodes(),
+                    model.pools().stream().mapToInt(WorkerPool::nodes).sum()));
+            clock.advance(TICK);
+            model.advanceTo(clock.instant());
+
+            progress.accept(model.endedCount());
+        }
+        return result(contender, model, rules.map(NativeRules::resizes).orElse(tally.resizes()), tally, timeline, lead);
+    }
+
+    /** Jobs have no shuffle data. On the platform that stands for reading YARN, Bellows sees the nodes of a Spark workload too. */
+    private static Policy asRun(Contender contender, Trace trace, Profile profile) {
+        Policy policy = contender.policy();
+        boolean spark = !trace.spark().isEmpty();
+        return policy.with()
+                .readYarn(spark
+                        && !contender.baseline()
+                        && (policy.readYarn() || profile.name().equals(Profile.EMR_YARN.name())))
+                .readSpark(spark && policy.readSpark())
+                .readTrino(false)
+                .shuffle(spark ? policy.shuffle() : Shuffle.REMOTE)
+                .build();
+    }
+
+    private static Result result(
+            Contender contender,
+            ClusterModel model,
+            int resizes,
+            Tally tally,
+            List<Result.Moment> timeline,
+            Duration lead) {
+        List<Finished> jobs = model.ended();
+        double end = jobs.stream().mapToDouble(Finished::finishSeconds).max().orElseThrow() - lead.toSeconds();
+        // The run ends with the last job, not with the minute in which that happened.
+        // Of the lead-in, only the nodes that a schedule added are charged.
+        double billed = model.billedNodeSeconds()
+                - (double) lead.toSeconds() * model.pools().get(0).nodes()
+                - (timeline.size() * 60.0 - end)
+                        * model.pools().stream().mapToInt(WorkerPool::nodes).sum();
+        double work =
+                Math.max(1e-9, jobs.stream().mapToDouble(Finished::nodeSeconds).sum());
+        double[] delays =
+                jobs.stream().mapToDouble(Finished::delaySeconds).sorted().toArray();
+        return new Result(
+                contender.name(),
+                contender.baseline(),
+                end / 3600,
+                billed / 3600,
+                billed / work - 1,
+                Arrays.stream(delays).average().orElseThrow(),
+                jobs.stream()
+                                .mapToDouble(done -> done.delaySeconds() * done.nodeSeconds())
+                                .sum()
+                        / work,
+                delays[(int) Math.ceil(delays.length * 0.95) - 1],
+                model.tasksKilled(),
+                resizes,
+                tally.warning(),
+                timeline,
+                model.workRedone());
+    }
+}
