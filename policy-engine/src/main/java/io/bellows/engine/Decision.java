@@ -3,7 +3,7 @@ package io.bellows.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.bellows.engine.internal.Checks;
+import io.bellows.engine.readings.Checks;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package io.bellows.engine;
 
-import io.bellows.engine.internal.DecisionContext;
-import io.bellows.engine.internal.OutcomeBuilder;
-import io.bellows.engine.internal.Stages;
-import io.bellows.engine.internal.WorkingMemory;
-import io.bellows.engine.internal.guards.DataQuality;
+import io.bellows.engine.planning.DecisionContext;
+import io.bellows.engine.planning.OutcomeBuilder;
+import io.bellows.engine.planning.Stages;
+import io.bellows.engine.planning.WorkingMemory;
+import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Policy;
 import java.util.Optional;
 

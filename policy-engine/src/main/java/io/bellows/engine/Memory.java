@@ -2,10 +2,9 @@ package io.bellows.engine;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.bellows.engine.internal.WorkingMemory;
-import io.bellows.engine.internal.resizes.Intent;
-import io.bellows.engine.internal.resizes.ResizeTracker;
-import io.bellows.engine.internal.trino.TrinoDrain;
+import io.bellows.engine.planning.TrinoDrain;
+import io.bellows.engine.planning.WorkingMemory;
+import io.bellows.engine.tracking.ResizeTracker;
 import java.util.List;
 import java.util.Optional;
 

@@ -3,7 +3,7 @@ package io.bellows.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.bellows.engine.internal.Checks;
+import io.bellows.engine.readings.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

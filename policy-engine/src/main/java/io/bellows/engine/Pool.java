@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.bellows.engine.internal.Checks;
+import io.bellows.engine.readings.Checks;
 import io.bellows.policy.Coded;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;

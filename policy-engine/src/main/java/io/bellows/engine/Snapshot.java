@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.bellows.engine.internal.Checks;
-import io.bellows.engine.internal.pools.WarmFloor;
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.Checks;
+import io.bellows.engine.readings.Shortage;
+import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.readings.WarmFloor;
+import io.bellows.engine.readings.YarnApplication;
+import io.bellows.engine.readings.YarnNode;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.Collections;

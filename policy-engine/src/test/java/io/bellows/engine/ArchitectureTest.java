@@ -9,7 +9,7 @@ import com.tngtech.archunit.core.domain.JavaFieldAccess;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.bellows.engine.internal.WorkingMemory;
+import io.bellows.engine.planning.WorkingMemory;
 import java.time.Clock;
 import java.util.Date;
 import java.util.Random;
@@ -70,7 +70,7 @@ class ArchitectureTest {
     void noStageAsksWhichCloudItIsOn() {
         noClasses()
                 .that()
-                .resideInAPackage("io.bellows.engine.internal..")
+                .resideInAPackage("io.bellows.engine.*")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Cloud.class)

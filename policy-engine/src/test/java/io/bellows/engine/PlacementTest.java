@@ -2,6 +2,8 @@ package io.bellows.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.engine.readings.YarnNode;
+import io.bellows.engine.readings.YarnNodeBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,7 @@ package io.bellows.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.engine.readings.YarnNodeBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;

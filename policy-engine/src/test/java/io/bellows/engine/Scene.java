@@ -1,5 +1,6 @@
 package io.bellows.engine;
 
+import io.bellows.engine.readings.YarnNode;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;

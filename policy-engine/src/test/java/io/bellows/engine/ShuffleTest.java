@@ -2,6 +2,9 @@ package io.bellows.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.YarnNode;
+import io.bellows.engine.readings.YarnNodeBuilder;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -14,7 +14,7 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
 import io.bellows.engine.PoolBuilder;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Metrics;
 import java.time.Clock;
 import java.time.Duration;

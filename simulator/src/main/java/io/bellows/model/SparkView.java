@@ -1,6 +1,6 @@
 package io.bellows.model;
 
-import io.bellows.engine.SparkApplication;
+import io.bellows.engine.readings.SparkApplication;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

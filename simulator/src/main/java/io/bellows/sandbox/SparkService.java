@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.json.Json;
-import io.bellows.engine.SparkApplication;
+import io.bellows.engine.readings.SparkApplication;
 import io.bellows.model.SparkView;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.json.Json;
-import io.bellows.engine.YarnApplication;
+import io.bellows.engine.readings.YarnApplication;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelWork;
 import io.bellows.model.Profile;

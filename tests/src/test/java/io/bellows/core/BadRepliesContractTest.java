@@ -15,7 +15,7 @@ import io.bellows.core.sources.WorkSource;
 import io.bellows.core.store.Repository;
 import io.bellows.core.store.Store;
 import io.bellows.engine.Cloud;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;

@@ -6,7 +6,7 @@ import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.engine.Point;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import java.time.Duration;

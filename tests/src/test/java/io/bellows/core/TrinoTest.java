@@ -9,7 +9,7 @@ import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.operator.Doctor;
 import io.bellows.core.sources.trino.TrinoSource;
 import io.bellows.engine.Cloud;
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.Worker;

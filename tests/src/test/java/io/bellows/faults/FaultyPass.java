@@ -16,7 +16,7 @@ import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Point;
 import io.bellows.engine.Pool;
-import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.readings.WarmFloor;
 import io.bellows.model.Worker;
 import io.bellows.policy.Metrics;
 import java.time.Clock;

@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.bellows.core.json.Json;
 import io.bellows.core.sources.trino.TrinoSource;
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.model.ClusterModel;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -1,6 +1,6 @@
 package io.bellows.testing;
 
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;
 import java.time.Clock;

@@ -19,7 +19,7 @@ import io.bellows.core.reports.Request;
 import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
-import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.readings.WarmFloor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

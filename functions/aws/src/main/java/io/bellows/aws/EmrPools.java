@@ -8,7 +8,7 @@ import io.bellows.core.cloud.Drains;
 import io.bellows.core.cloud.Property;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
-import io.bellows.engine.internal.metrics.InstanceTypes;
+import io.bellows.engine.metrics.InstanceTypes;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.util.ArrayList;

@@ -10,7 +10,7 @@ import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Point;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Metric;
 import java.time.Duration;
 import java.time.Instant;

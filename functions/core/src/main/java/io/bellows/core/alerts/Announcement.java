@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
-import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.Trouble;
 import io.bellows.policy.Text;
 import java.io.IOException;
 import java.time.Duration;

@@ -12,7 +12,7 @@ import io.bellows.core.state.Watch;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
-import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.Trouble;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.bellows.core.cloud;
 
 import io.bellows.core.Fault;
 import io.bellows.engine.Point;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

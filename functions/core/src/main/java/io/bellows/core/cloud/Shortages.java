@@ -1,7 +1,7 @@
 package io.bellows.core.cloud;
 
 import io.bellows.engine.Pool;
-import io.bellows.engine.Shortage;
+import io.bellows.engine.readings.Shortage;
 import io.bellows.policy.Market;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -9,7 +9,7 @@ import io.bellows.core.passes.Warming;
 import io.bellows.core.reports.Request;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Point;
-import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.readings.WarmFloor;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Text;
 import io.bellows.policy.read.PolicyReader;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Point;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Statistic;

@@ -16,7 +16,7 @@ import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.InFlight;
-import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.Trouble;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -18,7 +18,7 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.InFlight;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
-import io.bellows.engine.Shortage;
+import io.bellows.engine.readings.Shortage;
 import io.bellows.policy.Policy;
 import java.time.Instant;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.bellows.core.BadInput;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.state.ClusterRecords;
 import io.bellows.engine.Reason;
-import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.readings.WarmFloor;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -10,7 +10,7 @@ import io.bellows.core.state.AskedWorker;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
 import io.bellows.engine.Action;
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.TrinoLoad;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

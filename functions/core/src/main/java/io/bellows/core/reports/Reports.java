@@ -6,7 +6,7 @@ import io.bellows.core.cloud.Clusters;
 import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
-import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.Trouble;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

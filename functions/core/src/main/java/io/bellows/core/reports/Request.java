@@ -3,7 +3,7 @@ package io.bellows.core.reports;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.cloud.Shortages;
 import io.bellows.engine.Point;
-import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.readings.WarmFloor;
 import io.bellows.policy.Policy;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.bellows.core.sources;
 
-import io.bellows.engine.SparkApplication;
-import io.bellows.engine.YarnApplication;
-import io.bellows.engine.YarnNode;
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.readings.YarnApplication;
+import io.bellows.engine.readings.YarnNode;
 import io.bellows.policy.Metrics;
 import java.net.URI;
 import java.util.List;

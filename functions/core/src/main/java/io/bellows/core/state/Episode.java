@@ -3,8 +3,8 @@ package io.bellows.core.state;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.bellows.engine.internal.Checks;
-import io.bellows.engine.internal.Trouble;
+import io.bellows.engine.Trouble;
+import io.bellows.engine.readings.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package io.bellows.core.state;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.engine.Point;
-import io.bellows.engine.Query;
+import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Metrics;
 import java.time.Duration;
 import java.time.Instant;

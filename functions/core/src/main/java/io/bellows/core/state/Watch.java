@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.core.Release;
-import io.bellows.engine.internal.Checks;
-import io.bellows.engine.internal.Trouble;
-import io.bellows.engine.internal.pools.WarmFloor;
+import io.bellows.engine.Trouble;
+import io.bellows.engine.readings.Checks;
+import io.bellows.engine.readings.WarmFloor;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;

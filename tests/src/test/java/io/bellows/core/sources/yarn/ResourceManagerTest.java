@@ -10,7 +10,7 @@ import io.bellows.core.json.Json;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.sources.Readings;
 import io.bellows.engine.Cloud;
-import io.bellows.engine.YarnNode;
+import io.bellows.engine.readings.YarnNode;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.policy.Market;

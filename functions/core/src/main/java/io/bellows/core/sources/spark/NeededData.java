@@ -1,7 +1,7 @@
 package io.bellows.core.sources.spark;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.bellows.engine.SparkApplication;
+import io.bellows.engine.readings.SparkApplication;
 import io.bellows.policy.Text;
 import java.io.IOException;
 import java.time.Duration;

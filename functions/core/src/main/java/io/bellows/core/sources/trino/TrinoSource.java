@@ -18,7 +18,7 @@ import io.bellows.core.sources.Drainer;
 import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
 import io.bellows.engine.Cloud;
-import io.bellows.engine.internal.trino.TrinoLoad;
+import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Text;
 import java.io.IOException;

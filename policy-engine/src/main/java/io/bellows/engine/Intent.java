@@ -1,0 +1,42 @@
+package io.bellows.engine;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.engine.memory.FallbackState;
+import io.bellows.engine.readings.Checks;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is remembered of a resize in flight.
+ *
+ * @param evidenceAt the datapoint on which a rule fired
+ * @param fallbacks what the pools' fallback states become once the cloud shows the resize
+ */
+public record Intent(
+        Action action,
+        Map<String, Integer> targets,
+        Instant at,
+        Duration cooldown,
+        @Nullable Duration drainTimeout,
+        @Nullable Instant evidenceAt,
+        @JsonProperty("detours") @Nullable Map<String, FallbackState> fallbacks) {
+    public Intent {
+        Checks.that(
+                Stream.of(action, targets, at, cooldown).allMatch(Objects::nonNull)
+                        && !new ArrayList<>(targets.values()).contains(null),
+                "the intent is incomplete");
+    }
+
+    public InFlight inFlight() {
+        return new InFlight(action, targets, at);
+    }
+
+    public Instant leaseEnd() {
+        return inFlight().leaseEnd();
+    }
+}

@@ -1,0 +1,91 @@
+package io.bellows.engine.memory;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.bellows.engine.Pool;
+import io.bellows.engine.readings.Checks;
+import io.bellows.engine.readings.YarnNode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** The nodes that must stay, by the cloud's ids. */
+public record Keeps(Map<String, Keep> byNode) {
+    public static final Keeps NONE = new Keeps(Map.of());
+
+    /** How they are stored. Thousands of nodes can stay for one reason, which is then written once. */
+    record Group(
+            @JsonProperty(required = true) Keep keep,
+            @JsonProperty(required = true) List<String> nodes) {
+        Group {
+            Checks.present(keep, "keep");
+            nodes = Checks.list(nodes);
+        }
+    }
+
+    public Keeps {
+        byNode = Collections.unmodifiableMap(new TreeMap<>(byNode));
+    }
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static Keeps ofGroups(List<Group> groups) {
+        Map<String, Keep> byNode = new HashMap<>();
+        groups.forEach(group -> group.nodes().forEach(node -> byNode.put(node, group.keep())));
+        return new Keeps(byNode);
+    }
+
+    @JsonValue
+    List<Group> groups() {
+        Map<Keep, List<String>> nodes = new LinkedHashMap<>();
+        byNode.forEach((node, keep) ->
+                nodes.computeIfAbsent(keep, unused -> new ArrayList<>()).add(node));
+        return nodes.entrySet().stream()
+                .map(group -> new Group(group.getKey(), group.getValue()))
+                .toList();
+    }
+
+    public Optional<Keep> of(YarnNode node) {
+        return Optional.ofNullable(byNode.get(node.id()));
+    }
+
+    public List<Keep> in(Pool pool) {
+        return byNode.values().stream()
+                .filter(keep -> keep.pool().equals(pool.id()))
+                .toList();
+    }
+
+    public boolean anyInDoubt() {
+        return byNode.values().stream().anyMatch(Keep::inDoubt);
+    }
+
+    /** After a look that listed the nodes. One that is not listed has left the cluster. */
+    Keeps after(List<YarnNode> nodes, Function<YarnNode, Need> needs) {
+        Map<String, Keep> next = new HashMap<>();
+        for (YarnNode node : nodes) {
+            Need need = needs.apply(node);
+            if (need instanceof Need.Needed needed) {
+                next.put(node.id(), new Keep(node.pool(), needed.kind(), needed.owner(), needed.until(), false));
+            } else if (need instanceof Need.Unknown unknown) {
+                Keep last = of(node).filter(
+                                keep -> keep.owner().equals(unknown.owner()) && keep.why() != Need.Kind.MASTER)
+                        .orElseGet(() -> new Keep(node.pool(), Need.Kind.DATA, unknown.owner(), null, true));
+                next.put(node.id(), last.doubted());
+            }
+        }
+        return new Keeps(next);
+    }
+
+    /** After a look that listed no nodes. */
+    Keeps doubted() {
+        Map<String, Keep> next = new HashMap<>(byNode);
+        next.replaceAll((node, keep) -> keep.doubted());
+        return new Keeps(next);
+    }
+}

@@ -1,0 +1,330 @@
+package io.bellows.engine.pools;
+
+import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
+import io.bellows.engine.memory.FallbackState;
+import io.bellows.engine.planning.DecisionContext;
+import io.bellows.engine.readings.Shortage;
+import io.bellows.policy.Market;
+import io.bellows.policy.Role;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sizes for the managed pools, changed one unit at a time in the policy's order of preference. Every bound on a pool is
+ * checked here, so whatever a stage asks for, the plan stays legal. Totals are in the policy's unit.
+ */
+public final class Plan {
+    /** Dataproc removes at most this many workers in one request. */
+    private static final int LARGEST_REMOVAL = 1000;
+
+    /** Where the pools are stopped for different reasons, the decision gives the one that comes last here. */
+    private static final Comparator<Obstacle> MOST_TELLING = Comparator.comparing(
+            Obstacle::reason,
+            Comparator.comparingInt(List.of(
+                    Reason.AT_MAXIMUM,
+                    Reason.AT_MINIMUM,
+                    Reason.POOL_FLOOR,
+                    Reason.NO_POOL_AVAILABLE,
+                    Reason.HDFS_GUARD,
+                    Reason.NODES_IN_USE)::indexOf));
+
+    /** What stops a pool from moving further. */
+    public record Obstacle(
+            Reason reason, String detail, @Nullable Instant until) {
+        public Obstacle(Reason reason, String detail) {
+            this(reason, detail, null);
+        }
+    }
+
+    /** A size below which a guard will not let a pool go. */
+    public record Keep(int units, Obstacle why) {}
+
+    private final DecisionContext context;
+    private final int[] units;
+
+    /** Units ordered for a move back. They hold their place under the upper bounds, but are not yet capacity. */
+    private final int[] returning;
+
+    private final int counted;
+    private final int countedOnDemand;
+    private final int startingTotal;
+    private final Set<String> avoided = new HashSet<>();
+    private Map<String, Keep> keeps = Map.of();
+
+    public Plan(DecisionContext context) {
+        this(context, context::returning);
+    }
+
+    /** A plan in which all that is requested counts, what was ordered for a move back too. */
+    public static Plan ofRequested(DecisionContext context) {
+        return new Plan(context, pool -> 0);
+    }
+
+    private Plan(DecisionContext context, ToIntFunction<Pool> setAside) {
+        this.context = context;
+        units = new int[context.managedPools.size()];
+        returning = new int[units.length];
+        for (int index = 0; index < units.length; index++) {
+            Pool pool = context.managedPools.get(index).pool();
+            returning[index] = setAside.applyAsInt(pool);
+            units[index] = pool.requested() - returning[index];
+            if (context.overdue(pool) || backingOff(pool)) {
+                avoided.add(pool.id());
+            }
+        }
+        counted = countedCore(pool -> true);
+        countedOnDemand = countedCore(pool -> pool.market() == Market.ON_DEMAND);
+        startingTotal = total();
+    }
+
+    /** Whether the pool failed lately, or has yet to deliver what was ordered to move back to it. */
+    private boolean backingOff(Pool pool) {
+        FallbackState fallback = context.memory.fallbacks.get(pool.id());
+        return fallback != null
+                && (context.now.isBefore(fallback.retryAt()) || (fallback.returning() > 0 && pool.booting()));
+    }
+
+    private int countedCore(Predicate<Pool> which) {
+        return !context.policy.limits().countCore()
+                ? 0
+                : context.unmanaged()
+                        .filter(pool -> pool.role() == Role.CORE)
+                        .filter(which)
+                        .mapToInt(pool -> pool.requested() * ManagedPool.cost(context.policy, pool, null))
+                        .sum();
+    }
+
+    public int total() {
+        return counted + size(managed -> true);
+    }
+
+    /** The total as the cloud will show it. */
+    public int requested() {
+        return total() + reserved(managed -> true);
+    }
+
+    public int startingTotal() {
+        return startingTotal;
+    }
+
+    public int running() {
+        return counted
+                + context.managedPools.stream()
+                        .mapToInt(managed -> managed.pool().running() * managed.cost())
+                        .sum();
+    }
+
+    public int size(Predicate<ManagedPool> scope) {
+        int size = 0;
+        for (int index = 0; index < units.length; index++) {
+            size += scope.test(context.managedPools.get(index))
+                    ? units[index] * context.managedPools.get(index).cost()
+                    : 0;
+        }
+        return size;
+    }
+
+    public int units(ManagedPool managed) {
+        return units[context.managedPools.indexOf(managed)];
+    }
+
+    public void set(ManagedPool managed, int size) {
+        units[context.managedPools.indexOf(managed)] = size;
+    }
+
+    public void countReturning(ManagedPool managed) {
+        set(managed, units(managed) + returning(managed));
+        returning[context.managedPools.indexOf(managed)] = 0;
+    }
+
+    private int returning(ManagedPool managed) {
+        return returning[context.managedPools.indexOf(managed)];
+    }
+
+    public void avoid(ManagedPool managed) {
+        avoided.add(managed.id());
+    }
+
+    /** A bound matters more than a pool's poor record. */
+    public void avoidNothing() {
+        avoided.clear();
+    }
+
+    /** Raises a draining pool to the nodes that it still runs, whatever its record. False if a maximum is in the way. */
+    public boolean takeBack(ManagedPool managed) {
+        avoided.remove(managed.id());
+        return growWhile(
+                        managed::equals,
+                        () -> units(managed) + returning(managed)
+                                < managed.pool().running())
+                .isEmpty();
+    }
+
+    public void keep(Map<String, Keep> guarded) {
+        keeps = guarded;
+    }
+
+    /** The new requested size of each pool that changes. */
+    public Map<String, Integer> targets() {
+        Map<String, Integer> targets = new LinkedHashMap<>();
+        for (ManagedPool managed : context.managedPools) {
+            int target = units(managed) + returning(managed);
+            if (target != managed.pool().requested()) {
+                targets.put(managed.id(), target);
+            }
+        }
+        return targets;
+    }
+
+    /** Adds units within the scope while they are wanted, and says what stopped it early. */
+    public Optional<Obstacle> growWhile(Predicate<ManagedPool> scope, BooleanSupplier wanted) {
+        Comparator<ManagedPool> order = Comparator.comparingInt(this::slowness).thenComparingDouble(this::fullness);
+        while (wanted.getAsBoolean()) {
+            Optional<ManagedPool> next = context.managedPools.stream()
+                    .filter(scope)
+                    .filter(managed -> growthObstacle(managed).isEmpty())
+                    .min(order);
+            if (next.isEmpty()) {
+                return context.managedPools.stream()
+                        .filter(scope)
+                        .flatMap(managed -> growthObstacle(managed).stream())
+                        .max(MOST_TELLING);
+            }
+            set(next.get(), units(next.get()) + 1);
+        }
+        return Optional.empty();
+    }
+
+    /** Removes units within the scope, least preferred first and task before core, while the next one can be spared. */
+    public Optional<Obstacle> shrinkWhile(Predicate<ManagedPool> scope, Predicate<ManagedPool> canSpare) {
+        Comparator<ManagedPool> order = Comparator.<ManagedPool, Boolean>comparing(managed ->
+                        managed.settings().weight() != null || managed.pool().role() == Role.TASK)
+                .thenComparing(managed -> context.overdue(managed.pool())
+                        && units(managed) > managed.pool().running())
+                .thenComparingDouble(this::fullness)
+                .thenComparingInt(context.managedPools::indexOf);
+        while (true) {
+            Optional<ManagedPool> next = context.managedPools.stream()
+                    .filter(scope)
+                    .filter(managed -> shrinkObstacle(managed).isEmpty())
+                    .max(order);
+            if (next.isEmpty()) {
+                return context.managedPools.stream()
+                        .filter(scope)
+                        .filter(canSpare)
+                        .flatMap(managed -> shrinkObstacle(managed).stream())
+                        .max(MOST_TELLING);
+            }
+            if (!canSpare.test(next.get())) {
+                return Optional.empty();
+            }
+            set(next.get(), units(next.get()) - 1);
+        }
+    }
+
+    /** Draining nodes come back at once, before any that must boot. But growth of a draining fleet waits its turn. */
+    private int slowness(ManagedPool managed) {
+        Pool pool = managed.pool();
+        if (pool.has(Pool.Trait.UNTIMED_DRAIN)) {
+            return context.pools().anyMatch(market -> market.draining() && FleetMarkets.sameFleet(market, pool))
+                    ? 2
+                    : 1;
+        }
+        return pool.draining() && units(managed) < pool.running() && context.memory.fallbacks.isEmpty() ? 0 : 1;
+    }
+
+    /** Weighted choices are kept in proportion. The others tie, after them, and so stay in their order. */
+    private double fullness(ManagedPool managed) {
+        Integer weight = managed.settings().weight();
+        return weight == null ? Double.MAX_VALUE : (double) sizeOfChoice(managed) / weight;
+    }
+
+    private int sizeOfChoice(ManagedPool managed) {
+        return size(other -> other.choice() == managed.choice());
+    }
+
+    private int reserved(Predicate<ManagedPool> scope) {
+        return context.memory.fallbacks.isEmpty()
+                ? 0
+                : context.managedPools.stream()
+                        .filter(scope)
+                        .mapToInt(managed -> returning(managed) * managed.cost())
+                        .sum();
+    }
+
+    private boolean exceeds(@Nullable Integer cap, int besides, Predicate<ManagedPool> scope) {
+        return cap != null && besides + size(scope) + reserved(scope) > cap;
+    }
+
+    private Optional<Obstacle> growthObstacle(ManagedPool managed) {
+        Integer onDemandCap = context.policy.limits().maxOnDemand();
+        if (exceeds(context.timetable.max(), counted + managed.cost(), any -> true)) {
+            return obstacle(Reason.AT_MAXIMUM, "the maximum is " + context.timetable.max());
+        }
+        if (exceeds(managed.settings().max(), managed.cost(), other -> other.choice() == managed.choice())) {
+            return obstacle(
+                    Reason.AT_MAXIMUM,
+                    "the maximum of " + managed.settings().label() + " is "
+                            + managed.settings().max());
+        }
+        if (managed.pool().market() == Market.ON_DEMAND
+                && exceeds(
+                        onDemandCap,
+                        countedOnDemand + managed.cost(),
+                        other -> other.pool().market() == Market.ON_DEMAND)) {
+            return obstacle(Reason.AT_MAXIMUM, "the on-demand cap is " + onDemandCap);
+        }
+        for (Shortage shortage : context.snapshot.shortages()) {
+            if (shortage.pool().equals(managed.id())
+                    && shortage.largest() != null
+                    && units(managed) >= shortage.largest()) {
+                return obstacle(
+                        Reason.NO_POOL_AVAILABLE,
+                        "a quota leaves " + managed.id() + " room for only " + shortage.largest());
+            }
+        }
+        return avoided.contains(managed.id())
+                ? obstacle(Reason.NO_POOL_AVAILABLE, managed.id() + " is backing off after an unmet order")
+                : Optional.empty();
+    }
+
+    private Optional<Obstacle> shrinkObstacle(ManagedPool managed) {
+        Pool pool = managed.pool();
+        int after = units(managed) - 1;
+        Keep keep = keeps.get(managed.id());
+        if (total() - managed.cost() < context.timetable.min() || after < 0) {
+            return obstacle(Reason.AT_MINIMUM, "the minimum is " + context.timetable.min());
+        }
+        if (sizeOfChoice(managed) - managed.cost() < managed.settings().min()) {
+            return obstacle(
+                    Reason.AT_MINIMUM,
+                    "the minimum of " + managed.settings().label() + " is "
+                            + managed.settings().min());
+        }
+        int floor = PoolFloors.of(context, pool);
+        if (after < floor) {
+            return obstacle(
+                    Reason.POOL_FLOOR,
+                    pool.id() + " stops at " + floor + ", the least that HDFS replication and the cloud allow");
+        }
+        if (pool.requested() - after > LARGEST_REMOVAL) {
+            return obstacle(Reason.POOL_FLOOR, "one request removes at most " + LARGEST_REMOVAL);
+        }
+        return keep != null && after < keep.units() ? Optional.of(keep.why()) : Optional.empty();
+    }
+
+    private static Optional<Obstacle> obstacle(Reason reason, String detail) {
+        return Optional.of(new Obstacle(reason, detail));
+    }
+}

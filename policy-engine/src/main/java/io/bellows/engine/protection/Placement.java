@@ -1,0 +1,226 @@
+package io.bellows.engine.protection;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
+import io.bellows.engine.Snapshot;
+import io.bellows.engine.memory.Keep;
+import io.bellows.engine.memory.Keeps;
+import io.bellows.engine.memory.Need;
+import io.bellows.engine.metrics.NodeHealth;
+import io.bellows.engine.pools.Plan;
+import io.bellows.engine.readings.YarnNode;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The nodes of one pool: how many of them can go, and which. */
+public final class Placement {
+    /**
+     * Where the drain waits for shuffle data, the share of a pool that may be waiting so at one time. It is twice that where
+     * Spark shows which nodes those are.
+     */
+    private static final double SHUFFLE_STEP = 0.25;
+
+    /** How much it would hurt to drain a node, least first. */
+    private enum Harm {
+        NONE,
+        /** Its work goes on until it ends, or nothing is known to be lost. Only a maximum asks for this. */
+        GRACEFUL,
+        /** It is empty and holds needed data, so only a drain that waits for data protects it. */
+        LOSES_DATA,
+        KILLS
+    }
+
+    private final Snapshot snapshot;
+    private final Pool pool;
+    private final Keeps keeps;
+    private final List<YarnNode> inOrderOfRemoval;
+    private final List<YarnNode> inService;
+
+    public Placement(Snapshot snapshot, Pool pool, Keeps keeps) {
+        this.snapshot = snapshot;
+        this.pool = pool;
+        this.keeps = keeps;
+        inOrderOfRemoval = requireNonNullElse(snapshot.nodes(), List.<YarnNode>of()).stream()
+                .filter(node -> node.pool().equals(pool.id()))
+                .sorted(Comparator.<YarnNode, Boolean>comparing(node -> !node.draining())
+                        .thenComparing(this::harm)
+                        .thenComparing(node -> !node.sick())
+                        .thenComparing(node -> requireNonNullElse(node.shuffleMb(), 0.0) > 0)
+                        .thenComparingInt(node -> requireNonNullElse(node.runningTasks(), 0))
+                        .thenComparingDouble(node -> requireNonNullElse(node.shuffleMb(), 0.0))
+                        .thenComparingInt(YarnNode::containers)
+                        .thenComparing(YarnNode::id))
+                .toList();
+        inService = inOrderOfRemoval.stream().filter(node -> !node.draining()).toList();
+    }
+
+    private Harm harm(YarnNode node) {
+        return keeps.of(node)
+                .map(keep -> !keep.why().drainable()
+                        ? Harm.KILLS
+                        : node.containers() > 0 || keep.why() != Need.Kind.DATA ? Harm.GRACEFUL : Harm.LOSES_DATA)
+                .orElse(Harm.NONE);
+    }
+
+    private boolean drainLosesData() {
+        return snapshot.cluster().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS;
+    }
+
+    /** A machine that is not among YARN's nodes may be there under another name, and busy. */
+    private int unmatchedUnits() {
+        return Math.max(0, NodeHealth.unitsInService(pool) - units(inService));
+    }
+
+    private static int units(List<YarnNode> nodes) {
+        return nodes.stream().mapToInt(YarnNode::units).sum();
+    }
+
+    /**
+     * The size that the pool must keep for its jobs.
+     *
+     * @param overMaximum whether the cluster is above a maximum, which may drain nodes that are only busy
+     */
+    public Optional<Plan.Keep> least(boolean overMaximum) {
+        if (snapshot.nodes() == null) {
+            return unlisted();
+        }
+        boolean named = pool.has(Pool.Trait.CHOOSES_NODES);
+        // A fleet's drain must not be left to wait for data either, because its growth would wait behind it.
+        boolean sparesData = drainLosesData() || (pool.has(Pool.Trait.UNTIMED_DRAIN) && !overMaximum);
+        long mayDrain = sparesData ? 0 : overMaximum ? inService.size() : mayWaitForData();
+        List<YarnNode> needed = new ArrayList<>();
+        List<YarnNode> busy = new ArrayList<>();
+        for (YarnNode node : inService) {
+            Harm harm = harm(node);
+            if (harm == Harm.KILLS) {
+                needed.add(node);
+            } else if (node.containers() > 0 && !named && !overMaximum) {
+                (harm == Harm.NONE ? busy : needed).add(node);
+            } else if (harm != Harm.NONE && !(overMaximum && harm == Harm.GRACEFUL) && mayDrain-- <= 0) {
+                needed.add(node);
+            }
+        }
+        List<YarnNode> empty =
+                needed.stream().filter(node -> node.containers() == 0).toList();
+        if (sparesData && !named && !empty.isEmpty()) {
+            return keeping(
+                    NodeHealth.unitsInService(pool),
+                    "the cloud chooses which nodes of " + pool.id() + " go, and of the idle ones "
+                            + KeepWords.of(empty, keeps),
+                    empty);
+        }
+        int unmatched = overMaximum ? 0 : unmatchedUnits();
+        int kept = unmatched + units(needed) + units(busy);
+        String why = Stream.of(
+                        KeepWords.of(needed, keeps),
+                        busy.isEmpty() ? "" : busy.size() + " run containers, where the cloud offers no choice of node",
+                        unmatched == 0 ? "" : unmatched + " cannot be matched to a node of YARN's")
+                .filter(clause -> !clause.isEmpty())
+                .collect(joining("; "));
+        return keeping(kept, "Bellows is keeping " + kept + " of " + pool.id() + ": " + why, needed);
+    }
+
+    private long mayWaitForData() {
+        double share = snapshot.spark() == null ? SHUFFLE_STEP : 2 * SHUFFLE_STEP;
+        return (long) Math.ceil(inOrderOfRemoval.size() * share) - (inOrderOfRemoval.size() - inService.size());
+    }
+
+    /** Without a list the cloud would choose the nodes, so one that was needed at the last look holds the whole pool. */
+    private Optional<Plan.Keep> unlisted() {
+        List<Keep> stored = keeps.in(pool);
+        return stored.isEmpty()
+                ? Optional.empty()
+                : keeping(
+                        NodeHealth.unitsInService(pool),
+                        KeepWords.owners(stored) + " needed " + stored.size() + " of " + pool.id()
+                                + " when YARN last answered, so the pool stays until YARN answers again or no container runs",
+                        List.of());
+    }
+
+    private Optional<Plan.Keep> keeping(int units, String why, List<YarnNode> needed) {
+        Instant until = KeepWords.firstExpiry(
+                        needed.stream().flatMap(node -> keeps.of(node).stream()).toList())
+                .orElse(null);
+        return Optional.of(new Plan.Keep(units, new Plan.Obstacle(Reason.NODES_IN_USE, why, until)));
+    }
+
+    /** Whether Spark has shown every node that can leave, if the pool shrinks to this size, to be of no use to any job. */
+    public boolean onlySpentNodesLeave(int target) {
+        int leaving = pool.running() - target;
+        List<YarnNode> candidates = pool.has(Pool.Trait.CHOOSES_NODES)
+                ? inOrderOfRemoval.stream().limit(Math.max(0, leaving)).toList()
+                : inOrderOfRemoval.stream()
+                        .filter(node -> node.containers() == 0)
+                        .toList();
+        return snapshot.spark() != null
+                && unmatchedUnits() == 0
+                && units(candidates) >= leaving
+                && candidates.stream()
+                        .allMatch(node -> node.knownFromSpark()
+                                && Objects.equals(node.runningTasks(), 0)
+                                && harm(node) == Harm.NONE);
+    }
+
+    /** Whether YARN and Spark, as far as they were read, let this machine go. */
+    public boolean mayRemove(String id) {
+        return snapshot.nodes() == null
+                ? !keeps.byNode().containsKey(id)
+                : inOrderOfRemoval.stream().anyMatch(node -> node.id().equals(id) && !atRisk(node, drainLosesData()));
+    }
+
+    private boolean atRisk(YarnNode node, boolean losesData) {
+        return harm(node) == Harm.KILLS || (losesData && harm(node) != Harm.NONE);
+    }
+
+    /**
+     * The draining nodes that a job has been seen to need, and that their drain does not protect.
+     *
+     * @param cutShort whether the drain's timeout is too short to wait for any data
+     */
+    public List<YarnNode> neededThoughDraining(boolean cutShort) {
+        return inOrderOfRemoval.stream()
+                .filter(node -> node.draining() && atRisk(node, cutShort || drainLosesData()))
+                .filter(node -> keeps.of(node)
+                        .filter(keep ->
+                                !keep.inDoubt() && (keep.why() != Need.Kind.LIKELY_DATA || node.containers() > 0))
+                        .isPresent())
+                .toList();
+    }
+
+    /**
+     * The nodes to remove for this size, and all the others as the ones to protect. EMR does not say how it combines a size
+     * with a list, and with both lists every reading of them removes the same nodes.
+     *
+     * @param onlyDraining whether no node may be named that is not leaving already
+     */
+    public Decision.NodeChoice choose(int target, boolean onlyDraining) {
+        List<YarnNode> remove = inOrderOfRemoval.stream()
+                .limit(Math.max(0, pool.running() - target))
+                .filter(node -> node.draining()
+                        || !(onlyDraining
+                                || harm(node) == Harm.KILLS
+                                || (drainLosesData() && harm(node) == Harm.LOSES_DATA)))
+                .toList();
+        Set<YarnNode> leaving = new HashSet<>(remove);
+        List<String> others = inOrderOfRemoval.stream()
+                .filter(node -> !leaving.contains(node))
+                .map(YarnNode::id)
+                .toList();
+        // A size cannot be reached if more nodes are protected than it has.
+        return new Decision.NodeChoice(
+                remove.stream().map(YarnNode::id).toList(),
+                others.subList(Math.max(0, others.size() - target), others.size()));
+    }
+}

@@ -1,0 +1,84 @@
+package io.bellows.engine.sizing;
+
+import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
+import io.bellows.engine.planning.DecisionContext;
+import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.readings.Load;
+import io.bellows.engine.readings.Resources;
+import io.bellows.policy.DataprocAlgorithm;
+import io.bellows.policy.Metrics;
+import io.bellows.policy.Text;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Dataproc's autoscaling algorithm as Google documents it, on either cloud. */
+record DataprocProposer(DataprocAlgorithm settings) implements SizeProposer {
+    /** Keeps 20 × 0.05 from rounding up to 2. */
+    private static final double EPSILON = 1e-9;
+
+    @Override
+    public Optional<Proposal> propose(DecisionContext context, int size) {
+        Capacity capacity = new Capacity(context);
+        return capacity.blind(size)
+                .or(() -> waiting(context, size))
+                .or(() -> Optional.of(resize(context, capacity, size)));
+    }
+
+    private Optional<Proposal> waiting(DecisionContext context, int size) {
+        if (context.booting()) {
+            return Optional.of(Proposal.of(size, Reason.RESIZE_IN_PROGRESS, context.progress()));
+        }
+        return Optional.ofNullable(context.memory.settledAt)
+                .flatMap(time -> context.pending(time.plus(settings.cooldown())))
+                .filter(unused -> !context.draining())
+                .map(end -> Proposal.waiting(size, Reason.COOLDOWN, "the last update is cooling down", true, end));
+    }
+
+    private Proposal resize(DecisionContext context, Capacity capacity, int size) {
+        Instant newest =
+                context.series(Metrics.MEMORY_ALLOCATED).current().orElseThrow().time();
+
+        ManagedPool first = context.managedPools.get(0);
+        Resources worker = capacity.unit(first.pool());
+        double mean = Load.since(context, newest.minus(settings.cooldown()), worker).stream()
+                .mapToDouble(load -> demand(load).in(worker))
+                .average()
+                .orElseThrow();
+        int workers = Stream.concat(context.pools(), context.unmanaged())
+                .mapToInt(Pool::requested)
+                .sum();
+        int estimate = (int) Math.min(1e6, Math.ceil(mean - EPSILON));
+        int change = change(settings, estimate, workers);
+        String arithmetic = "demand averages " + Text.number(mean) + " workers against " + workers
+                + ", and the factors make that a change of " + change;
+        int draining = context.pools()
+                .filter(Pool::draining)
+                .mapToInt(pool -> pool.running() - pool.requested())
+                .sum();
+        if (context.draining() && change < draining) {
+            return Proposal.of(size, Reason.RESIZE_IN_PROGRESS, arithmetic + ", but " + context.progress());
+        }
+        return Proposal.of(
+                Math.max(0, size + change * first.cost()),
+                change == 0 ? Reason.STEADY : Reason.DATAPROC_ALGORITHM,
+                arithmetic);
+    }
+
+    /** While anything waits, free memory counts as wanted too. */
+    private static Resources demand(Load load) {
+        return load.backlogged()
+                ? load.running().max(new Resources(load.totalMb().orElse(0), 0)).plus(load.waiting())
+                : load.running();
+    }
+
+    static int change(DataprocAlgorithm settings, int estimate, int workers) {
+        int gap = estimate - workers;
+        int change = gap > 0
+                ? (int) Math.ceil(gap * settings.upFactor() - EPSILON)
+                : (int) (gap * settings.downFactor() - EPSILON);
+        double least = workers * (gap > 0 ? settings.upMinFraction() : settings.downMinFraction());
+        return Math.abs(change) + EPSILON >= least ? change : 0;
+    }
+}
