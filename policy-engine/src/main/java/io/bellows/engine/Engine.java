@@ -1,10 +1,6 @@
 package io.bellows.engine;
 
-import io.bellows.engine.planning.DecisionContext;
-import io.bellows.engine.planning.OutcomeBuilder;
 import io.bellows.engine.planning.Stages;
-import io.bellows.engine.planning.WorkingMemory;
-import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Policy;
 import java.util.Optional;
 
@@ -14,12 +10,11 @@ public final class Engine {
 
     /** The same arguments always give the same outcome, and none of them is changed. */
     public static Outcome decide(Policy policy, Snapshot snapshot, Memory memory) {
-        DecisionContext context = new DecisionContext(policy, snapshot, memory.content.copy());
-        return new OutcomeBuilder(context, new Stages(context).run()).build(Memory::new);
+        return Stages.decide(policy, snapshot, memory);
     }
 
     /** Why the snapshot's metrics are not good enough for the policy to shrink on, if they are not. */
     public static Optional<String> doubt(Policy policy, Snapshot snapshot) {
-        return DataQuality.doubt(new DecisionContext(policy, snapshot, new WorkingMemory()));
+        return Stages.doubt(policy, snapshot);
     }
 }

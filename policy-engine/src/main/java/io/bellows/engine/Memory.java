@@ -1,41 +1,68 @@
 package io.bellows.engine;
 
-import com.fasterxml.jackson.annotation.JsonCreator;
-import com.fasterxml.jackson.annotation.JsonValue;
-import io.bellows.engine.planning.TrinoDrain;
-import io.bellows.engine.planning.WorkingMemory;
-import io.bellows.engine.tracking.ResizeTracker;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.bellows.engine.memory.Experience;
+import io.bellows.engine.memory.NodeActivity;
+import io.bellows.engine.memory.Protection;
+import io.bellows.engine.memory.WorkerDrain;
+import io.bellows.engine.readings.Checks;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** What one decision leaves for the next. It is opaque and never changes: the engine works on a copy. */
-public final class Memory {
-    @JsonValue
-    final WorkingMemory content;
-
-    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
-    Memory(WorkingMemory content) {
-        this.content = content;
+/**
+ * What one decision leaves for the next. It is stored as one flat object, so the names of its parts' components are
+ * part of the stored state's format.
+ *
+ * @param floors the highest floor that each pool has been seen to have
+ * @param spotMarkets the spot markets of fleets that have been seen with capacity
+ */
+@RecordBuilder
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record Memory(
+        @JsonUnwrapped Resizes resizes,
+        @JsonUnwrapped NodeActivity activity,
+        @JsonUnwrapped Protection protection,
+        @JsonUnwrapped Experience experience,
+        Map<String, Integer> floors,
+        List<String> spotMarkets,
+        @Nullable WorkerDrain trinoDrain)
+        implements MemoryBuilder.With {
+    public Memory {
+        floors = Checks.map(floors);
+        spotMarkets = Checks.list(spotMarkets);
     }
 
     public static Memory empty() {
-        return new Memory(new WorkingMemory());
+        return new Memory(
+                ResizesBuilder.builder().build(),
+                NodeActivity.NONE,
+                Protection.NONE,
+                Experience.NONE,
+                Map.of(),
+                List.of(),
+                null);
     }
 
     public Optional<InFlight> inFlight() {
-        return Optional.ofNullable(content.intent).map(Intent::inFlight);
+        return Optional.ofNullable(resizes.intent()).map(Intent::inFlight);
     }
 
     /** The Trino workers that should take no new work, by the cloud's ids. */
     public List<String> drainingWorkers() {
-        return content.trinoDrain == null ? List.of() : content.trinoDrain.workers();
+        return trinoDrain == null ? List.of() : trinoDrain.workers();
     }
+
     /** The memory once those workers have been told to go back to work. */
     public Memory withoutDrain() {
-        return new Memory(TrinoDrain.withoutCall(content, null));
+        return drainingWorkers().isEmpty() ? this : withTrinoDrain(null);
     }
+
     /** The memory once the cloud has accepted the intent's call: its datapoint is then spent. */
     public Memory accepted() {
-        return new Memory(ResizeTracker.afterAcceptedCall(content));
+        return withResizes(resizes.withEvidenceSpent());
     }
 }

@@ -1,15 +1,12 @@
 package io.bellows.engine;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaFieldAccess;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.bellows.engine.planning.WorkingMemory;
 import java.time.Clock;
 import java.util.Date;
 import java.util.Random;
@@ -51,19 +48,6 @@ class ArchitectureTest {
                         call -> call.getTargetOwner().getPackageName().startsWith("java.")
                                 && call.getName().matches("now|random|systemDefault")))
                 .check(ENGINE);
-    }
-
-    @Test
-    void eachPartOfTheMemoryIsWrittenByOneClass() {
-        assertThat(ENGINE.get(WorkingMemory.class).getFields())
-                .isNotEmpty()
-                .allSatisfy(field -> assertThat(field.getAccessesToSelf().stream()
-                                .filter(access -> access.getAccessType() == JavaFieldAccess.AccessType.SET)
-                                .map(access -> access.getOriginOwner().getSimpleName())
-                                .filter(writer -> !writer.equals("WorkingMemory"))
-                                .distinct())
-                        .as("the classes that write %s", field.getName())
-                        .hasSizeLessThan(2));
     }
 
     @Test

@@ -98,6 +98,7 @@ class ShuffleTest {
                 .cluster(scene.cluster)
                 .pools(List.copyOf(scene.pools.values()))
                 .metrics(scene.metrics)
+                .nodes(List.of())
                 .spark(List.of(
                         new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))))
                 .build();

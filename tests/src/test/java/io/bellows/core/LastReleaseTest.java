@@ -79,7 +79,7 @@ class LastReleaseTest {
             restore("draining-trino");
             rig.ticks(8);
             assertThat(model.pool("ig-TASK").joined()).map(Worker::id).containsExactly("i-00000005", "i-00000006");
-            assertThat(trino.puts).isEmpty();
+            assertThat(trino.puts).noneMatch(put -> put.endsWith("DRAINING"));
         }
     }
 

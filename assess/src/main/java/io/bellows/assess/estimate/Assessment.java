@@ -53,7 +53,7 @@ public record Assessment(
         List<String> notes,
         List<Rerun.Moment> moments) {
     /** Calls, storage, metrics and alarms for a deployment with one cluster, in US dollars. docs/assess.md has the sum. */
-    public static final double RUNNING_COST_A_MONTH = 8;
+    static final double RUNNING_COST_A_MONTH = 8;
 
     private static final double LEAST_HOURS = 4;
     private static final Duration COARSEST_STEP = Duration.ofMinutes(15);
@@ -252,7 +252,7 @@ public record Assessment(
     }
 
     /** Bellows' own cost is known in US dollars only. */
-    public double runningCost() {
+    double runningCost() {
         return actual.cost().isPresent() && prices.currency().equals("USD") ? RUNNING_COST_A_MONTH / aMonth(1) : 0;
     }
 

@@ -3,7 +3,6 @@ package io.bellows.engine.memory;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.bellows.engine.Pool;
 import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.YarnNode;
 import java.util.ArrayList;
@@ -55,9 +54,9 @@ public record Keeps(Map<String, Keep> byNode) {
         return Optional.ofNullable(byNode.get(node.id()));
     }
 
-    public List<Keep> in(Pool pool) {
+    public List<Keep> in(String poolId) {
         return byNode.values().stream()
-                .filter(keep -> keep.pool().equals(pool.id()))
+                .filter(keep -> keep.pool().equals(poolId))
                 .toList();
     }
 
@@ -66,7 +65,7 @@ public record Keeps(Map<String, Keep> byNode) {
     }
 
     /** After a look that listed the nodes. One that is not listed has left the cluster. */
-    Keeps after(List<YarnNode> nodes, Function<YarnNode, Need> needs) {
+    public Keeps after(List<YarnNode> nodes, Function<YarnNode, Need> needs) {
         Map<String, Keep> next = new HashMap<>();
         for (YarnNode node : nodes) {
             Need need = needs.apply(node);
@@ -83,7 +82,7 @@ public record Keeps(Map<String, Keep> byNode) {
     }
 
     /** After a look that listed no nodes. */
-    Keeps doubted() {
+    public Keeps doubted() {
         Map<String, Keep> next = new HashMap<>(byNode);
         next.replaceAll((node, keep) -> keep.doubted());
         return new Keeps(next);

@@ -2,10 +2,12 @@ package io.bellows.engine.memory;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.YarnNode;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,19 +21,26 @@ import org.jspecify.annotations.Nullable;
  * @param spentAt when the cluster had last been idle for so long that all the output on it had expired
  * @param unwatchedAt when the last gap between two looks ended in which a whole executor could have come and gone
  */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record NodeActivity(
-        @Nullable Instant seenAt,
+        @JsonProperty("nodesSeenAt") @Nullable Instant seenAt,
         Map<String, Instant> busyAt,
         @Nullable Instant idleSince,
         @Nullable Instant spentAt,
         @Nullable Instant unwatchedAt) {
+    public static final NodeActivity NONE = new NodeActivity(null, Map.of(), null, null, null);
+
     /** After a longer gap between two looks, every node counts as having just worked. */
     private static final Duration LONGEST_GAP = Duration.ofMinutes(11);
 
     /** An executor takes a while to start, and stays for a minute after its last task. */
     private static final Duration SHORTEST_EXECUTOR = Duration.ofSeconds(90);
 
-    NodeActivity after(List<YarnNode> nodes, boolean workWaits, Duration keepOutputFor, Instant now) {
+    public NodeActivity {
+        busyAt = Checks.map(busyAt);
+    }
+
+    public NodeActivity after(List<YarnNode> nodes, boolean workWaits, Duration keepOutputFor, Instant now) {
         boolean unbroken = seenAt == null || now.isBefore(seenAt.plus(LONGEST_GAP));
         boolean idle =
                 !workWaits && nodes.stream().allMatch(node -> node.containers() <= (node.applicationMaster() ? 1 : 0));
@@ -42,7 +51,7 @@ public record NodeActivity(
         boolean spent = idle && !now.isBefore(since.plus(keepOutputFor));
         return new NodeActivity(
                 now,
-                Collections.unmodifiableMap(busy),
+                busy,
                 idle ? since : null,
                 spent ? now : spentAt,
                 seenAt == null || now.isAfter(seenAt.plus(SHORTEST_EXECUTOR)) ? now : unwatchedAt);

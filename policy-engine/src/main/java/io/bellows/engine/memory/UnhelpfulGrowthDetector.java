@@ -2,7 +2,6 @@ package io.bellows.engine.memory;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.bellows.engine.planning.WorkingMemory;
 import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
@@ -27,14 +26,6 @@ public record UnhelpfulGrowthDetector(
 
     public UnhelpfulGrowthDetector {
         Checks.present(before, "before");
-    }
-
-    public static boolean suspectedIn(WorkingMemory memory) {
-        return memory.stall != null && memory.stall.emptySince() != null;
-    }
-
-    public static boolean provenIn(WorkingMemory memory) {
-        return memory.stall != null && memory.stall.provenAt() != null;
     }
 
     public static @Nullable UnhelpfulGrowthDetector next(

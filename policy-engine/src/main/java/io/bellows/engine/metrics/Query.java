@@ -1,6 +1,5 @@
 package io.bellows.engine.metrics;
 
-import io.bellows.engine.readings.Load;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
@@ -17,6 +16,21 @@ import java.util.stream.Stream;
 /** A series that a policy reads: how finely, and how far back. */
 public record Query(Metric metric, Duration period, Duration lookback) {
     private static final Duration USUAL_PERIOD = Duration.ofMinutes(5);
+
+    /** What sizing by load reads. */
+    private static final List<Metric> LOAD = Stream.of(
+                    Metrics.MEMORY_ALLOCATED,
+                    Metrics.MEMORY_RESERVED,
+                    Metrics.MEMORY_PENDING,
+                    Metrics.MEMORY_TOTAL,
+                    Metrics.VCORES_ALLOCATED,
+                    Metrics.VCORES_PENDING,
+                    Metrics.VCORES_TOTAL,
+                    Metrics.CONTAINERS_ALLOCATED,
+                    Metrics.CONTAINERS_PENDING,
+                    Metrics.ACTIVE_NODES)
+            .map(Metric::own)
+            .toList();
 
     /** Everything to fetch for a policy, each series once. */
     public static List<Query> allFor(Policy policy) {
@@ -38,7 +52,7 @@ public record Query(Metric metric, Duration period, Duration lookback) {
             Duration span = policy.algorithm() == null
                     ? Duration.ZERO
                     : policy.algorithm().cooldown();
-            Load.SERIES.forEach(metric -> add.accept(covering(metric, USUAL_PERIOD, span)));
+            LOAD.forEach(metric -> add.accept(covering(metric, USUAL_PERIOD, span)));
         }
         return List.copyOf(queries.values());
     }

@@ -46,7 +46,7 @@ public final class Series {
     private Statistic statistic;
     private final Instant now;
 
-    public Series(Snapshot snapshot, Metric metric) {
+    Series(Snapshot snapshot, Metric metric) {
         now = snapshot.time();
         List<Point> combined = snapshot.metrics().get(metric.key());
         // Counts that the cloud has already taken are added up; raw points are counted.
@@ -75,7 +75,7 @@ public final class Series {
     }
 
     /** For {@code missing: zero}: adds a zero for each period of the condition's span in which nothing was published. */
-    public void fillGapsWithZero(Condition when) {
+    void fillGapsWithZero(Condition when) {
         if (statistic == Statistic.SAMPLE_COUNT) {
             // The added zeros must not be counted as samples.
             samples.replaceAll(sample -> new Sample(sample.time, 1, sample.period, sample.dated));

@@ -1,10 +1,16 @@
 package io.bellows.engine.planning;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
 import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.readings.WarmFloor;
 import java.util.ArrayList;
@@ -15,52 +21,56 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Brings a cluster that is outside its bounds back inside. This needs no metrics. */
-public final class Bounds {
-    private Bounds() {}
+final class Bounds {
+    private final Situation situation;
+    private final Guards guards;
+    private final Plan plan;
+    private final List<Decision.Step> steps = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
 
-    public static Optional<Draft> restore(DecisionContext context) {
-        Plan plan = Plan.ofRequested(context);
-        List<String> why = new ArrayList<>();
-        for (ManagedPool managed : context.managedPools) {
+    private Bounds(Situation situation, Memory memory) {
+        this.situation = situation;
+        guards = new Guards(situation, memory);
+        plan = Plan.ofRequested(Orders.of(situation, memory));
+    }
+
+    static Staged restore(Situation situation, Memory memory) {
+        Bounds bounds = new Bounds(situation, memory);
+        return new Staged(bounds.restore(), memory, bounds.notes);
+    }
+
+    private Optional<Draft> restore() {
+        for (ManagedPool managed : situation.managedPools()) {
             Predicate<ManagedPool> choice = other -> other.choice() == managed.choice();
             bound(
-                            context,
-                            plan,
-                            choice,
-                            () -> plan.size(choice),
-                            managed.settings().min(),
-                            requireNonNullElse(managed.settings().max(), Integer.MAX_VALUE),
-                            managed.settings()::label)
-                    .ifPresent(why::add);
+                    choice,
+                    () -> plan.size(choice),
+                    managed.settings().min(),
+                    requireNonNullElse(managed.settings().max(), Integer.MAX_VALUE),
+                    managed.settings()::label);
         }
         bound(
-                        context,
-                        plan,
-                        managed -> true,
-                        plan::total,
-                        context.timetable.min(),
-                        context.timetable.max(),
-                        () -> "the cluster")
-                .ifPresent(why::add);
+                managed -> true,
+                plan::total,
+                situation.timetable().min(),
+                situation.timetable().max(),
+                () -> "the cluster");
         Reason reason = plan.total() > plan.startingTotal() ? Reason.BELOW_MINIMUM : Reason.ABOVE_MAXIMUM;
         return plan.targets().isEmpty()
                 ? Optional.empty()
-                : Optional.of(Draft.resize(reason, String.join("; ", why), plan));
+                : Optional.of(Draft.resize(
+                                reason,
+                                steps.stream().map(Decision.Step::detail).collect(joining("; ")),
+                                plan)
+                        .withSteps(steps));
     }
 
-    private static Optional<String> bound(
-            DecisionContext context,
-            Plan plan,
-            Predicate<ManagedPool> scope,
-            IntSupplier size,
-            int min,
-            int max,
-            Supplier<String> what) {
+    private void bound(Predicate<ManagedPool> scope, IntSupplier size, int min, int max, Supplier<String> what) {
         int before = size.getAsInt();
         if (before >= min && before <= max) {
-            return Optional.empty();
+            return;
         }
-        Optional<Plan.Obstacle> obstacle;
+        Optional<Obstacle> obstacle;
         String busy = "";
         if (before < min) {
             plan.growWhile(scope, () -> size.getAsInt() < min);
@@ -68,31 +78,30 @@ public final class Bounds {
             obstacle = plan.growWhile(scope, () -> size.getAsInt() < min);
         } else {
             // Nodes that are known to be spare go first, whichever pool they are in.
-            plan.keep(Guards.keeps(context, context.snapshot.nodes() == null));
+            plan.keep(guards.keeps(situation.snapshot().nodes() == null));
             plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
             int spared = size.getAsInt();
-            plan.keep(Guards.keeps(context, true));
+            plan.keep(guards.keeps(true));
             obstacle = plan.shrinkWhile(scope, managed -> size.getAsInt() > max);
-            if (size.getAsInt() < spared || (context.snapshot.nodes() == null && spared < before)) {
+            if (size.getAsInt() < spared || (situation.snapshot().nodes() == null && spared < before)) {
                 busy =
                         ", so nodes that may be busy drain gracefully, and jobs may have to make their shuffle data again";
             }
         }
-        WarmFloor warm = context.snapshot.warm();
+        WarmFloor warm = situation.snapshot().warm();
         boolean scheduled = before < min
-                ? min == context.timetable.min()
-                        && min != context.policy.limits().min()
-                : max == context.timetable.max()
-                        && max != context.policy.limits().max();
+                ? min == situation.timetable().min()
+                        && min != situation.policy().limits().min()
+                : max == situation.timetable().max()
+                        && max != situation.policy().limits().max();
         String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
                 + (scheduled ? (warm != null && before < min && warm.min() >= min ? "warm " : "scheduled ") : "")
                 + (before < min ? "minimum of " + min : "maximum of " + max)
                 + busy + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
         if (size.getAsInt() == before) {
-            context.notes.add("Out of bounds: " + why);
-            return Optional.empty();
+            notes.add("Out of bounds: " + why);
+        } else {
+            steps.add(new Decision.Step("bounds", before, size.getAsInt(), why));
         }
-        context.step("bounds", before, size.getAsInt(), why);
-        return Optional.of(why);
     }
 }

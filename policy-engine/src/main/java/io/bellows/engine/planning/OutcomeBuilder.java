@@ -9,9 +9,10 @@ import io.bellows.engine.Intent;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Pool;
-import io.bellows.engine.Trouble;
+import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
-import io.bellows.engine.tracking.ResizeTracker;
+import io.bellows.engine.pools.Situation;
+import io.bellows.engine.protection.Guards;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
@@ -19,80 +20,106 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes a draft out: the decision, the terms of its call, and the intent to save before making it. */
-public final class OutcomeBuilder {
+final class OutcomeBuilder {
     private static final Duration USUAL_DRAIN = Duration.ofHours(1);
 
     /** For nodes that hold nothing, where a longer drain would wait for an application that stays open all day. */
-    public static final Duration SHORT_DRAIN = Duration.ofSeconds(30);
+    static final Duration SHORT_DRAIN = Duration.ofSeconds(30);
 
-    private final DecisionContext context;
+    private final Situation situation;
+    private final Memory memory;
+    private final Orders orders;
+    private final Set<String> notes = new LinkedHashSet<>();
     private final Draft draft;
     private final Plan present;
     private final Plan plan;
     private final Map<String, Integer> targets;
 
-    public OutcomeBuilder(DecisionContext context, Draft draft) {
-        this.context = context;
-        this.draft = draft;
-        present = new Plan(context);
+    OutcomeBuilder(Situation situation, Staged decided) {
+        this.situation = situation;
+        memory = decided.memory();
+        draft = decided.draft().orElseThrow();
+        orders = Orders.of(situation, memory);
+        noteWhatWasSeen();
+        notes.addAll(decided.notes());
+        present = new Plan(orders);
         plan = requireNonNullElse(draft.plan(), present);
         targets = switch (draft.action()) {
             case HOLD -> Map.of();
             case CANCEL_DRAIN ->
-                context.pools()
+                situation
+                        .pools()
                         .filter(Pool::draining)
                         .collect(Collectors.toMap(Pool::id, Pool::running, Math::max, LinkedHashMap::new));
             case SCALE_OUT, SCALE_IN, REROUTE -> plan.targets();
         };
     }
 
-    /** {@code seal} makes the public, opaque form of a memory. */
-    public Outcome build(Function<WorkingMemory, Memory> seal) {
+    private void noteWhatWasSeen() {
+        notes.addAll(situation.snapshot().notes());
+        situation.health().finding().ifPresent(notes::add);
+        Stream.ofNullable(situation.snapshot().applications())
+                .flatMap(List::stream)
+                .filter(application -> application.steady() != null)
+                .limit(3)
+                .forEach(application ->
+                        notes.add(application.id() + " is steady load, because " + application.steady()));
+        Optional.ofNullable(situation.snapshot().warm())
+                .filter(warm -> situation.now().isBefore(warm.until()))
+                .ifPresent(warm -> notes.add("The cluster is kept warm at "
+                        + Math.min(warm.min(), situation.timetable().max()) + " until " + warm.until() + warm.why()));
+    }
+
+    Outcome build(Memory before) {
         Duration drain = drainTimeout();
         Decision decision = decision(drain);
-        Memory withoutCall = seal.apply(TrinoDrain.withoutCall(context.memory, context.trinoDrainBefore));
+        Memory withoutCall = TrinoDrain.withoutCall(memory, before.trinoDrain());
         if (!decision.acts()) {
-            return new Outcome(decision, seal.apply(context.memory), withoutCall, drain);
+            return new Outcome(decision, memory, withoutCall, drain);
         }
         Intent intent = new Intent(
                 draft.action(),
                 targets,
-                context.now,
+                situation.now(),
                 cooldown(),
                 draft.action() == Action.SCALE_IN ? drain : null,
                 draft.evidenceAt(),
                 draft.fallbacks());
-        return new Outcome(decision, seal.apply(ResizeTracker.beforeCall(context.memory, intent)), withoutCall, drain);
+        return new Outcome(decision, memory.withResizes(memory.resizes().withIntent(intent)), withoutCall, drain);
     }
 
     private Decision decision(Duration drain) {
-        List<Pool> draining = context.pools().filter(this::drains).toList();
-        draining.forEach(pool -> pool.drainCaveat().ifPresent(context.notes::add));
+        List<Pool> draining = situation.pools().filter(this::drains).toList();
+        draining.forEach(pool -> pool.drainCaveat().ifPresent(notes::add));
         if (draft.action() == Action.SCALE_OUT
-                && context.pools().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.draining())) {
-            context.notes.add(
-                    "EMR runs a fleet's resizes in sequence, so growth of a draining fleet may wait for the drain");
+                && situation.pools().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.draining())) {
+            notes.add("EMR runs a fleet's resizes in sequence, so growth of a draining fleet may wait for the drain");
         }
-        Map<String, Decision.NodeChoice> nodes = draft.action() == Action.REROUTE || !context.named.isEmpty()
-                ? new TreeMap<>(context.named)
-                : choose(draining);
-        if (context.policy.sizesByLoad() || !context.policy.allRules().isEmpty()) {
-            DataQuality.doubt(context)
-                    .filter(doubt -> context.cluster.state() != Cluster.State.UNAVAILABLE
+        Map<String, Decision.NodeChoice> nodes =
+                draft.action() == Action.REROUTE || !draft.named().isEmpty()
+                        ? new TreeMap<>(draft.named())
+                        : choose(draining);
+        if (situation.policy().sizesByLoad() || !situation.policy().allRules().isEmpty()) {
+            new DataQuality(situation, memory.experience())
+                    .doubt()
+                    .filter(doubt -> situation.cluster().state() != Cluster.State.UNAVAILABLE
                             && !draft.explanation().contains(doubt))
-                    .ifPresent(doubt -> context.notes.add("In doubt: " + doubt));
+                    .ifPresent(doubt -> notes.add("In doubt: " + doubt));
         }
         Instant next = draft.nextActionAt();
         return new Decision(
-                context.now,
-                context.cluster.id(),
+                situation.now(),
+                situation.cluster().id(),
                 draft.action(),
                 draft.reason(),
                 targets,
@@ -103,20 +130,20 @@ public final class OutcomeBuilder {
                         present.requested(),
                         present.running(),
                         plan.requested(),
-                        context.timetable.min(),
-                        context.timetable.max(),
-                        context.stuck() || draft.action() == Action.REROUTE),
+                        situation.timetable().min(),
+                        situation.timetable().max(),
+                        orders.stuck() || draft.action() == Action.REROUTE),
                 nodes,
-                context.steps,
-                List.copyOf(context.notes),
-                Trouble.of(context, draft));
+                draft.steps(),
+                List.copyOf(notes),
+                new Conditions(situation, memory, draft).codes());
     }
 
     /** The nodes to name in the shrink of each pool that takes names. */
     private Map<String, Decision.NodeChoice> choose(List<Pool> shrinking) {
         Map<String, Decision.NodeChoice> choices = new LinkedHashMap<>();
-        if (context.snapshot.nodes() == null && !shrinking.isEmpty()) {
-            context.notes.add("Where application masters run is not known, so the cloud chooses the nodes");
+        if (situation.snapshot().nodes() == null && !shrinking.isEmpty()) {
+            notes.add("Where application masters run is not known, so the cloud chooses the nodes");
             return choices;
         }
         // A Trino worker that is not leaving already has to be drained before it may be named.
@@ -124,16 +151,18 @@ public final class OutcomeBuilder {
                 .filter(pool -> pool.has(Pool.Trait.CHOOSES_NODES))
                 .forEach(pool -> choices.put(
                         pool.id(),
-                        context.placement(pool)
+                        new Guards(situation, memory)
+                                .placement(pool)
                                 .choose(
                                         targets.getOrDefault(pool.id(), pool.requested()),
-                                        context.policy.readTrino())));
+                                        situation.policy().readTrino())));
         return choices;
     }
 
     /** The dearer market is never bought in silence. */
     private String onDemandBought() {
-        int units = context.pools()
+        int units = situation
+                .pools()
                 .filter(pool -> pool.market() == Market.ON_DEMAND)
                 .mapToInt(pool -> targets.getOrDefault(pool.id(), 0) - Math.max(pool.requested(), pool.running()))
                 .filter(added -> added > 0)
@@ -148,31 +177,35 @@ public final class OutcomeBuilder {
     }
 
     private Duration drainTimeout() {
-        if (context.pools()
+        if (situation
+                .pools()
                 .anyMatch(pool -> targets.containsKey(pool.id()) && pool.has(Pool.Trait.IMMEDIATE_REMOVAL))) {
             return Duration.ZERO;
         }
-        if (context.policy.gracefulDecommissionTimeout() == null && onlySpentNodesLeave()) {
+        if (situation.policy().gracefulDecommissionTimeout() == null && onlySpentNodesLeave()) {
             return SHORT_DRAIN;
         }
-        boolean reversible = context.cluster.canCancelDrain() || context.cluster.canOverrideResize();
+        boolean reversible =
+                situation.cluster().canCancelDrain() || situation.cluster().canOverrideResize();
         return requireNonNullElse(
-                context.policy.gracefulDecommissionTimeout(),
-                context.policy.demand() != null && reversible ? Policy.LONGEST_DRAIN : USUAL_DRAIN);
+                situation.policy().gracefulDecommissionTimeout(),
+                situation.policy().demand() != null && reversible ? Policy.LONGEST_DRAIN : USUAL_DRAIN);
     }
 
     private boolean onlySpentNodesLeave() {
         return draft.action() == Action.SCALE_IN
-                && context.cluster.drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
-                && context.pools()
+                && situation.cluster().drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
+                && situation
+                        .pools()
                         .filter(this::drains)
-                        .allMatch(pool -> context.placement(pool)
+                        .allMatch(pool -> new Guards(situation, memory)
+                                .placement(pool)
                                 .onlySpentNodesLeave(targets.getOrDefault(pool.id(), pool.requested())));
     }
 
     /** A resize that extends an unfinished one inherits its cooldown. */
     private Duration cooldown() {
-        Intent unfinished = context.memory.intent;
+        Intent unfinished = memory.resizes().intent();
         return unfinished == null || unfinished.action() != draft.action()
                 ? draft.cooldown()
                 : Collections.max(List.of(unfinished.cooldown(), draft.cooldown()));

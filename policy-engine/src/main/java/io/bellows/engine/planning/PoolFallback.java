@@ -1,79 +1,106 @@
 package io.bellows.engine.planning;
 
 import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.FallbackState;
 import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Text;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Routes around a pool that cannot deliver, and moves back to it later by adding before draining. */
-public final class PoolFallback {
+final class PoolFallback {
     private static final Duration BACK_OFF = Duration.ofMinutes(15);
 
-    private PoolFallback() {}
+    private final Situation situation;
+    private final List<String> notes = new ArrayList<>();
+    private Memory memory;
 
-    public static Optional<Draft> route(DecisionContext context, Map<String, Integer> lapsed) {
-        context.memory.fallbacks.keySet().stream()
-                .filter(id -> context.pools().noneMatch(pool -> pool.id().equals(id)))
-                .forEach(id -> forget(context, id));
-        if (!context.cluster.canOverrideResize()) {
+    private PoolFallback(Situation situation, Memory memory) {
+        this.situation = situation;
+        this.memory = memory;
+    }
+
+    /** {@code lapsed} has the units that a fleet struck from its own target. */
+    static Staged route(Situation situation, Memory memory, Map<String, Integer> lapsed) {
+        PoolFallback fallback = new PoolFallback(situation, memory);
+        Optional<Draft> draft = fallback.route(lapsed);
+        return new Staged(draft, fallback.memory, fallback.notes);
+    }
+
+    private Optional<Draft> route(Map<String, Integer> lapsed) {
+        memory.resizes().fallbacks().keySet().stream()
+                .filter(id -> situation.pools().noneMatch(pool -> pool.id().equals(id)))
+                .forEach(this::forget);
+        if (!situation.cluster().canOverrideResize()) {
             return Optional.empty();
         }
-        return context.managedPools.stream()
-                .flatMap(managed -> (context.overdue(managed.pool()) || lapsed.containsKey(managed.id())
-                                ? withdraw(context, managed, lapsed.getOrDefault(managed.id(), 0))
-                                : moveBack(context, managed))
+        return situation.managedPools().stream()
+                .flatMap(managed -> (orders().overdue(managed.pool()) || lapsed.containsKey(managed.id())
+                                ? withdraw(managed, lapsed.getOrDefault(managed.id(), 0))
+                                : moveBack(managed))
                         .stream())
                 .findFirst();
     }
 
-    /** A rerouting takes effect here only once the cloud shows its resize. */
-    public static void adopt(DecisionContext context, Map<String, FallbackState> fallbacks) {
-        context.memory.fallbacks = WorkingMemory.frozen(fallbacks);
+    private Orders orders() {
+        return Orders.of(situation, memory);
     }
 
-    public static void forget(DecisionContext context, String poolId) {
-        Map<String, FallbackState> others = new HashMap<>(context.memory.fallbacks);
-        others.remove(poolId);
-        adopt(context, others);
+    /** For a change that needs no resize. Any other takes effect only once the cloud shows its resize. */
+    private void adopt(Map<String, FallbackState> fallbacks) {
+        memory = memory.withResizes(memory.resizes().withFallbacks(fallbacks));
     }
 
-    private static Predicate<ManagedPool> after(DecisionContext context, ManagedPool managed) {
-        return other -> context.managedPools.indexOf(other) > context.managedPools.indexOf(managed);
+    private void forget(String poolId) {
+        memory = memory.withResizes(memory.resizes().withoutFallback(poolId));
     }
 
-    private static Optional<Draft> withdraw(DecisionContext context, ManagedPool managed, int lapsed) {
+    private Predicate<ManagedPool> after(ManagedPool managed) {
+        return other -> situation.managedPools().indexOf(other)
+                > situation.managedPools().indexOf(managed);
+    }
+
+    private Optional<Draft> withdraw(ManagedPool managed, int lapsed) {
         Pool pool = managed.pool();
-        Plan plan = new Plan(context);
-        FallbackState old = context.memory.fallbacks.get(managed.id());
-        boolean inDoubt = DataQuality.doubt(context).isPresent();
+        Plan plan = new Plan(orders());
+        FallbackState old = memory.resizes().fallbacks().get(managed.id());
+        boolean inDoubt =
+                new DataQuality(situation, memory.experience()).doubt().isPresent();
         int missing = Math.max(0, pool.requested() - pool.running());
-        int missingReturn = Math.min(missing, context.returning(pool));
+        int missingReturn = Math.min(missing, orders().returning(pool));
         // An unmet attempt to move back was never capacity, so nothing replaces it.
         // Withdrawing it lowers the total, which waits while the data is in doubt.
         int unmetReturn = inDoubt ? 0 : missingReturn;
         int unmet = missing - missingReturn + unmetReturn;
-        int baseline = old != null ? old.baseline() : plan.size(after(context, managed));
+        int baseline = old != null ? old.baseline() : plan.size(after(managed));
         plan.countReturning(managed);
         int lapsedCapacity = Math.max(0, lapsed - (old == null ? 0 : old.returning()));
-        int ordered =
-                Math.max(plan.total() + lapsedCapacity * managed.cost(), lapsed > 0 ? context.timetable.min() : 0);
-        int goal = Math.max(ordered - unmetReturn * managed.cost(), Math.min(ordered, context.timetable.min()));
+        int ordered = Math.max(
+                plan.total() + lapsedCapacity * managed.cost(),
+                lapsed > 0 ? situation.timetable().min() : 0);
+        int goal = Math.max(
+                ordered - unmetReturn * managed.cost(),
+                Math.min(ordered, situation.timetable().min()));
         plan.set(managed, pool.requested() - unmet);
         plan.avoid(managed);
-        Optional<Plan.Obstacle> obstacle = plan.growWhile(other -> true, () -> plan.total() < goal);
+        Optional<Obstacle> obstacle = plan.growWhile(other -> true, () -> plan.total() < goal);
         // What no other pool can take stays on order if the bounds need it, or if the data is in doubt.
-        int least = inDoubt ? goal : Math.min(goal, context.timetable.min());
+        int least = inDoubt ? goal : Math.min(goal, situation.timetable().min());
         while (plan.units(managed) < pool.requested()
                 && (plan.total() < least
                         || plan.size(other -> other.choice() == managed.choice())
@@ -81,62 +108,62 @@ public final class PoolFallback {
             plan.set(managed, plan.units(managed) + 1);
         }
         Map<String, FallbackState> fallbacks = with(
-                context,
                 managed,
                 new FallbackState(
-                        context.now.plus(BACK_OFF), baseline, lapsed > 0 ? 0 : context.returning(pool) - unmetReturn));
+                        situation.now().plus(BACK_OFF),
+                        baseline,
+                        lapsed > 0 ? 0 : orders().returning(pool) - unmetReturn));
         if (plan.targets().isEmpty()) {
             if (lapsed > 0) {
-                adopt(context, fallbacks);
+                adopt(fallbacks);
             }
             return Optional.empty();
         }
-        String why = unmet(context, pool, unmet + lapsed)
+        String why = unmet(pool, unmet + lapsed)
                 + obstacle.map(stop -> ", and " + stop.detail()).orElse("") + "; this resizes "
                 + Text.targets(plan.targets());
-        context.step("reroute", plan.startingTotal(), plan.total(), why);
-        return Optional.of(Draft.fallback(Action.REROUTE, Reason.ORDER_WITHDRAWN, why, plan, fallbacks));
+        return Optional.of(Draft.fallback(Action.REROUTE, Reason.ORDER_WITHDRAWN, why, plan, fallbacks)
+                .withSteps(List.of(new Decision.Step("reroute", plan.startingTotal(), plan.total(), why))));
     }
 
-    private static String unmet(DecisionContext context, Pool pool, int units) {
-        boolean reported = context.snapshot.shortages().stream()
+    private String unmet(Pool pool, int units) {
+        boolean reported = situation.snapshot().shortages().stream()
                 .anyMatch(shortage -> shortage.pool().equals(pool.id()));
-        String late = reported ? "is short of capacity" : "has waited " + Text.duration(context.policy.orderTimeout());
+        String late = reported
+                ? "is short of capacity"
+                : "has waited " + Text.duration(situation.policy().orderTimeout());
         return pool.id() + " " + (pool.has(Pool.Trait.SUSPENDED) ? "is suspended" : late) + " with " + units
                 + " undelivered, so the order is withdrawn";
     }
 
-    private static Optional<Draft> moveBack(DecisionContext context, ManagedPool managed) {
-        FallbackState fallback = context.memory.fallbacks.get(managed.id());
-        if (fallback == null || context.booting() || managed.pool().booting()) {
+    private Optional<Draft> moveBack(ManagedPool managed) {
+        FallbackState fallback = memory.resizes().fallbacks().get(managed.id());
+        if (fallback == null || orders().booting() || managed.pool().booting()) {
             return Optional.empty();
         }
-        int displaced = new Plan(context).size(after(context, managed)) - fallback.baseline();
+        int displaced = new Plan(orders()).size(after(managed)) - fallback.baseline();
         if (displaced <= 0) {
-            if (context.now.isBefore(fallback.retryAt())) {
+            if (situation.now().isBefore(fallback.retryAt())) {
                 FallbackState lowered = new FallbackState(fallback.retryAt(), fallback.baseline() + displaced, 0);
-                adopt(context, with(context, managed, lowered));
+                adopt(with(managed, lowered));
             } else {
-                forget(context, managed.id());
+                forget(managed.id());
             }
             return Optional.empty();
         }
-        if (context.returning(managed.pool()) > 0) {
-            return release(context, managed, fallback, displaced);
+        if (orders().returning(managed.pool()) > 0) {
+            return release(managed, fallback, displaced);
         }
-        return context.now.isBefore(fallback.retryAt())
-                ? Optional.empty()
-                : reorder(context, managed, fallback, displaced);
+        return situation.now().isBefore(fallback.retryAt()) ? Optional.empty() : reorder(managed, fallback, displaced);
     }
 
-    private static Optional<Draft> reorder(
-            DecisionContext context, ManagedPool managed, FallbackState fallback, int displaced) {
+    private Optional<Draft> reorder(ManagedPool managed, FallbackState fallback, int displaced) {
         // Nodes that are ordered in place of ones that cannot go would be paid for beside them.
-        int replaceable = Math.min(displaced, freeToGo(context, after(context, managed)));
-        Plan plan = new Plan(context);
+        int replaceable = Math.min(displaced, freeToGo(after(managed)));
+        Plan plan = new Plan(orders());
         plan.growWhile(managed::equals, () -> plan.total() < plan.startingTotal() + replaceable)
-                .ifPresent(stop -> context.notes.add(
-                        "Moving back to " + managed.id() + " adds before it drains, and " + stop.detail()));
+                .ifPresent(stop ->
+                        notes.add("Moving back to " + managed.id() + " adds before it drains, and " + stop.detail()));
         int ordered = plan.units(managed) - managed.pool().requested();
         return ordered == 0
                 ? Optional.empty()
@@ -146,38 +173,37 @@ public final class PoolFallback {
                         "trying " + managed.id() + " again with " + ordered
                                 + "; the pools that stood in drain once they run",
                         plan,
-                        with(context, managed, new FallbackState(fallback.retryAt(), fallback.baseline(), ordered))));
+                        with(managed, new FallbackState(fallback.retryAt(), fallback.baseline(), ordered))));
     }
 
-    private static int freeToGo(DecisionContext context, Predicate<ManagedPool> standIns) {
-        Map<String, Plan.Keep> keeps = Guards.keeps(context, false);
-        return context.managedPools.stream()
+    private int freeToGo(Predicate<ManagedPool> standIns) {
+        Map<String, Plan.Least> keeps = new Guards(situation, memory).keeps(false);
+        return situation.managedPools().stream()
                 .filter(standIns)
                 .mapToInt(managed -> managed.cost()
                         * Math.max(
                                 0,
                                 managed.pool().requested()
                                         - Optional.ofNullable(keeps.get(managed.id()))
-                                                .map(Plan.Keep::units)
+                                                .map(Plan.Least::units)
                                                 .orElse(0)))
                 .sum();
     }
 
-    private static Optional<Draft> release(
-            DecisionContext context, ManagedPool managed, FallbackState fallback, int displaced) {
-        Optional<Draft> guard = Guards.againstScaleIn(context);
+    private Optional<Draft> release(ManagedPool managed, FallbackState fallback, int displaced) {
+        Optional<Obstacle> guard = new Guards(situation, memory).againstScaleIn();
         if (guard.isPresent()) {
-            context.notes.add("The pools that stood in for " + managed.id() + " do not drain yet: "
-                    + guard.get().explanation());
+            notes.add("The pools that stood in for " + managed.id() + " do not drain yet: "
+                    + guard.get().detail());
             return Optional.empty();
         }
-        int arrived = context.returning(managed.pool());
-        Plan plan = new Plan(context);
+        int arrived = orders().returning(managed.pool());
+        Plan plan = new Plan(orders());
         plan.countReturning(managed);
-        plan.keep(Guards.keeps(context, false));
+        plan.keep(new Guards(situation, memory).keeps(false));
         int goal = plan.total() - Math.min(displaced, arrived * managed.cost());
-        plan.shrinkWhile(after(context, managed), other -> plan.total() - other.cost() >= goal)
-                .ifPresent(stop -> context.notes.add(
+        plan.shrinkWhile(after(managed), other -> plan.total() - other.cost() >= goal)
+                .ifPresent(stop -> notes.add(
                         "The pools that stood in for " + managed.id() + " cannot all drain yet: " + stop.detail()));
         if (plan.targets().isEmpty()) {
             return Optional.empty();
@@ -190,12 +216,11 @@ public final class PoolFallback {
                 managed.id() + " has delivered " + arrived + ", so the pools that stood in drain; this resizes "
                         + Text.targets(plan.targets()),
                 plan,
-                with(context, managed, rest)));
+                with(managed, rest)));
     }
 
-    private static Map<String, FallbackState> with(
-            DecisionContext context, ManagedPool managed, FallbackState fallback) {
-        Map<String, FallbackState> fallbacks = new TreeMap<>(context.memory.fallbacks);
+    private Map<String, FallbackState> with(ManagedPool managed, FallbackState fallback) {
+        Map<String, FallbackState> fallbacks = new TreeMap<>(memory.resizes().fallbacks());
         fallbacks.put(managed.id(), fallback);
         return fallbacks;
     }

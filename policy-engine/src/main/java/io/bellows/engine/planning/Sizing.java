@@ -3,14 +3,19 @@ package io.bellows.engine.planning;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
+import io.bellows.engine.Resizes;
 import io.bellows.engine.metrics.Series;
 import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.sizing.Proposal;
-import io.bellows.engine.sizing.SizeProposer;
-import io.bellows.engine.tracking.ResizeTracker;
+import io.bellows.engine.sizing.Proposers;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Rule;
@@ -26,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ordinary path of a decision: propose, combine, guard, limit, allocate. */
-public final class Sizing {
+final class Sizing {
     /** Pools that are sized together, and the proposal that won among them. */
     private record Move(Predicate<ManagedPool> scope, int size, Proposal proposal) {
         int change() {
@@ -34,51 +39,63 @@ public final class Sizing {
         }
     }
 
-    private final DecisionContext context;
+    private final Situation situation;
+    private final Orders orders;
+    private final List<Decision.Step> steps = new ArrayList<>();
+    private Memory memory;
     private final Plan plan;
     private final List<Move> moves = new ArrayList<>();
     private final List<Proposal> waiting = new ArrayList<>();
     private String stepCap = "";
 
-    private Sizing(DecisionContext context) {
-        this.context = context;
-        this.plan = new Plan(context);
+    private Sizing(Situation situation, Memory memory) {
+        this.situation = situation;
+        this.memory = memory;
+        orders = Orders.of(situation, memory);
+        plan = new Plan(orders);
     }
 
-    public static Draft decide(DecisionContext context) {
-        Sizing sizing = new Sizing(context);
-        sizing.propose();
-        List<Move> growth =
-                sizing.moves.stream().filter(move -> move.change() > 0).toList();
-        List<Move> shrinkage =
-                sizing.moves.stream().filter(move -> move.change() < 0).toList();
+    static Staged decide(Situation situation, Memory memory) {
+        Sizing sizing = new Sizing(situation, memory);
+        Draft draft = sizing.decide().withSteps(sizing.steps);
+        return Staged.of(Optional.of(draft), sizing.memory);
+    }
+
+    private Draft decide() {
+        propose();
+        List<Move> growth = moves.stream().filter(move -> move.change() > 0).toList();
+        List<Move> shrinkage = moves.stream().filter(move -> move.change() < 0).toList();
         if (!growth.isEmpty()) {
-            Draft grown = sizing.standBack().orElseGet(() -> sizing.grow(growth));
+            Draft grown = standBack().orElseGet(() -> grow(growth));
             // One group at its maximum does not keep another from shrinking.
             if (grown.action() != Action.HOLD || shrinkage.isEmpty()) {
                 return grown;
             }
         }
-        return shrinkage.isEmpty() ? sizing.rest() : sizing.standBack().orElseGet(() -> sizing.shrink(shrinkage));
+        return shrinkage.isEmpty() ? rest() : standBack().orElseGet(() -> shrink(shrinkage));
+    }
+
+    private void step(String stage, int before, int after, String detail) {
+        steps.add(new Decision.Step(stage, before, after, detail));
     }
 
     private void propose() {
-        combine(managed -> true, plan.total(), SizeProposer.ofCluster(context));
-        context.managedPools.stream().map(ManagedPool::choice).distinct().forEach(choice -> {
+        Proposers asked = Proposers.ofCluster(situation, memory, plan.total());
+        memory = memory.withExperience(asked.learnt());
+        combine(managed -> true, plan.total(), asked.proposals());
+        situation.managedPools().stream().map(ManagedPool::choice).distinct().forEach(choice -> {
             Predicate<ManagedPool> scope = managed -> managed.choice() == choice;
             combine(
                     scope,
                     plan.size(scope),
-                    SizeProposer.ofRules(context.policy.pools().get(choice).rules()));
+                    Proposers.ofRules(
+                            orders, situation.policy().pools().get(choice).rules(), plan.size(scope)));
         });
     }
 
     /** The largest size wins. */
-    private void combine(Predicate<ManagedPool> scope, int size, List<SizeProposer> proposers) {
-        List<Proposal> proposals = proposers.stream()
-                .flatMap(proposer -> proposer.propose(context, size).stream())
-                .toList();
-        proposals.forEach(proposal -> context.step("propose", size, proposal.size(), proposal.explanation()));
+    private void combine(Predicate<ManagedPool> scope, int size, List<Proposal> proposals) {
+        proposals.forEach(proposal -> step("propose", size, proposal.size(), proposal.explanation()));
         proposals.stream()
                 .filter(Proposal::binding)
                 .max(Comparator.comparingInt(Proposal::size))
@@ -87,49 +104,46 @@ public final class Sizing {
     }
 
     private Optional<Draft> standBack() {
-        List<Instant> reversals = context.memory.reversals;
-        return !ResizeTracker.contested(context.memory)
+        List<Instant> reversals = memory.resizes().reversals();
+        return !memory.resizes().contested()
                 ? Optional.empty()
                 : Optional.of(Draft.hold(
                                 Reason.CONTESTED,
                                 "someone else has overridden " + reversals.size()
                                         + " resizes within an hour, so Bellows stands back")
-                        .until(reversals.get(0).plus(ResizeTracker.CONTEST_WINDOW)));
+                        .withNextActionAt(reversals.get(0).plus(Resizes.CONTEST_WINDOW)));
     }
 
     private Draft grow(List<Move> growth) {
-        Optional<Plan.Obstacle> obstacle = Optional.empty();
+        Optional<Obstacle> obstacle = Optional.empty();
         for (Move move : growth) {
-            int goal = plan.total() + capped(move, context.policy.limits().maxStepOut(), "maxStepOut");
+            int goal = plan.total() + capped(move, situation.policy().limits().maxStepOut(), "maxStepOut");
             obstacle = plan.growWhile(move.scope(), () -> plan.total() < goal);
-            obstacle.ifPresent(stop -> context.step("limit", goal, plan.total(), stop.detail()));
+            obstacle.ifPresent(stop -> step("limit", goal, plan.total(), stop.detail()));
         }
         return conclude(growth, obstacle);
     }
 
     private Draft shrink(List<Move> shrinkage) {
         Proposal first = shrinkage.get(0).proposal();
-        Optional<Draft> guard = Guards.againstScaleIn(context);
+        Optional<Obstacle> guard = new Guards(situation, memory).againstScaleIn();
         if (guard.isPresent()) {
-            context.step(
-                    "guard", first.size(), shrinkage.get(0).size(), guard.get().explanation());
-            return guard.get()
-                    .instead(
-                            Action.HOLD,
-                            guard.get().reason(),
-                            first.explanation() + ", but " + guard.get().explanation());
+            step("guard", first.size(), shrinkage.get(0).size(), guard.get().detail());
+            return Draft.hold(guard.get())
+                    .withExplanation(
+                            first.explanation() + ", but " + guard.get().detail());
         }
-        plan.keep(Guards.keeps(context, false));
-        Optional<Plan.Obstacle> obstacle = Optional.empty();
+        plan.keep(new Guards(situation, memory).keeps(false));
+        Optional<Obstacle> obstacle = Optional.empty();
         for (Move move : shrinkage) {
             int before = plan.total();
-            int goal = before - capped(move, context.policy.limits().maxStepIn(), "maxStepIn");
+            int goal = before - capped(move, situation.policy().limits().maxStepIn(), "maxStepIn");
             // A rule's step is at least one node, also where the bounds count vCPUs.
             obstacle = plan.shrinkWhile(
                     move.scope(),
                     managed -> plan.total() - managed.cost() >= goal
                             || (move.proposal().step() && plan.total() == before && goal < before));
-            obstacle.ifPresent(stop -> context.step("limit", goal, plan.total(), stop.detail()));
+            obstacle.ifPresent(stop -> step("limit", goal, plan.total(), stop.detail()));
         }
         return conclude(shrinkage, obstacle);
     }
@@ -139,7 +153,7 @@ public final class Sizing {
         int step = Math.abs(move.change());
         int left = cap == null ? step : Math.max(0, cap - Math.abs(plan.total() - plan.startingTotal()));
         if (step > left) {
-            context.step(
+            step(
                     "limit",
                     move.proposal().size(),
                     move.size() + Integer.signum(move.change()) * left,
@@ -149,26 +163,25 @@ public final class Sizing {
         return Math.min(step, left);
     }
 
-    private Draft conclude(List<Move> made, Optional<Plan.Obstacle> obstacle) {
+    private Draft conclude(List<Move> made, Optional<Obstacle> obstacle) {
         List<Proposal> winners = made.stream().map(Move::proposal).toList();
         String why = winners.stream().map(Proposal::explanation).collect(joining("; "))
                 + obstacle.map(stop -> ", but " + stop.detail()).orElse(stepCap);
         if (plan.targets().isEmpty()) {
-            return Draft.hold(obstacle.map(Plan.Obstacle::reason).orElse(Reason.STEADY), why)
-                    .until(obstacle.map(Plan.Obstacle::until).orElse(null));
+            return Draft.hold(obstacle.map(Obstacle::reason).orElse(Reason.STEADY), why)
+                    .withNextActionAt(obstacle.map(Obstacle::until).orElse(null));
         }
-        context.step("allocate", plan.startingTotal(), plan.total(), Text.targets(plan.targets()));
+        step("allocate", plan.startingTotal(), plan.total(), Text.targets(plan.targets()));
         return Draft.resize(winners.get(0).reason(), why, plan)
-                .byRule(
-                        winners.stream()
-                                .map(Proposal::cooldown)
-                                .max(Comparator.naturalOrder())
-                                .orElseThrow(),
-                        winners.stream()
-                                .map(Proposal::evidenceAt)
-                                .filter(Objects::nonNull)
-                                .max(Comparator.naturalOrder())
-                                .orElse(null));
+                .withCooldown(winners.stream()
+                        .map(Proposal::cooldown)
+                        .max(Comparator.naturalOrder())
+                        .orElseThrow())
+                .withEvidenceAt(winners.stream()
+                        .map(Proposal::evidenceAt)
+                        .filter(Objects::nonNull)
+                        .max(Comparator.naturalOrder())
+                        .orElse(null));
     }
 
     /** No change is proposed: give the most telling reason. */
@@ -179,23 +192,27 @@ public final class Sizing {
                 .filter(proposal -> proposal.reason() != Reason.STEADY)
                 .findFirst();
         if (telling.isPresent()) {
-            return telling.get().asHold();
+            return hold(telling.get());
         }
-        Optional<String> doubt = DataQuality.doubt(context);
+        Optional<String> doubt = new DataQuality(situation, memory.experience()).doubt();
         if (doubt.isPresent()) {
             return Draft.hold(Reason.STALE_DATA, doubt.get());
         }
-        if (context.booting() || context.draining()) {
-            return Draft.hold(Reason.RESIZE_IN_PROGRESS, context.progress());
+        if (orders.booting() || orders.draining()) {
+            return Draft.hold(Reason.RESIZE_IN_PROGRESS, orders.progress());
         }
         return all.isEmpty()
                 ? Draft.hold(Reason.STEADY, "no rule fires at size " + plan.total() + readings())
-                : all.get(0).asHold();
+                : hold(all.get(0));
+    }
+
+    private static Draft hold(Proposal proposal) {
+        return Draft.hold(proposal.reason(), proposal.explanation()).withNextActionAt(proposal.until());
     }
 
     /** The values that the rules were held against. */
     private String readings() {
-        return context.policy.allRules().stream()
+        return situation.policy().allRules().stream()
                 .map(Rule::when)
                 .flatMap(when -> reading(when).stream())
                 .distinct()
@@ -204,7 +221,7 @@ public final class Sizing {
     }
 
     private Optional<String> reading(Condition when) {
-        Series series = context.series(when.metric());
+        Series series = situation.series(when.metric());
         String is = "; " + when.metric().key() + " is ";
         return series.window(when)
                 .map(window -> is + Text.number(window.values().get(0)))

@@ -1,9 +1,16 @@
 package io.bellows.engine.planning;
 
+import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
+import io.bellows.engine.Resizes;
+import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
+import io.bellows.engine.protection.Guards;
 import io.bellows.engine.protection.KeepWords;
 import io.bellows.engine.readings.YarnNode;
 import java.time.Duration;
@@ -12,58 +19,48 @@ import java.util.List;
 import java.util.Optional;
 
 /** Ends a drain when a job turns out to need one of the draining nodes. */
-public final class TakeBack {
-    /** Where the cloud chooses the nodes it may choose the same one again, so the next shrink waits this long. */
-    private static final Duration REST = Duration.ofMinutes(15);
+final class TakeBack {
 
     private TakeBack() {}
 
     /** The whole drain is taken back, because neither cloud lets Bellows say which of its nodes return. */
-    public static Optional<Draft> ifNeeded(DecisionContext context) {
-        WorkingMemory memory = context.memory;
-        boolean someoneElses = memory.outsideChangeAt != null
-                && (memory.resizedAt == null || memory.resizedAt.isBefore(memory.outsideChangeAt));
-        if (someoneElses || !(context.cluster.canCancelDrain() || context.cluster.canOverrideResize())) {
-            return Optional.empty();
+    static Staged ifNeeded(Situation situation, Memory memory) {
+        Resizes resizes = memory.resizes();
+        Keeps keeps = memory.protection().keeps();
+        Orders orders = Orders.of(situation, memory);
+        boolean someoneElses = resizes.outsideChangeAt() != null
+                && (resizes.resizedAt() == null || resizes.resizedAt().isBefore(resizes.outsideChangeAt()));
+        if (someoneElses
+                || !(situation.cluster().canCancelDrain() || situation.cluster().canOverrideResize())) {
+            return Staged.of(Optional.empty(), memory);
         }
-        Duration timeout = memory.intent == null ? null : memory.intent.drainTimeout();
+        Duration timeout = resizes.intent() == null ? null : resizes.intent().drainTimeout();
         boolean cutShort = timeout != null && timeout.compareTo(OutcomeBuilder.SHORT_DRAIN) <= 0;
-        Plan plan = new Plan(context);
+        Plan plan = new Plan(orders);
         List<YarnNode> needed = new ArrayList<>();
-        for (ManagedPool managed : context.managedPools) {
+        for (ManagedPool managed : situation.managedPools()) {
             Pool pool = managed.pool();
             // A fleet takes a new target only after its drain has ended.
             List<YarnNode> own = pool.draining() && !pool.has(Pool.Trait.UNTIMED_DRAIN)
-                    ? context.placement(pool).neededThoughDraining(cutShort)
+                    ? new Guards(situation, memory).placement(pool).neededThoughDraining(cutShort)
                     : List.of();
             if (!own.isEmpty() && !plan.takeBack(managed)) {
-                context.notes.add("The maximum leaves no room to take back the drain of " + pool.id() + ", in which "
-                        + KeepWords.of(own, memory.keeps));
-                return Optional.empty();
+                return new Staged(
+                        Optional.empty(),
+                        memory,
+                        List.of("The maximum leaves no room to take back the drain of " + pool.id() + ", in which "
+                                + KeepWords.of(own, keeps)));
             }
             needed.addAll(own);
         }
         if (needed.isEmpty()) {
-            return Optional.empty();
+            return Staged.of(Optional.empty(), memory);
         }
-        memory.takenBackAt = context.now;
-        String why = "the drain is taken back, because of the draining nodes " + KeepWords.of(needed, memory.keeps);
-        context.step("take-back", plan.startingTotal(), plan.total(), why);
-        return Optional.of(Draft.resize(Reason.DRAIN_TAKEN_BACK, why, plan));
-    }
 
-    /** Holds a pool whose drain was taken back lately, if the cloud would choose its nodes again. */
-    public static Optional<Plan.Keep> resting(DecisionContext context, Pool pool) {
-        return Optional.ofNullable(context.memory.takenBackAt)
-                .filter(unused -> !pool.has(Pool.Trait.CHOOSES_NODES)
-                        && !context.memory.keeps.in(pool).isEmpty())
-                .flatMap(time -> context.pending(time.plus(REST)))
-                .map(end -> new Plan.Keep(
-                        pool.requested(),
-                        new Plan.Obstacle(
-                                Reason.NODES_IN_USE,
-                                "the last drain of " + pool.id() + " had to be taken back, and "
-                                        + KeepWords.owners(context.memory.keeps.in(pool)) + " still needs nodes there",
-                                end)));
+        String why = "the drain is taken back, because of the draining nodes " + KeepWords.of(needed, keeps);
+        Draft draft = Draft.resize(Reason.DRAIN_TAKEN_BACK, why, plan)
+                .withSteps(List.of(new Decision.Step("take-back", plan.startingTotal(), plan.total(), why)));
+        return Staged.of(
+                Optional.of(draft), memory.withProtection(memory.protection().withTakenBackAt(situation.now())));
     }
 }

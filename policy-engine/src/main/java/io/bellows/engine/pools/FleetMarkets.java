@@ -1,8 +1,6 @@
 package io.bellows.engine.pools;
 
 import io.bellows.engine.Pool;
-import io.bellows.engine.planning.DecisionContext;
-import io.bellows.engine.planning.WorkingMemory;
 import io.bellows.policy.Market;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,18 +10,19 @@ import java.util.List;
 public final class FleetMarkets {
     private FleetMarkets() {}
 
-    public static void observe(DecisionContext context) {
-        context.memory.spotMarkets = context.snapshot.pools().stream()
-                .filter(pool -> usesSpot(pool, context.memory))
+    /** The spot markets that have capacity now, or are among those seen with it before. */
+    public static List<String> seenOnSpot(List<Pool> pools, List<String> before) {
+        return pools.stream()
+                .filter(pool -> usesSpot(pool, before))
                 .map(Pool::id)
                 .toList();
     }
 
     /** The pools, with the spot market of each such fleet before its on-demand one. */
-    public static List<Pool> spotFirst(List<Pool> pools, WorkingMemory memory) {
+    static List<Pool> spotFirst(List<Pool> pools, List<String> seenOnSpot) {
         List<Pool> ordered = new ArrayList<>(pools);
         for (Pool spot : pools) {
-            if (usesSpot(spot, memory)) {
+            if (usesSpot(spot, seenOnSpot)) {
                 Pool first = ordered.stream()
                         .filter(pool -> sameFleet(pool, spot))
                         .findFirst()
@@ -34,10 +33,10 @@ public final class FleetMarkets {
         return ordered;
     }
 
-    private static boolean usesSpot(Pool pool, WorkingMemory memory) {
+    private static boolean usesSpot(Pool pool, List<String> seenOnSpot) {
         return pool.market() == Market.SPOT
                 && pool.id().contains("/")
-                && (pool.requested() + pool.running() > 0 || memory.spotMarkets.contains(pool.id()));
+                && (pool.requested() + pool.running() > 0 || seenOnSpot.contains(pool.id()));
     }
 
     /** Whether the two are markets of one fleet, or are the same pool. */

@@ -3,9 +3,9 @@ package io.bellows.engine.pools;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Pool;
+import io.bellows.engine.memory.Experience;
 import io.bellows.engine.metrics.InstanceTypes;
 import io.bellows.engine.metrics.NodeHealth;
-import io.bellows.engine.planning.DecisionContext;
 import io.bellows.engine.readings.Resources;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.PoolChoice;
@@ -27,13 +27,17 @@ public final class NodeSizes {
     /** A correction beyond this factor says that the totals are wrong, not the estimate. */
     private static final double LARGEST_CORRECTION = 3;
 
-    private final DecisionContext context;
+    private final Situation situation;
+    private final boolean draining;
     private final List<Pool> workers;
     private final Map<String, Resources> units = new HashMap<>();
+    private Experience learnt;
 
-    public NodeSizes(DecisionContext context) {
-        this.context = context;
-        workers = Stream.concat(context.pools(), context.unmanaged()).toList();
+    public NodeSizes(Orders orders, Experience before) {
+        situation = orders.situation();
+        draining = orders.resizes().drainDeadline() != null;
+        learnt = before;
+        workers = Stream.concat(situation.pools(), situation.unmanaged()).toList();
         Map<String, Resources> estimates = new HashMap<>();
         for (Pool pool : workers) {
             memory(choiceOf(pool).map(PoolChoice::nodeMemoryMb))
@@ -61,8 +65,13 @@ public final class NodeSizes {
         return Optional.ofNullable(units.get(poolId));
     }
 
+    /** The experience with what these figures have taught of the nodes. */
+    public Experience learnt() {
+        return learnt;
+    }
+
     private Optional<PoolChoice> choiceOf(Pool pool) {
-        return context.managedPools.stream()
+        return situation.managedPools().stream()
                 .filter(managed -> managed.id().equals(pool.id()))
                 .map(ManagedPool::settings)
                 .findFirst();
@@ -74,7 +83,7 @@ public final class NodeSizes {
 
     /** From the ResourceManager's nodes of this pool, or of any pool of the same instance type. */
     private Optional<Resources> fromNodes(Pool pool) {
-        if (context.snapshot.nodes() == null) {
+        if (situation.snapshot().nodes() == null) {
             return Optional.empty();
         }
         Set<String> alike = workers.stream()
@@ -84,7 +93,7 @@ public final class NodeSizes {
                                 && pool.largestInstance() == other.largestInstance()))
                 .map(Pool::id)
                 .collect(Collectors.toSet());
-        return context.snapshot.nodes().stream()
+        return situation.snapshot().nodes().stream()
                 .filter(node -> alike.contains(node.pool()) && !node.draining() && !node.sick() && node.memoryMb() > 0)
                 .map(node -> new Resources(node.memoryMb(), node.vcores()).times(1.0 / node.units()))
                 .min(Comparator.comparingDouble(Resources::memoryMb));
@@ -97,21 +106,23 @@ public final class NodeSizes {
             return Optional.empty();
         }
         // Draining nodes count in the total but not as active, which only ever inflates the ratio.
-        context.series(Metrics.ACTIVE_NODES).samples().stream()
+        situation.series(Metrics.ACTIVE_NODES).samples().stream()
                 .filter(nodes -> nodes.value() > 0)
                 .map(nodes -> new Resources(
-                                context.series(Metrics.MEMORY_TOTAL)
+                                situation
+                                        .series(Metrics.MEMORY_TOTAL)
                                         .at(nodes.time())
                                         .orElse(0),
-                                context.series(Metrics.VCORES_TOTAL)
+                                situation
+                                        .series(Metrics.VCORES_TOTAL)
                                         .at(nodes.time())
                                         .orElse(0))
                         .times(1 / nodes.value()))
                 .filter(node -> node.memoryMb() >= 1)
                 .min(Comparator.comparingDouble(Resources::memoryMb))
-                .filter(node -> context.memory.learntNode == null || context.memory.drainDeadline == null)
-                .ifPresent(node -> context.memory.learntNode = node);
-        return Optional.ofNullable(context.memory.learntNode).map(node -> node.times(1.0 / pool.largestInstance()));
+                .filter(node -> learnt.learntNode() == null || !draining)
+                .ifPresent(node -> learnt = learnt.withLearntNode(node));
+        return Optional.ofNullable(learnt.learntNode()).map(node -> node.times(1.0 / pool.largestInstance()));
     }
 
     /** What makes the estimates add up to YARN's total. It is learnt while that total is of exactly these nodes. */
@@ -120,14 +131,14 @@ public final class NodeSizes {
                 .mapToDouble(pool -> pool.running()
                         * sizes.getOrDefault(pool.id(), Resources.NONE).memoryMb())
                 .sum();
-        double factor = (context.series(Metrics.MEMORY_TOTAL).currentOrZero() - totalMb.applyAsDouble(units))
+        double factor = (situation.series(Metrics.MEMORY_TOTAL).currentOrZero() - totalMb.applyAsDouble(units))
                 / totalMb.applyAsDouble(estimates);
         boolean atRest = workers.stream().noneMatch(pool -> pool.booting() || pool.draining())
-                && context.series(Metrics.ACTIVE_NODES).currentOrZero()
-                        == NodeHealth.workersInService(context.snapshot);
+                && situation.series(Metrics.ACTIVE_NODES).currentOrZero()
+                        == NodeHealth.workersInService(situation.snapshot());
         if (atRest && factor >= 1 / LARGEST_CORRECTION && factor <= LARGEST_CORRECTION) {
-            context.memory.estimateCorrection = factor;
+            learnt = learnt.withEstimateCorrection(factor);
         }
-        return requireNonNullElse(context.memory.estimateCorrection, 1.0);
+        return requireNonNullElse(learnt.estimateCorrection(), 1.0);
     }
 }

@@ -3,11 +3,9 @@ package io.bellows.engine.pools;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.FallbackState;
-import io.bellows.engine.planning.DecisionContext;
 import io.bellows.engine.readings.Shortage;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -39,18 +37,11 @@ public final class Plan {
                     Reason.HDFS_GUARD,
                     Reason.NODES_IN_USE)::indexOf));
 
-    /** What stops a pool from moving further. */
-    public record Obstacle(
-            Reason reason, String detail, @Nullable Instant until) {
-        public Obstacle(Reason reason, String detail) {
-            this(reason, detail, null);
-        }
-    }
-
     /** A size below which a guard will not let a pool go. */
-    public record Keep(int units, Obstacle why) {}
+    public record Least(int units, Obstacle why) {}
 
-    private final DecisionContext context;
+    private final Situation situation;
+    private final Orders orders;
     private final int[] units;
 
     /** Units ordered for a move back. They hold their place under the upper bounds, but are not yet capacity. */
@@ -60,26 +51,27 @@ public final class Plan {
     private final int countedOnDemand;
     private final int startingTotal;
     private final Set<String> avoided = new HashSet<>();
-    private Map<String, Keep> keeps = Map.of();
+    private Map<String, Least> keeps = Map.of();
 
-    public Plan(DecisionContext context) {
-        this(context, context::returning);
+    public Plan(Orders orders) {
+        this(orders, orders::returning);
     }
 
     /** A plan in which all that is requested counts, what was ordered for a move back too. */
-    public static Plan ofRequested(DecisionContext context) {
-        return new Plan(context, pool -> 0);
+    public static Plan ofRequested(Orders orders) {
+        return new Plan(orders, pool -> 0);
     }
 
-    private Plan(DecisionContext context, ToIntFunction<Pool> setAside) {
-        this.context = context;
-        units = new int[context.managedPools.size()];
+    private Plan(Orders orders, ToIntFunction<Pool> setAside) {
+        this.situation = orders.situation();
+        this.orders = orders;
+        units = new int[situation.managedPools().size()];
         returning = new int[units.length];
         for (int index = 0; index < units.length; index++) {
-            Pool pool = context.managedPools.get(index).pool();
+            Pool pool = situation.managedPools().get(index).pool();
             returning[index] = setAside.applyAsInt(pool);
             units[index] = pool.requested() - returning[index];
-            if (context.overdue(pool) || backingOff(pool)) {
+            if (orders.overdue(pool) || backingOff(pool)) {
                 avoided.add(pool.id());
             }
         }
@@ -90,18 +82,19 @@ public final class Plan {
 
     /** Whether the pool failed lately, or has yet to deliver what was ordered to move back to it. */
     private boolean backingOff(Pool pool) {
-        FallbackState fallback = context.memory.fallbacks.get(pool.id());
+        FallbackState fallback = orders.resizes().fallbacks().get(pool.id());
         return fallback != null
-                && (context.now.isBefore(fallback.retryAt()) || (fallback.returning() > 0 && pool.booting()));
+                && (situation.now().isBefore(fallback.retryAt()) || (fallback.returning() > 0 && pool.booting()));
     }
 
     private int countedCore(Predicate<Pool> which) {
-        return !context.policy.limits().countCore()
+        return !situation.policy().limits().countCore()
                 ? 0
-                : context.unmanaged()
+                : situation
+                        .unmanaged()
                         .filter(pool -> pool.role() == Role.CORE)
                         .filter(which)
-                        .mapToInt(pool -> pool.requested() * ManagedPool.cost(context.policy, pool, null))
+                        .mapToInt(pool -> pool.requested() * ManagedPool.cost(situation.policy(), pool, null))
                         .sum();
     }
 
@@ -120,7 +113,7 @@ public final class Plan {
 
     public int running() {
         return counted
-                + context.managedPools.stream()
+                + situation.managedPools().stream()
                         .mapToInt(managed -> managed.pool().running() * managed.cost())
                         .sum();
     }
@@ -128,28 +121,28 @@ public final class Plan {
     public int size(Predicate<ManagedPool> scope) {
         int size = 0;
         for (int index = 0; index < units.length; index++) {
-            size += scope.test(context.managedPools.get(index))
-                    ? units[index] * context.managedPools.get(index).cost()
+            size += scope.test(situation.managedPools().get(index))
+                    ? units[index] * situation.managedPools().get(index).cost()
                     : 0;
         }
         return size;
     }
 
     public int units(ManagedPool managed) {
-        return units[context.managedPools.indexOf(managed)];
+        return units[situation.managedPools().indexOf(managed)];
     }
 
     public void set(ManagedPool managed, int size) {
-        units[context.managedPools.indexOf(managed)] = size;
+        units[situation.managedPools().indexOf(managed)] = size;
     }
 
     public void countReturning(ManagedPool managed) {
         set(managed, units(managed) + returning(managed));
-        returning[context.managedPools.indexOf(managed)] = 0;
+        returning[situation.managedPools().indexOf(managed)] = 0;
     }
 
     private int returning(ManagedPool managed) {
-        return returning[context.managedPools.indexOf(managed)];
+        return returning[situation.managedPools().indexOf(managed)];
     }
 
     public void avoid(ManagedPool managed) {
@@ -171,14 +164,14 @@ public final class Plan {
                 .isEmpty();
     }
 
-    public void keep(Map<String, Keep> guarded) {
+    public void keep(Map<String, Least> guarded) {
         keeps = guarded;
     }
 
     /** The new requested size of each pool that changes. */
     public Map<String, Integer> targets() {
         Map<String, Integer> targets = new LinkedHashMap<>();
-        for (ManagedPool managed : context.managedPools) {
+        for (ManagedPool managed : situation.managedPools()) {
             int target = units(managed) + returning(managed);
             if (target != managed.pool().requested()) {
                 targets.put(managed.id(), target);
@@ -191,12 +184,12 @@ public final class Plan {
     public Optional<Obstacle> growWhile(Predicate<ManagedPool> scope, BooleanSupplier wanted) {
         Comparator<ManagedPool> order = Comparator.comparingInt(this::slowness).thenComparingDouble(this::fullness);
         while (wanted.getAsBoolean()) {
-            Optional<ManagedPool> next = context.managedPools.stream()
+            Optional<ManagedPool> next = situation.managedPools().stream()
                     .filter(scope)
                     .filter(managed -> growthObstacle(managed).isEmpty())
                     .min(order);
             if (next.isEmpty()) {
-                return context.managedPools.stream()
+                return situation.managedPools().stream()
                         .filter(scope)
                         .flatMap(managed -> growthObstacle(managed).stream())
                         .max(MOST_TELLING);
@@ -210,17 +203,17 @@ public final class Plan {
     public Optional<Obstacle> shrinkWhile(Predicate<ManagedPool> scope, Predicate<ManagedPool> canSpare) {
         Comparator<ManagedPool> order = Comparator.<ManagedPool, Boolean>comparing(managed ->
                         managed.settings().weight() != null || managed.pool().role() == Role.TASK)
-                .thenComparing(managed -> context.overdue(managed.pool())
+                .thenComparing(managed -> orders.overdue(managed.pool())
                         && units(managed) > managed.pool().running())
                 .thenComparingDouble(this::fullness)
-                .thenComparingInt(context.managedPools::indexOf);
+                .thenComparingInt(situation.managedPools()::indexOf);
         while (true) {
-            Optional<ManagedPool> next = context.managedPools.stream()
+            Optional<ManagedPool> next = situation.managedPools().stream()
                     .filter(scope)
                     .filter(managed -> shrinkObstacle(managed).isEmpty())
                     .max(order);
             if (next.isEmpty()) {
-                return context.managedPools.stream()
+                return situation.managedPools().stream()
                         .filter(scope)
                         .filter(canSpare)
                         .flatMap(managed -> shrinkObstacle(managed).stream())
@@ -237,11 +230,15 @@ public final class Plan {
     private int slowness(ManagedPool managed) {
         Pool pool = managed.pool();
         if (pool.has(Pool.Trait.UNTIMED_DRAIN)) {
-            return context.pools().anyMatch(market -> market.draining() && FleetMarkets.sameFleet(market, pool))
+            return situation.pools().anyMatch(market -> market.draining() && FleetMarkets.sameFleet(market, pool))
                     ? 2
                     : 1;
         }
-        return pool.draining() && units(managed) < pool.running() && context.memory.fallbacks.isEmpty() ? 0 : 1;
+        return pool.draining()
+                        && units(managed) < pool.running()
+                        && orders.resizes().fallbacks().isEmpty()
+                ? 0
+                : 1;
     }
 
     /** Weighted choices are kept in proportion. The others tie, after them, and so stay in their order. */
@@ -255,9 +252,9 @@ public final class Plan {
     }
 
     private int reserved(Predicate<ManagedPool> scope) {
-        return context.memory.fallbacks.isEmpty()
+        return orders.resizes().fallbacks().isEmpty()
                 ? 0
-                : context.managedPools.stream()
+                : situation.managedPools().stream()
                         .filter(scope)
                         .mapToInt(managed -> returning(managed) * managed.cost())
                         .sum();
@@ -268,9 +265,10 @@ public final class Plan {
     }
 
     private Optional<Obstacle> growthObstacle(ManagedPool managed) {
-        Integer onDemandCap = context.policy.limits().maxOnDemand();
-        if (exceeds(context.timetable.max(), counted + managed.cost(), any -> true)) {
-            return obstacle(Reason.AT_MAXIMUM, "the maximum is " + context.timetable.max());
+        Integer onDemandCap = situation.policy().limits().maxOnDemand();
+        if (exceeds(situation.timetable().max(), counted + managed.cost(), any -> true)) {
+            return obstacle(
+                    Reason.AT_MAXIMUM, "the maximum is " + situation.timetable().max());
         }
         if (exceeds(managed.settings().max(), managed.cost(), other -> other.choice() == managed.choice())) {
             return obstacle(
@@ -285,7 +283,7 @@ public final class Plan {
                         other -> other.pool().market() == Market.ON_DEMAND)) {
             return obstacle(Reason.AT_MAXIMUM, "the on-demand cap is " + onDemandCap);
         }
-        for (Shortage shortage : context.snapshot.shortages()) {
+        for (Shortage shortage : situation.snapshot().shortages()) {
             if (shortage.pool().equals(managed.id())
                     && shortage.largest() != null
                     && units(managed) >= shortage.largest()) {
@@ -302,9 +300,10 @@ public final class Plan {
     private Optional<Obstacle> shrinkObstacle(ManagedPool managed) {
         Pool pool = managed.pool();
         int after = units(managed) - 1;
-        Keep keep = keeps.get(managed.id());
-        if (total() - managed.cost() < context.timetable.min() || after < 0) {
-            return obstacle(Reason.AT_MINIMUM, "the minimum is " + context.timetable.min());
+        Least keep = keeps.get(managed.id());
+        if (total() - managed.cost() < situation.timetable().min() || after < 0) {
+            return obstacle(
+                    Reason.AT_MINIMUM, "the minimum is " + situation.timetable().min());
         }
         if (sizeOfChoice(managed) - managed.cost() < managed.settings().min()) {
             return obstacle(
@@ -312,7 +311,7 @@ public final class Plan {
                     "the minimum of " + managed.settings().label() + " is "
                             + managed.settings().min());
         }
-        int floor = PoolFloors.of(context, pool);
+        int floor = orders.floor(pool);
         if (after < floor) {
             return obstacle(
                     Reason.POOL_FLOOR,
@@ -325,6 +324,6 @@ public final class Plan {
     }
 
     private static Optional<Obstacle> obstacle(Reason reason, String detail) {
-        return Optional.of(new Obstacle(reason, detail));
+        return Optional.of(Obstacle.of(reason, detail));
     }
 }

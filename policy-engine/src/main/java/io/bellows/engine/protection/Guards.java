@@ -1,22 +1,21 @@
 package io.bellows.engine.protection;
 
 import io.bellows.engine.Cluster;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
-import io.bellows.engine.memory.Protection;
-import io.bellows.engine.memory.UnhelpfulGrowthDetector;
 import io.bellows.engine.metrics.Series;
-import io.bellows.engine.planning.DecisionContext;
-import io.bellows.engine.planning.Draft;
-import io.bellows.engine.planning.TakeBack;
+import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metrics;
+import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
+import io.bellows.policy.Shuffle;
 import io.bellows.policy.Text;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,50 +25,36 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** What stands between a wish to shrink and a shrink. */
-public final class Guards {
+public record Guards(Situation situation, Memory memory) {
     private static final Duration AFTER_OUTSIDE_CHANGE = Duration.ofMinutes(15);
     private static final double FULLEST_HDFS_PERCENT = 80;
 
-    private Guards() {}
+    /** Where the cloud chooses the nodes it may choose the same one again, so a shrink waits this long after a drain was taken back. */
+    private static final Duration AFTER_TAKING_BACK = Duration.ofMinutes(15);
 
-    /** A hold, if the cluster must not shrink at all now. */
-    public static Optional<Draft> againstScaleIn(DecisionContext context) {
-        return DataQuality.doubt(context)
-                .map(doubt -> Draft.hold(Reason.STALE_DATA, doubt))
-                .or(() -> waitingWork(context))
-                .or(() -> heldByCondition(context))
-                .or(() -> Optional.ofNullable(context.memory.outsideChangeAt)
-                        .flatMap(time -> context.pending(time.plus(AFTER_OUTSIDE_CHANGE)))
-                        .map(end -> Draft.hold(
-                                        Reason.OUTSIDE_CHANGE,
-                                        "someone else resized the cluster at " + context.memory.outsideChangeAt)
-                                .until(end)));
+    /** Why the cluster must not shrink at all now, if it must not. */
+    public Optional<Obstacle> againstScaleIn() {
+        DataQuality quality = new DataQuality(situation, memory.experience());
+        return quality.doubt()
+                .map(doubt -> Obstacle.of(Reason.STALE_DATA, doubt))
+                .or(() -> quality.backlog()
+                        .filter(unused -> !memory.experience().growthDoesNotHelp())
+                        .map(why -> Obstacle.of(Reason.WORK_WAITING, why)))
+                .or(this::heldByCondition)
+                .or(this::afterOutsideChange);
     }
 
-    private static Optional<Draft> waitingWork(DecisionContext context) {
-        return backlog(context)
-                .filter(unused -> !UnhelpfulGrowthDetector.provenIn(context.memory))
-                .map(why -> Draft.hold(Reason.WORK_WAITING, why));
+    private Optional<Obstacle> afterOutsideChange() {
+        return Optional.ofNullable(memory.resizes().outsideChangeAt())
+                .flatMap(time -> situation
+                        .pending(time.plus(AFTER_OUTSIDE_CHANGE))
+                        .map(end -> new Obstacle(
+                                Reason.OUTSIDE_CHANGE, "someone else resized the cluster at " + time, end)));
     }
 
-    /** What is known to wait for capacity, if anything is. */
-    public static Optional<String> backlog(DecisionContext context) {
-        return DataQuality.BACKLOG.stream()
-                .flatMap(name -> context
-                        .series(name)
-                        .current()
-                        .filter(sample -> sample.value() > 0)
-                        .map(sample -> "containers are waiting (" + name + " is " + Text.number(sample.value()) + ")")
-                        .stream())
-                .findFirst()
-                .or(() -> Optional.ofNullable(context.snapshot.trino())
-                        .filter(trino -> trino.requiredWorkers() > 0)
-                        .map(trino -> "a Trino query is waiting for workers"));
-    }
-
-    private static Optional<Draft> heldByCondition(DecisionContext context) {
-        for (Condition when : context.policy.holdScaleInWhile()) {
-            Series series = context.series(when.metric());
+    private Optional<Obstacle> heldByCondition() {
+        for (Condition when : situation.policy().holdScaleInWhile()) {
+            Series series = situation.series(when.metric());
             // A guard errs toward holding. One breaching period is enough,
             // and so is the newest point, or any point where there are gaps.
             DoubleStream values = series.window(when)
@@ -78,19 +63,19 @@ public final class Guards {
             if (!when.metric().statistic().accumulates()) {
                 Duration newest = Duration.ofSeconds(1);
                 DoubleStream unfinished =
-                        context.series(Series.unfinishedKey(when.metric())).lastValues(newest);
+                        situation.series(Series.unfinishedKey(when.metric())).lastValues(newest);
                 values = DoubleStream.concat(DoubleStream.concat(unfinished, series.lastValues(newest)), values);
             }
             OptionalDouble breach = values.filter(value -> when.comparison().holds(value, when.threshold()))
                     .findFirst();
             if (breach.isPresent()) {
-                return Optional.of(Draft.hold(
+                return Optional.of(Obstacle.of(
                         Reason.SCALE_IN_HELD,
                         "the policy holds scale-in while " + when.metric().key() + " is " + when.test()
                                 + ", and it was " + Text.number(breach.getAsDouble())));
             }
             if (when.metric().statistic().accumulates() && series.window(when).isEmpty()) {
-                return Optional.of(Draft.hold(Reason.STALE_DATA, when.metric().key() + " has gaps"));
+                return Optional.of(Obstacle.of(Reason.STALE_DATA, when.metric().key() + " has gaps"));
             }
         }
         return Optional.empty();
@@ -101,77 +86,90 @@ public final class Guards {
      *
      * @param overMaximum whether the cluster is above a maximum, which may drain nodes that are only busy
      */
-    public static Map<String, Plan.Keep> keeps(DecisionContext context, boolean overMaximum) {
-        Map<String, Plan.Keep> keeps = new HashMap<>();
-        context.pools()
+    public Map<String, Plan.Least> keeps(boolean overMaximum) {
+        Map<String, Plan.Least> keeps = new HashMap<>();
+        situation
+                .pools()
                 .forEach(pool -> Stream.of(
-                                hdfs(context, pool),
-                                context.placement(pool).least(overMaximum),
-                                possiblyBusy(context, pool).filter(unused -> !overMaximum),
-                                TakeBack.resting(context, pool).filter(unused -> !overMaximum))
+                                hdfs(pool),
+                                placement(pool).least(overMaximum),
+                                possiblyBusy(pool).filter(unused -> !overMaximum),
+                                resting(pool).filter(unused -> !overMaximum))
                         .flatMap(Optional::stream)
-                        .max(Comparator.comparingInt(Plan.Keep::units))
+                        .max(Comparator.comparingInt(Plan.Least::units))
                         .ifPresent(keep -> keeps.put(pool.id(), keep)));
         return keeps;
     }
 
-    /** Brings what is known of the nodes up to date. */
-    public static void observe(DecisionContext context) {
-        Optional<Instant> emptyAt = context.series(Metrics.CONTAINERS_ALLOCATED)
-                .current()
-                .filter(sample -> sample.dated()
-                        && sample.value() == 0
-                        && DataQuality.doubt(context).isEmpty())
-                .map(Series.Sample::time);
-        boolean workWaits = context.series(Metrics.CONTAINERS_PENDING).currentOrZero() > 0;
-        context.memory.remember(
-                context.memory.protection().after(context.policy, context.snapshot, workWaits, emptyAt));
-    }
-
     /** Whether a shrink would lose shuffle data: the jobs keep it on the workers, and the drain does not wait for it. */
-    public static boolean dataAtRisk(DecisionContext context) {
-        return context.cluster.drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS
-                && context.pools().anyMatch(pool -> Protection.holdsJobData(context.policy, pool));
+    public boolean dataAtRisk() {
+        return situation.cluster().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS
+                && situation.pools().anyMatch(pool -> holdsJobData(situation.policy(), pool));
     }
 
     /**
      * A fleet runs its resizes in sequence, so draining one busy node would hold up its growth until that node's work ends.
      * Without YARN's list, each container may be on a node of its own.
      */
-    private static Optional<Plan.Keep> possiblyBusy(DecisionContext context, Pool pool) {
-        if (context.snapshot.nodes() != null || !pool.has(Pool.Trait.UNTIMED_DRAIN)) {
+    private Optional<Plan.Least> possiblyBusy(Pool pool) {
+        if (situation.snapshot().nodes() != null || !pool.has(Pool.Trait.UNTIMED_DRAIN)) {
             return Optional.empty();
         }
-        int containers =
-                (int) Math.min(1e6, context.series(Metrics.CONTAINERS_ALLOCATED).currentOrZero());
-        return Optional.of(new Plan.Keep(
+        int containers = (int)
+                Math.min(1e6, situation.series(Metrics.CONTAINERS_ALLOCATED).currentOrZero());
+        return Optional.of(new Plan.Least(
                 containers * pool.largestInstance(),
-                new Plan.Obstacle(
+                Obstacle.of(
                         Reason.NODES_IN_USE,
                         "a fleet cannot grow while it drains, and " + containers + " containers may be running on "
                                 + pool.id() + " (readYarn would show where)")));
     }
 
-    private static Optional<Plan.Keep> hdfs(DecisionContext context, Pool pool) {
+    private Optional<Plan.Least> hdfs(Pool pool) {
         if (pool.role() != Role.CORE) {
             return Optional.empty();
         }
-        Series use = context.series(Metrics.HDFS_UTILIZATION);
+        Series use = situation.series(Metrics.HDFS_UTILIZATION);
         if (use.doubt().isPresent()) {
-            return Optional.of(new Plan.Keep(
+            return Optional.of(new Plan.Least(
                     pool.requested(),
-                    new Plan.Obstacle(
+                    Obstacle.of(
                             Reason.HDFS_GUARD,
                             pool.id() + " holds HDFS data and HDFSUtilization "
                                     + use.doubt().get())));
         }
         double percent = use.current().orElseThrow().value();
         int units = (int) Math.ceil(pool.running() * percent / FULLEST_HDFS_PERCENT);
-        return Optional.of(new Plan.Keep(
+        return Optional.of(new Plan.Least(
                 units,
-                new Plan.Obstacle(
+                Obstacle.of(
                         Reason.HDFS_GUARD,
                         "HDFS is " + Text.number(percent) + "% full, and " + pool.id() + " needs " + units
                                 + " to stay under " + Text.number(FULLEST_HDFS_PERCENT) + "%")));
+    }
+
+    /** Holds a pool whose drain was taken back lately, if the cloud would choose its nodes again. */
+    private Optional<Plan.Least> resting(Pool pool) {
+        return Optional.ofNullable(memory.protection().takenBackAt())
+                .filter(unused -> !pool.has(Pool.Trait.CHOOSES_NODES)
+                        && !memory.protection().keeps().in(pool.id()).isEmpty())
+                .flatMap(time -> situation.pending(time.plus(AFTER_TAKING_BACK)))
+                .map(end -> new Plan.Least(
+                        pool.requested(),
+                        new Obstacle(
+                                Reason.NODES_IN_USE,
+                                "the last drain of " + pool.id() + " had to be taken back, and "
+                                        + KeepWords.owners(
+                                                memory.protection().keeps().in(pool.id())) + " still needs nodes there",
+                                end)));
+    }
+
+    /** Whether jobs leave data on the pool's nodes. Under Enhanced Flexibility Mode it is on the primary workers. */
+    static boolean holdsJobData(Policy policy, Pool pool) {
+        return policy.shuffle() == Shuffle.LOCAL && !pool.has(Pool.Trait.IMMEDIATE_REMOVAL);
+    }
+
+    public Placement placement(Pool pool) {
+        return new Placement(situation.snapshot(), pool, memory.protection().keeps());
     }
 }

@@ -67,7 +67,7 @@ public final class KeepWords {
         return owners.stream().limit(3).collect(joining(" and ")) + (owners.size() > 3 ? " and others" : "");
     }
 
-    public static Optional<Instant> firstExpiry(List<Keep> keeps) {
+    static Optional<Instant> firstExpiry(List<Keep> keeps) {
         return keeps.stream()
                 .flatMap(keep -> Stream.ofNullable(keep.keepUntil()))
                 .min(Comparator.naturalOrder());

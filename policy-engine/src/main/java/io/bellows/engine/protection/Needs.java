@@ -6,6 +6,7 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Need;
+import io.bellows.engine.memory.NodeActivity;
 import io.bellows.engine.memory.Protection;
 import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.YarnApplication;
@@ -23,7 +24,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from one snapshot what each of its nodes is needed for. */
-public final class Needs {
+final class Needs {
     /** How long a node's data is taken to be needed after its last container, where Spark does not say. */
     private static final Duration DATA_LIFE = Duration.ofMinutes(40);
 
@@ -32,6 +33,7 @@ public final class Needs {
 
     private final Policy policy;
     private final Snapshot snapshot;
+    private final NodeActivity activity;
     private final Protection known;
     private final List<YarnApplication> applications;
     private final List<SparkApplication> spark;
@@ -41,15 +43,16 @@ public final class Needs {
     /** The applications that Spark has told of before, and whose nodes it has not given this time. */
     private final List<YarnApplication> silent;
 
-    /** {@code known} has this snapshot's activity, and the keeps from before it. */
-    public Needs(Policy policy, Snapshot snapshot, Protection known) {
+    /** {@code activity} includes this snapshot, and {@code known} is from before it. */
+    Needs(Policy policy, Snapshot snapshot, NodeActivity activity, Protection known) {
+        this.activity = activity;
         this.policy = policy;
         this.snapshot = snapshot;
         this.known = known;
         applications = requireNonNullElse(snapshot.applications(), List.of());
         spark = requireNonNullElse(snapshot.spark(), List.of());
         poolsWithData = snapshot.pools().stream()
-                .filter(pool -> Protection.holdsJobData(policy, pool))
+                .filter(pool -> Guards.holdsJobData(policy, pool))
                 .map(Pool::id)
                 .collect(Collectors.toSet());
         awaitsExecutors = spark.stream()
@@ -61,7 +64,7 @@ public final class Needs {
                 .toList();
     }
 
-    public Need of(YarnNode node) {
+    Need of(YarnNode node) {
         return lasting(node)
                 .or(() -> poolsWithData.contains(node.pool()) ? reported(node) : Optional.empty())
                 .or(() -> unanswered(node))
@@ -109,7 +112,7 @@ public final class Needs {
                 .filter(id -> isSilent(id, node));
         return owner.or(() -> silent.stream()
                         .filter(application -> poolsWithData.contains(node.pool())
-                                && known.activity().mayHaveWorkedSince(node, application.started(), snapshot.time()))
+                                && activity.mayHaveWorkedSince(node, application.started(), snapshot.time()))
                         .map(YarnApplication::id)
                         .findFirst())
                 .map(Need.Unknown::new);
@@ -125,12 +128,11 @@ public final class Needs {
     /** YARN does not say where files lie. Any node that has worked since an unread application began may have some. */
     private Optional<Need> likely(YarnNode node) {
         Instant start = node.askedOfSpark() ? node.oldestUnread() : node.oldestApplication();
-        Instant until = known.activity()
-                .lastBusy(node, snapshot.time())
+        Instant until = activity.lastBusy(node, snapshot.time())
                 .plus(Collections.max(List.of(DATA_LIFE, policy.keepShuffleFor())));
         return start != null
                         && snapshot.time().isBefore(until)
-                        && known.activity().workedForAJobSince(node, start, snapshot.time())
+                        && activity.workedForAJobSince(node, start, snapshot.time())
                 ? needed(
                         Need.Kind.LIKELY_DATA,
                         idOf(application -> application.started().equals(start)),

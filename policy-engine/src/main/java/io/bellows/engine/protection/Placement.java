@@ -12,6 +12,7 @@ import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.memory.Need;
 import io.bellows.engine.metrics.NodeHealth;
+import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.readings.YarnNode;
 import java.time.Instant;
@@ -48,7 +49,7 @@ public final class Placement {
     private final List<YarnNode> inOrderOfRemoval;
     private final List<YarnNode> inService;
 
-    public Placement(Snapshot snapshot, Pool pool, Keeps keeps) {
+    Placement(Snapshot snapshot, Pool pool, Keeps keeps) {
         this.snapshot = snapshot;
         this.pool = pool;
         this.keeps = keeps;
@@ -92,7 +93,7 @@ public final class Placement {
      *
      * @param overMaximum whether the cluster is above a maximum, which may drain nodes that are only busy
      */
-    public Optional<Plan.Keep> least(boolean overMaximum) {
+    public Optional<Plan.Least> least(boolean overMaximum) {
         if (snapshot.nodes() == null) {
             return unlisted();
         }
@@ -138,8 +139,8 @@ public final class Placement {
     }
 
     /** Without a list the cloud would choose the nodes, so one that was needed at the last look holds the whole pool. */
-    private Optional<Plan.Keep> unlisted() {
-        List<Keep> stored = keeps.in(pool);
+    private Optional<Plan.Least> unlisted() {
+        List<Keep> stored = keeps.in(pool.id());
         return stored.isEmpty()
                 ? Optional.empty()
                 : keeping(
@@ -149,11 +150,11 @@ public final class Placement {
                         List.of());
     }
 
-    private Optional<Plan.Keep> keeping(int units, String why, List<YarnNode> needed) {
+    private Optional<Plan.Least> keeping(int units, String why, List<YarnNode> needed) {
         Instant until = KeepWords.firstExpiry(
                         needed.stream().flatMap(node -> keeps.of(node).stream()).toList())
                 .orElse(null);
-        return Optional.of(new Plan.Keep(units, new Plan.Obstacle(Reason.NODES_IN_USE, why, until)));
+        return Optional.of(new Plan.Least(units, new Obstacle(Reason.NODES_IN_USE, why, until)));
     }
 
     /** Whether Spark has shown every node that can leave, if the pool shrinks to this size, to be of no use to any job. */

@@ -2,13 +2,14 @@ package io.bellows.engine.sizing;
 
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
-import io.bellows.engine.planning.DecisionContext;
 import io.bellows.engine.pools.ManagedPool;
 import io.bellows.engine.pools.NodeSizes;
+import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.Resources;
-import io.bellows.engine.work.DataQuality;
-import io.bellows.policy.Metrics;
+import io.bellows.engine.work.Work;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -16,32 +17,35 @@ import java.util.stream.Stream;
 /** What the cluster offers to YARN at a given size, and so the size that a load needs. */
 final class Capacity {
     /** The smallest size that covers a need, and the floor that keeps it from being smaller still. */
-    record Fit(int size, Optional<Plan.Obstacle> floor) {}
+    record Fit(int size, Optional<Obstacle> floor) {}
 
-    private final DecisionContext context;
+    final Orders orders;
+    private final Situation situation;
     private final NodeSizes sizes;
     private final Resources fixed;
     private final boolean vcoresKnown;
 
-    Capacity(DecisionContext context) {
-        this.context = context;
-        sizes = new NodeSizes(context);
+    Capacity(Orders orders, NodeSizes sizes) {
+        this.orders = orders;
+        this.situation = orders.situation();
+        this.sizes = sizes;
         // A fixed pool of unknown size is taken to offer nothing, which errs toward more capacity.
-        fixed = context.unmanaged()
+        fixed = situation
+                .unmanaged()
                 .map(pool -> unit(pool).times(pool.requested()))
                 .reduce(Resources.NONE, Resources::plus);
-        vcoresKnown = Stream.concat(context.pools(), context.unmanaged().filter(pool -> pool.requested() > 0))
+        vcoresKnown = Stream.concat(situation.pools(), situation.unmanaged().filter(pool -> pool.requested() > 0))
                 .flatMap(pool -> sizes.of(pool.id()).stream())
                 .allMatch(unit -> unit.vcores() > 0);
     }
 
     /** A proposal to stay at this size, if the load or a node's size is not known. */
-    Optional<Proposal> blind(int size) {
-        if (context.series(Metrics.MEMORY_ALLOCATED).current().isEmpty()) {
-            return Optional.of(Proposal.of(
-                    size, Reason.STALE_DATA, DataQuality.doubt(context).orElseThrow()));
+    Optional<Proposal> blind(Work work, int size) {
+        if (work.total().isEmpty()) {
+            return Optional.of(Proposal.of(size, Reason.STALE_DATA, work.doubt().orElseThrow()));
         }
-        List<String> unknown = context.pools()
+        List<String> unknown = situation
+                .pools()
                 .map(Pool::id)
                 .filter(id -> sizes.of(id).isEmpty())
                 .toList();
@@ -60,7 +64,7 @@ final class Capacity {
 
     /** One instance of the most preferred pool: the "node" in which demand does its arithmetic. */
     Resources node() {
-        Pool first = context.managedPools.get(0).pool();
+        Pool first = situation.managedPools().get(0).pool();
         return unit(first).times(first.largestInstance());
     }
 
@@ -71,9 +75,9 @@ final class Capacity {
 
     /** What the unhealthy and lost nodes would offer if they worked. */
     Resources sick() {
-        return context.health.names().isEmpty()
-                ? node().times(context.health.sick())
-                : context.health.names().stream()
+        return situation.health().names().isEmpty()
+                ? node().times(situation.health().sick())
+                : situation.health().names().stream()
                         .map(node ->
                                 sizes.of(node.pool()).orElse(Resources.NONE).times(node.units()))
                         .reduce(Resources.NONE, Resources::plus);
@@ -82,7 +86,7 @@ final class Capacity {
     /** What the cluster offers once the plan is carried out, nodes on order included. */
     private Resources of(Plan plan) {
         Resources supply = fixed;
-        for (ManagedPool managed : context.managedPools) {
+        for (ManagedPool managed : situation.managedPools()) {
             supply = supply.plus(unit(managed.pool()).times(plan.units(managed)));
         }
         return supply;
@@ -95,13 +99,13 @@ final class Capacity {
     /** Reached from the present sizes in the policy's order. It is one beyond an upper bound that falls short. */
     Fit fit(Resources work) {
         Resources need = work.memoryMb() > 0 ? work.plus(sick()) : work;
-        Plan plan = new Plan(context);
+        Plan plan = new Plan(orders);
         if (!covers(of(plan), need)) {
             boolean stopped = plan.growWhile(managed -> true, () -> !covers(of(plan), need))
                     .isPresent();
             return new Fit(plan.total() + (stopped ? 1 : 0), Optional.empty());
         }
-        Optional<Plan.Obstacle> floor = plan.shrinkWhile(
+        Optional<Obstacle> floor = plan.shrinkWhile(
                 managed -> true,
                 managed -> covers(of(plan).plus(unit(managed.pool()).times(-1)), need));
         return new Fit(plan.total(), floor.filter(unused -> plan.total() > 0));

@@ -1,64 +1,64 @@
 package io.bellows.engine.sizing;
 
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
-import io.bellows.engine.planning.DecisionContext;
 import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.pools.Orders;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
+import io.bellows.engine.work.Work;
 import io.bellows.policy.DataprocAlgorithm;
-import io.bellows.policy.Metrics;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Dataproc's autoscaling algorithm as Google documents it, on either cloud. */
-record DataprocProposer(DataprocAlgorithm settings) implements SizeProposer {
+record DataprocProposer(DataprocAlgorithm settings, Orders orders, Capacity capacity) {
     /** Keeps 20 × 0.05 from rounding up to 2. */
     private static final double EPSILON = 1e-9;
 
-    @Override
-    public Optional<Proposal> propose(DecisionContext context, int size) {
-        Capacity capacity = new Capacity(context);
-        return capacity.blind(size)
-                .or(() -> waiting(context, size))
-                .or(() -> Optional.of(resize(context, capacity, size)));
+    Proposal propose(Memory memory, Work work, int size) {
+        return capacity.blind(work, size).or(() -> waiting(size)).orElseGet(() -> resize(memory, work, size));
     }
 
-    private Optional<Proposal> waiting(DecisionContext context, int size) {
-        if (context.booting()) {
-            return Optional.of(Proposal.of(size, Reason.RESIZE_IN_PROGRESS, context.progress()));
+    private Optional<Proposal> waiting(int size) {
+        if (orders.booting()) {
+            return Optional.of(Proposal.of(size, Reason.RESIZE_IN_PROGRESS, orders.progress()));
         }
-        return Optional.ofNullable(context.memory.settledAt)
-                .flatMap(time -> context.pending(time.plus(settings.cooldown())))
-                .filter(unused -> !context.draining())
+        return Optional.ofNullable(orders.resizes().settledAt())
+                .flatMap(time -> orders.situation().pending(time.plus(settings.cooldown())))
+                .filter(unused -> !orders.draining())
                 .map(end -> Proposal.waiting(size, Reason.COOLDOWN, "the last update is cooling down", true, end));
     }
 
-    private Proposal resize(DecisionContext context, Capacity capacity, int size) {
-        Instant newest =
-                context.series(Metrics.MEMORY_ALLOCATED).current().orElseThrow().time();
+    private Proposal resize(Memory memory, Work work, int size) {
+        Situation situation = orders.situation();
+        Instant newest = work.total().orElseThrow().time();
 
-        ManagedPool first = context.managedPools.get(0);
+        ManagedPool first = situation.managedPools().get(0);
         Resources worker = capacity.unit(first.pool());
-        double mean = Load.since(context, newest.minus(settings.cooldown()), worker).stream()
-                .mapToDouble(load -> demand(load).in(worker))
-                .average()
-                .orElseThrow();
-        int workers = Stream.concat(context.pools(), context.unmanaged())
+        double mean = new Work(situation, memory, worker)
+                .since(newest.minus(settings.cooldown())).stream()
+                        .mapToDouble(load -> demand(load).in(worker))
+                        .average()
+                        .orElseThrow();
+        int workers = Stream.concat(situation.pools(), situation.unmanaged())
                 .mapToInt(Pool::requested)
                 .sum();
         int estimate = (int) Math.min(1e6, Math.ceil(mean - EPSILON));
         int change = change(settings, estimate, workers);
         String arithmetic = "demand averages " + Text.number(mean) + " workers against " + workers
                 + ", and the factors make that a change of " + change;
-        int draining = context.pools()
+        int draining = situation
+                .pools()
                 .filter(Pool::draining)
                 .mapToInt(pool -> pool.running() - pool.requested())
                 .sum();
-        if (context.draining() && change < draining) {
-            return Proposal.of(size, Reason.RESIZE_IN_PROGRESS, arithmetic + ", but " + context.progress());
+        if (orders.draining() && change < draining) {
+            return Proposal.of(size, Reason.RESIZE_IN_PROGRESS, arithmetic + ", but " + orders.progress());
         }
         return Proposal.of(
                 Math.max(0, size + change * first.cost()),

@@ -1,44 +1,191 @@
 package io.bellows.engine.sizing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.bellows.engine.Reason;
+import io.bellows.engine.memory.Experience;
 import io.bellows.engine.memory.LoadTrend;
-import io.bellows.engine.memory.UnhelpfulGrowthDetector;
-import io.bellows.engine.planning.DecisionContext;
+import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
+import io.bellows.engine.work.Work;
 import io.bellows.policy.Demand;
-import io.bellows.policy.Metrics;
-import java.util.Optional;
+import io.bellows.policy.Limits;
+import io.bellows.policy.Text;
+import java.time.Instant;
+import java.util.List;
 
-/** The policy's {@code demand}: adds the newest load to the trend, and proposes what {@link DemandEstimate} gives. */
-public record DemandProposer(Demand demand) implements SizeProposer {
-    /** What demand once concluded must not loosen a guard under a policy that no longer uses it. */
-    public static void forgetIfUnused(DecisionContext context) {
-        if (context.policy.demand() == null) {
-            context.memory.stall = null;
-        }
+/**
+ * Sizes the cluster from its work, in nodes:
+ *
+ * <pre>
+ * base = max(running + min(waiting, eagerness × √(waiting × task minutes)), recurring load)
+ * size = base + spare × √base
+ * </pre>
+ *
+ * <p>The first root balances what more nodes cost to boot against the waiting that they save. The second is the
+ * headroom that random arrivals need. {@code docs/demand.md} gives the reasoning.
+ */
+final class DemandProposer {
+    /**
+     * A backlog's tasks are believed to last at most this long at first sight, and this much longer for each minute
+     * that it stands.
+     */
+    private static final double TRUST_AT_FIRST_MINUTES = 2;
+
+    private static final double TRUST_PER_MINUTE = 10;
+
+    /** Free memory that a backlog has not used for this long does not fit it. */
+    private static final double UNUSABLE_AFTER_MINUTES = 4;
+
+    /** A backlog that has been seen only once may be gone already, so it adds at most this many nodes, or doubles the cluster. */
+    private static final int FIRST_STEP = 8;
+
+    private static final String STALLED =
+            "new nodes stand empty while containers wait, so a queue's limit or a placement rule holds them back; ";
+
+    /** The nodes that are added for a backlog, and what is known of that backlog. */
+    private record Extra(double nodes, String basis) {}
+
+    /** The size that covers the work, and the sum behind it. */
+    private record Estimate(Capacity.Fit fit, String arithmetic) {}
+
+    private final Demand demand;
+    private final Work work;
+    private final Capacity capacity;
+    private final Situation situation;
+    private final boolean dataAtRisk;
+    private final Temper temper;
+    private final Load load;
+    private final MeasuredWork measured;
+
+    private DemandProposer(Demand demand, Work work, Capacity capacity, boolean dataAtRisk) {
+        this.demand = demand;
+        this.work = work;
+        this.capacity = capacity;
+        this.dataAtRisk = dataAtRisk;
+        situation = capacity.orders.situation();
+        temper = dataAtRisk ? Temper.of(demand).keepingData(work) : Temper.of(demand);
+        load = work.total().orElseThrow();
+        measured = MeasuredWork.of(
+                work.byTask() ? work.items() : List.of(),
+                capacity.orders.resizes().bootTime());
     }
 
-    @Override
-    public Optional<Proposal> propose(DecisionContext context, int size) {
-        Capacity capacity = new Capacity(context);
-        return capacity.blind(size)
-                .or(() -> Optional.of(
-                        new DemandEstimate(context, capacity, size).propose(demand, learn(context, capacity.node()))));
+    /** {@code dataAtRisk} says whether a shrink would lose shuffle data. */
+    static Proposers propose(
+            Demand demand, Work work, Capacity capacity, boolean dataAtRisk, int size, Experience before) {
+        return capacity.blind(work, size)
+                .map(stay -> Proposers.of(stay, before))
+                .orElseGet(() -> {
+                    Instant known =
+                            requireNonNullElse(before.trend(), LoadTrend.NONE).newest();
+                    return new DemandProposer(demand, work, capacity, dataAtRisk)
+                            .propose(size, before.after(work.datedSince(known), capacity.node()));
+                });
     }
 
-    private static LoadTrend learn(DecisionContext context, Resources node) {
-        LoadTrend trend = requireNonNullElse(context.memory.trend, LoadTrend.NONE);
-        // An undated figure may be old, so it shapes the trend only where nothing dated does.
-        boolean anyDated = context.series(Metrics.MEMORY_ALLOCATED).doubt().isEmpty();
-        for (Load load : Load.since(context, trend.newest(), node)) {
-            if (trend.isNews(load) && (load.dated() || !anyDated)) {
-                trend = trend.after(load, node);
-                context.memory.stall = UnhelpfulGrowthDetector.next(context.memory.stall, load, node);
-            }
+    private Proposers propose(int size, Experience learnt) {
+        Estimate estimate = estimate(requireNonNull(learnt.trend()), learnt.growthMayNotHelp());
+        ShufflePatience patience = new ShufflePatience(situation, load);
+        Experience next = dataAtRisk
+                ? learnt.withPeaks(
+                        patience.including(learnt.peaks(), estimate.fit().size(), size))
+                : learnt;
+        Proposal wish = wish(estimate, size, next);
+        return Proposers.of(
+                wish.size() < size
+                        ? new ShrinkPace(capacity.orders, work, load, size, dataAtRisk).apply(wish, next)
+                        : wish,
+                next);
+    }
+
+    private Estimate estimate(LoadTrend trend, boolean stalled) {
+        Resources node = capacity.node();
+        double waiting = load.waiting().in(node);
+        Extra extra = stalled ? new Extra(0, "") : extra(trend);
+        Resources running = work.explained() && !load.backlogged() ? measured.held() : load.running();
+        boolean full = !stalled && trend.backlogMinutes() >= UNUSABLE_AFTER_MINUTES;
+        Resources inUse = full ? running.max(new Resources(load.totalMb().orElse(0), 0)) : running;
+        Resources present = inUse.plus(load.waiting().times(waiting > 0 ? extra.nodes() / waiting : 0));
+        // Where all the work can be read there is nothing to guess, so nothing is kept in reserve.
+        Resources base = work.explained() ? present : present.max(trend.recurring(node));
+        double nodes = base.in(node);
+        double spare = work.explained() ? 0 : temper.spare() * Math.sqrt(nodes);
+        Capacity.Fit fit = capacity.fit(base.times(nodes > 0 ? (nodes + spare) / nodes : 0));
+        String arithmetic = (stalled ? STALLED : "") + "demand: " + Text.number(inUse.in(node))
+                + (inUse.equals(running) ? " nodes in use" : " nodes in use or too fragmented for what waits")
+                + (waiting > 0
+                        ? " + " + Text.number(extra.nodes()) + " for a backlog of " + Text.number(waiting)
+                                + extra.basis()
+                        : "")
+                + (nodes > present.in(node) ? ", raised to the recurring " + Text.number(nodes) + "," : "")
+                + " + " + Text.number(spare) + " spare = " + Text.number(nodes + spare)
+                + fromNodesToSize(fit, nodes > 0);
+        return new Estimate(fit, arithmetic);
+    }
+
+    private Proposal wish(Estimate estimate, int size, Experience learnt) {
+        Capacity.Fit fit = estimate.fit();
+        String arithmetic = estimate.arithmetic();
+        if (fit.size() != size
+                && load.time()
+                        .plusSeconds(1)
+                        .isBefore(requireNonNull(learnt.trend()).newest())) {
+            // A fresher source, such as YARN, has dropped out, and what is left tells of an earlier time.
+            return Proposal.of(
+                    size,
+                    Reason.STALE_DATA,
+                    "the newest figures, of " + load.time() + ", are older than those already seen");
         }
-        context.memory.trend = trend;
-        return trend;
+        if (fit.size() > size && !load.backlogged() && work.missesAnAnswer()) {
+            return Proposal.of(
+                    size,
+                    Reason.STEADY,
+                    arithmetic + "; nothing waits, and a Spark application that does not answer may have no work");
+        }
+        if (fit.size() > size) {
+            return Proposal.of(fit.size(), Reason.DEMAND, arithmetic);
+        }
+        Reason reason = learnt.growthMayNotHelp()
+                ? Reason.GROWTH_NOT_HELPING
+                : fit.size() < size
+                        ? Reason.DEMAND
+                        : fit.floor().map(Obstacle::reason).orElse(Reason.STEADY);
+        return Proposal.of(fit.size(), reason, arithmetic);
+    }
+
+    /** Spark's part of the backlog is sized by its measured work, and the rest by how long tasks have lately taken. */
+    private Extra extra(LoadTrend trend) {
+        Resources node = capacity.node();
+        double inUse = load.running().in(node);
+        double waiting = load.waiting().in(node);
+        double ofSpark = Math.min(waiting, measured.wanted().in(node));
+        double rest = work.explained() && ofSpark > 0 ? 0 : waiting - ofSpark;
+        double taskMinutes =
+                Math.min(trend.taskMinutes(), TRUST_AT_FIRST_MINUTES + TRUST_PER_MINUTE * trend.backlogMinutes());
+        double most = trend.backlogMinutes() > 0 ? rest : Math.min(rest, Math.max(FIRST_STEP, inUse));
+        double guessed = Math.min(most, temper.eagerness() * Math.sqrt(rest * taskMinutes));
+        return ofSpark > 0
+                ? new Extra(
+                        guessed + measured.extra(Temper.of(demand), inUse, ofSpark),
+                        " (Spark has " + Math.round(measured.nodeMinutes()) + " node-minutes of work left)")
+                : new Extra(guessed, " (tasks of about " + Text.number(taskMinutes) + "m)");
+    }
+
+    /** The steps from the nodes that the work needs to the size of the managed pools. */
+    private String fromNodesToSize(Capacity.Fit fit, boolean anyWork) {
+        Resources node = capacity.node();
+        double sick = anyWork ? capacity.sick().in(node) : 0;
+        String units = situation.policy().limits().unit() == Limits.Unit.VCPUS ? " vCPUs" : " units of the fleet";
+        return (sick > 0 ? ", and " + Text.number(sick) + " more in place of sick nodes" : "")
+                + ", of which " + Text.number(capacity.fixed().in(node)) + " are fixed"
+                + (situation.managedPools().get(0).perNode() > 1
+                        ? "; a node counts as "
+                                + situation.managedPools().get(0).perNode() + units
+                        : "")
+                + fit.floor().map(floor -> ", but " + floor.detail()).orElse("");
     }
 }

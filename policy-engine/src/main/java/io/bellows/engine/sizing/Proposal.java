@@ -1,7 +1,6 @@
 package io.bellows.engine.sizing;
 
 import io.bellows.engine.Reason;
-import io.bellows.engine.planning.Draft;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +26,5 @@ public record Proposal(
 
     static Proposal waiting(int size, Reason reason, String explanation, boolean binding, @Nullable Instant until) {
         return new Proposal(size, reason, explanation, binding, until, Duration.ZERO, null, false);
-    }
-
-    public Draft asHold() {
-        return Draft.hold(reason, explanation).until(until);
     }
 }

@@ -1,32 +1,30 @@
 package io.bellows.engine.sizing;
 
 import io.bellows.engine.Reason;
+import io.bellows.engine.Resizes;
 import io.bellows.engine.metrics.Series;
-import io.bellows.engine.planning.DecisionContext;
+import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Orders;
 import io.bellows.policy.Adjustment;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Rule;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** One threshold rule. It fires once for each datapoint, and not while a cooldown runs. */
-record RuleProposer(Rule rule) implements SizeProposer {
-    /** Why a rule whose condition holds may not act yet. */
-    private record Delay(
-            Reason reason, String detail, @Nullable Instant until) {}
+record RuleProposer(Rule rule, Orders orders) {
 
     /** Nothing unless the rule's condition holds. */
-    @Override
-    public Optional<Proposal> propose(DecisionContext context, int size) {
-        return context.series(rule.when().metric())
+    Optional<Proposal> propose(int size) {
+        return orders.situation()
+                .series(rule.when().metric())
                 .window(rule.when())
                 .filter(window -> window.breaches(rule.when()))
-                .map(window -> breached(context, size, window));
+                .map(window -> breached(size, window));
     }
 
-    private Proposal breached(DecisionContext context, int size, Series.Window window) {
+    private Proposal breached(int size, Series.Window window) {
         Condition when = rule.when();
         String breach = Text.oneLine(rule.name()) + ": " + when.metric().key() + " was "
                 + Text.number(window.values().get(0)) + ", " + when.test() + ", for " + Text.duration(when.span());
@@ -38,30 +36,31 @@ record RuleProposer(Rule rule) implements SizeProposer {
             return Proposal.waiting(size, reason, breach + ", and the size is already " + size, exact, null);
         }
         boolean grows = wanted > size;
-        return delay(context, when, window, grows)
+        return delay(when, window, grows)
                 .map(delay -> Proposal.waiting(
                         size, delay.reason(), breach + ", but " + delay.detail(), grows, delay.until()))
                 .orElseGet(() -> new Proposal(
                         wanted, Reason.RULE_FIRED, breach, true, null, rule.cooldown(), window.newest(), !exact));
     }
 
-    private static Optional<Delay> delay(DecisionContext context, Condition when, Series.Window window, boolean grows) {
-        if (context.booting() || (!grows && context.draining())) {
-            return Optional.of(new Delay(Reason.RESIZE_IN_PROGRESS, context.progress(), null));
+    private Optional<Obstacle> delay(Condition when, Series.Window window, boolean grows) {
+        Resizes resizes = orders.resizes();
+        if (orders.booting() || (!grows && orders.draining())) {
+            return Optional.of(Obstacle.of(Reason.RESIZE_IN_PROGRESS, orders.progress()));
         }
         Optional<Instant> cooldownEnd =
-                context.pending(grows ? context.memory.growthCooldownEnd : context.memory.shrinkCooldownEnd);
+                orders.situation().pending(grows ? resizes.growthCooldownEnd() : resizes.shrinkCooldownEnd());
         if (cooldownEnd.isPresent()) {
-            return Optional.of(new Delay(Reason.COOLDOWN, "the last resize is cooling down", cooldownEnd.get()));
+            return Optional.of(new Obstacle(Reason.COOLDOWN, "the last resize is cooling down", cooldownEnd.get()));
         }
-        Instant resized = grows ? context.memory.grownAt : context.memory.settledAt;
+        Instant resized = grows ? resizes.grownAt() : resizes.settledAt();
         if ((resized != null && window.oldest().isBefore(resized))
-                || (context.memory.firedOn != null && !window.newest().isAfter(context.memory.firedOn))) {
+                || (resizes.firedOn() != null && !window.newest().isAfter(resizes.firedOn()))) {
             return Optional.of(
-                    new Delay(Reason.AWAITING_DATAPOINT, "that was measured before the last resize ended", null));
+                    Obstacle.of(Reason.AWAITING_DATAPOINT, "that was measured before the last resize ended"));
         }
-        if (!grows && contradicted(context.series(when.metric()), when)) {
-            return Optional.of(new Delay(Reason.AWAITING_DATAPOINT, "no dated point bears that out yet", null));
+        if (!grows && contradicted(orders.situation().series(when.metric()), when)) {
+            return Optional.of(Obstacle.of(Reason.AWAITING_DATAPOINT, "no dated point bears that out yet"));
         }
         return Optional.empty();
     }

@@ -1,7 +1,6 @@
 package io.bellows.engine.sizing;
 
-import io.bellows.engine.planning.DecisionContext;
-import io.bellows.engine.protection.Guards;
+import io.bellows.engine.work.Work;
 import io.bellows.policy.Demand;
 
 /**
@@ -28,9 +27,7 @@ record Temper(double eagerness, double spare) {
     }
 
     /** Where shuffle data is at risk, the nodes that are kept for it are the spare ones. */
-    Temper on(DecisionContext context) {
-        return Guards.dataAtRisk(context)
-                ? new Temper(eagerness * (context.snapshot.nodes() == null ? PATIENT_ON_TOTALS : PATIENT_ON_NODES), 0)
-                : this;
+    Temper keepingData(Work work) {
+        return new Temper(eagerness * (work.byNode() ? PATIENT_ON_NODES : PATIENT_ON_TOTALS), 0);
     }
 }

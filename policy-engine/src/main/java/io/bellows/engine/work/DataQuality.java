@@ -1,11 +1,12 @@
 package io.bellows.engine.work;
 
+import io.bellows.engine.memory.Experience;
 import io.bellows.engine.metrics.InstanceTypes;
 import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.metrics.Series;
-import io.bellows.engine.planning.DecisionContext;
 import io.bellows.engine.pools.ManagedPool;
-import io.bellows.engine.readings.Load;
+import io.bellows.engine.pools.Orders;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
@@ -18,9 +19,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The one place that judges whether a snapshot's figures are good enough to shrink on. Growth never waits for it. */
-public final class DataQuality {
+public record DataQuality(Situation situation, Experience experience) {
     /** Any one of these says whether work waits. */
-    public static final List<String> BACKLOG =
+    private static final List<String> BACKLOG =
             List.of(Metrics.CONTAINERS_PENDING, Metrics.MEMORY_PENDING, Metrics.PENDING_RATIO);
 
     /** Figures that account for less than this share of what the cloud runs tell of only a part of the cluster. */
@@ -29,69 +30,68 @@ public final class DataQuality {
     /** A size that was estimated from an instance type is believed only this far. */
     private static final double ESTIMATE_MARGIN = 0.6;
 
-    private DataQuality() {}
-
     /** The first reason not to believe the figures, if there is one. */
-    public static Optional<String> doubt(DecisionContext context) {
-        return missing(context).or(() -> tooFewNodes(context)).or(() -> tooLittleMemory(context));
+    public Optional<String> doubt() {
+        return missing().or(() -> tooFewNodes()).or(() -> tooLittleMemory());
     }
 
     /** Figures that are only too old to show the newest nodes hold a shrink, but they are no sign of trouble. */
-    public static boolean blind(DecisionContext context) {
-        Instant measured = context.series(Metrics.MEMORY_TOTAL)
+    public boolean blind(Orders orders) {
+        Instant measured = situation
+                .series(Metrics.MEMORY_TOTAL)
                 .newestDated()
                 .map(Series.Sample::time)
-                .orElse(context.now);
-        boolean catchingUp =
-                context.booting() || (context.memory.grownAt != null && measured.isBefore(context.memory.grownAt));
-        return (catchingUp ? missing(context) : doubt(context)).isPresent();
+                .orElse(situation.now());
+        Instant grownAt = orders.resizes().grownAt();
+        boolean catchingUp = orders.booting() || (grownAt != null && measured.isBefore(grownAt));
+        return (catchingUp ? missing() : doubt()).isPresent();
     }
 
-    private static Optional<String> missing(DecisionContext context) {
+    private Optional<String> missing() {
         Stream<Metric> read = Stream.concat(
-                context.policy.conditions().stream().map(Condition::metric),
-                context.policy.sizesByLoad() && runsYarn(context) ? Load.essentials(context) : Stream.empty());
-        return ofTrino(context)
-                .or(() -> firstDoubtful(context, read))
-                .or(() -> Optional.ofNullable(context.cluster.doubt()))
-                .or(() -> backlogWentStale(context));
+                situation.policy().conditions().stream().map(Condition::metric),
+                situation.policy().sizesByLoad() && runsYarn() ? essentials() : Stream.empty());
+        return ofTrino()
+                .or(() -> firstDoubtful(read))
+                .or(() -> Optional.ofNullable(situation.cluster().doubt()))
+                .or(() -> backlogWentStale());
     }
 
     /** A Trino cluster may have no YARN at all. One whose YARN has ever been seen is taken to have it still. */
-    public static boolean runsYarn(DecisionContext context) {
-        return !context.policy.readTrino()
-                || context.policy.readYarn()
-                || context.memory.trend != null
-                || !context.series(Metrics.MEMORY_ALLOCATED).samples().isEmpty();
+    boolean runsYarn() {
+        return !situation.policy().readTrino()
+                || situation.policy().readYarn()
+                || experience.trend() != null
+                || !situation.series(Metrics.MEMORY_ALLOCATED).samples().isEmpty();
     }
 
-    private static Optional<String> ofTrino(DecisionContext context) {
-        TrinoLoad trino = context.snapshot.trino();
-        return !context.policy.readTrino()
+    private Optional<String> ofTrino() {
+        TrinoLoad trino = situation.snapshot().trino();
+        return !situation.policy().readTrino()
                 ? Optional.empty()
                 : trino == null ? Optional.of("Trino could not be read") : trino.doubt();
     }
 
-    private static Optional<String> firstDoubtful(DecisionContext context, Stream<Metric> metrics) {
-        return metrics.flatMap(metric -> context.series(metric).doubt().map(why -> metric.key() + " " + why).stream())
+    private Optional<String> firstDoubtful(Stream<Metric> metrics) {
+        return metrics.flatMap(metric -> situation.series(metric).doubt().map(why -> metric.key() + " " + why).stream())
                 .findFirst();
     }
 
     /** A recording need not have the backlog, but one that had it and lost it cannot say that nothing waits. */
-    private static Optional<String> backlogWentStale(DecisionContext context) {
-        return BACKLOG.stream().anyMatch(name -> context.series(name).current().isPresent())
+    private Optional<String> backlogWentStale() {
+        return BACKLOG.stream()
+                        .anyMatch(name -> situation.series(name).current().isPresent())
                 ? Optional.empty()
-                : firstDoubtful(
-                        context,
-                        BACKLOG.stream()
-                                .filter(name -> !context.series(name).samples().isEmpty())
-                                .map(Metric::own));
+                : firstDoubtful(BACKLOG.stream()
+                        .filter(name -> !situation.series(name).samples().isEmpty())
+                        .map(Metric::own));
     }
 
-    private static Optional<String> tooFewNodes(DecisionContext context) {
-        int running = NodeHealth.workersInService(context.snapshot);
-        double unhealthy = context.series(Metrics.UNHEALTHY_NODES).currentOrZero();
-        return context.series(Metrics.ACTIVE_NODES)
+    private Optional<String> tooFewNodes() {
+        int running = NodeHealth.workersInService(situation.snapshot());
+        double unhealthy = situation.series(Metrics.UNHEALTHY_NODES).currentOrZero();
+        return situation
+                .series(Metrics.ACTIVE_NODES)
                 .current()
                 .map(active -> active.value() + unhealthy)
                 .filter(seen -> seen < LEAST_COVERAGE * running)
@@ -100,15 +100,16 @@ public final class DataQuality {
     }
 
     /** With node labels, YARN counts every node, but only the memory of those that have no label. */
-    private static Optional<String> tooLittleMemory(DecisionContext context) {
-        double nodes = Math.max(1, NodeHealth.workersInService(context.snapshot));
+    private Optional<String> tooLittleMemory() {
+        double nodes = Math.max(1, NodeHealth.workersInService(situation.snapshot()));
         double healthyShare =
-                Math.max(0, 1 - context.series(Metrics.UNHEALTHY_NODES).currentOrZero() / nodes);
+                Math.max(0, 1 - situation.series(Metrics.UNHEALTHY_NODES).currentOrZero() / nodes);
         double expected = healthyShare
-                * context.managedPools.stream()
+                * situation.managedPools().stream()
                         .mapToDouble(managed -> NodeHealth.unitsInService(managed.pool()) * leastMemoryMb(managed))
                         .sum();
-        return context.series(Metrics.MEMORY_TOTAL)
+        return situation
+                .series(Metrics.MEMORY_TOTAL)
                 .current()
                 .filter(total -> total.value() < LEAST_COVERAGE * expected)
                 .map(total -> "YARN's figures cover " + Text.number(total.value())
@@ -123,5 +124,27 @@ public final class DataQuality {
                 .orElseGet(() -> InstanceTypes.unitOf(managed.pool())
                         .map(unit -> ESTIMATE_MARGIN * unit.memoryMb())
                         .orElse(1.0));
+    }
+
+    /** What is known to wait for capacity, if anything is. */
+    public Optional<String> backlog() {
+        return BACKLOG.stream()
+                .flatMap(name -> situation
+                        .series(name)
+                        .current()
+                        .filter(sample -> sample.value() > 0)
+                        .map(sample -> "containers are waiting (" + name + " is " + Text.number(sample.value()) + ")")
+                        .stream())
+                .findFirst()
+                .or(() -> Optional.ofNullable(situation.snapshot().trino())
+                        .filter(trino -> trino.requiredWorkers() > 0)
+                        .map(trino -> "a Trino query is waiting for workers"));
+    }
+
+    /** The series without which the load is not known. */
+    private Stream<Metric> essentials() {
+        boolean byMemory = !situation.series(Metrics.MEMORY_PENDING).samples().isEmpty();
+        return Stream.of(Metrics.MEMORY_ALLOCATED, byMemory ? Metrics.MEMORY_PENDING : Metrics.CONTAINERS_PENDING)
+                .map(Metric::own);
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Several policies on one trace: the table that the terminal, the JSON and the report page all show. */
 public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, List<Result> results) {
-    public static final List<String> COLUMNS = List.of(
+    static final List<String> COLUMNS = List.of(
             "Policy", "Node-hours", "Cost", "Waste", "Mean delay", "Weighted delay", "p95 delay", "Killed", "Resizes");
 
     /** The headings of {@link #cells}. A Spark workload has one more than {@link #COLUMNS}. */

@@ -12,7 +12,7 @@ public final class Property {
     public static final String REPLICATION = "dfs.replication";
     public static final String NODE_MEMORY = "yarn.nodemanager.resource.memory-mb";
     public static final String NODE_VCORES = "yarn.nodemanager.resource.cpu-vcores";
-    public static final String WEB_ADDRESS = "yarn.resourcemanager.webapp.address";
+    static final String WEB_ADDRESS = "yarn.resourcemanager.webapp.address";
     public static final String INSTANCE_COLLECTION = "instanceCollectionType";
     public static final String DRAIN_TIMEOUT = "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs";
     public static final String NODE_LABELS = "yarn.node-labels.enabled";
@@ -22,7 +22,7 @@ public final class Property {
     public static final String STAGE_ATTEMPTS = "spark.stage.maxConsecutiveAttempts";
     public static final String RELEASE = "releaseLabel";
 
-    public static final String HTTP_POLICY = "yarn.http.policy";
+    static final String HTTP_POLICY = "yarn.http.policy";
     static final String HTTPS_ADDRESS = "yarn.resourcemanager.webapp.https.address";
 
     // What the adapters note of a cluster for their own later use.
@@ -65,7 +65,7 @@ public final class Property {
     }
 
     /** The ResourceManager's REST API on one of the cluster's masters, without TLS. */
-    public static String resourceManager(Map<String, String> properties, String host) {
+    static String resourceManager(Map<String, String> properties, String host) {
         return "http://" + host + ":" + port(properties, WEB_ADDRESS, "8088");
     }
 

@@ -79,7 +79,7 @@ public final class Evaluator {
     }
 
     /** Decides again on the same figures, now that the cluster is known to have a native autoscaler. */
-    public Evaluation underRival(String rival, Evaluation first, Policy policy) {
+    Evaluation underRival(String rival, Evaluation first, Policy policy) {
         Snapshot seen = first.snapshot();
         Snapshot snapshot = seen.withCluster(seen.cluster().withNativeAutoscaler(rival));
         return new Evaluation(

@@ -48,7 +48,7 @@ public final class TrinoSource implements WorkSource, Drainer {
     /** A worker, where {@code {host}} is its machine. By default it has the coordinator's scheme and port. */
     public static final String WORKER_URL = "BELLOWS_TRINO_WORKER_URL";
 
-    public static final String USER = "BELLOWS_TRINO_USER";
+    static final String USER = "BELLOWS_TRINO_USER";
     public static final String PASSWORD = "BELLOWS_TRINO_PASSWORD";
 
     private static final String REQUIRED = "trino_execution_name_ClusterSizeMonitor_RequiredWorkers";

@@ -1,0 +1,82 @@
+package io.bellows.engine.planning;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.Action;
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Intent;
+import io.bellows.engine.Memory;
+import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
+import io.bellows.engine.pools.Orders;
+import io.bellows.engine.pools.Situation;
+import io.bellows.engine.protection.Guards;
+
+/** Holds a wish against what the cloud allows now. */
+record Permission(Situation situation, Memory memory) {
+    Draft of(Draft wish) {
+        Orders orders = Orders.of(situation, memory);
+        Intent intent = memory.resizes().intent();
+        boolean holds = wish.action() == Action.HOLD;
+        if (situation.cluster().nativeAutoscaler() != null) {
+            return wish.instead(
+                    Action.HOLD,
+                    Reason.NATIVE_AUTOSCALER,
+                    situation.cluster().nativeAutoscaler() + " scales this cluster; left to itself, Bellows would "
+                            + (holds ? "hold" : "act") + ": " + wish.explanation());
+        }
+        if (holds && drainWaitsForNothing()) {
+            return wish.instead(
+                    Action.CANCEL_DRAIN,
+                    Reason.DEMAND,
+                    "the draining nodes hold nothing that a job needs, but the drain waits for applications that stay open,"
+                            + " so it is cancelled to make way for a short one");
+        }
+        if (holds && orders.stuck()) {
+            return wish.instead(
+                    Action.HOLD, Reason.RESIZE_STUCK, "a resize is past its deadline: " + orders.progress());
+        }
+        if (holds || situation.cluster().state() == Cluster.State.RUNNING) {
+            return wish;
+        }
+        // One busy node can hold a drain open for hours.
+        // Demand then ends its own drain, to begin a larger one on the next pass.
+        boolean deepens = wish.reason() == Reason.DEMAND
+                && situation.cluster().canCancelDrain()
+                && intent != null
+                && intent.action() == Action.SCALE_IN;
+        if ((wish.action() != Action.SCALE_OUT && !deepens) || situation.pools().noneMatch(Pool::draining)) {
+            return wish.instead(
+                    Action.HOLD,
+                    Reason.CLUSTER_UPDATING,
+                    wish.explanation() + ", but "
+                            + requireNonNullElse(situation.cluster().detail(), "the cluster is updating"));
+        }
+        return situation.cluster().canCancelDrain()
+                ? wish.instead(
+                        Action.CANCEL_DRAIN,
+                        wish.reason(),
+                        wish.explanation() + ", so the drain is cancelled"
+                                + (wish.action() == Action.SCALE_IN ? " to make way for a larger one" : ""))
+                : wish.instead(
+                        Action.HOLD,
+                        Reason.DRAIN_BLOCKS_GROWTH,
+                        wish.explanation() + ", but " + orders.progress() + " and this cluster cannot cancel a drain");
+    }
+
+    private boolean drainWaitsForNothing() {
+        Intent drain = memory.resizes().intent();
+        return situation.cluster().canCancelDrain()
+                && situation.policy().demand() != null
+                && situation.policy().gracefulDecommissionTimeout() == null
+                && drain != null
+                && drain.drainTimeout() != null
+                && drain.drainTimeout().compareTo(OutcomeBuilder.SHORT_DRAIN) > 0
+                && situation.pools().anyMatch(Pool::draining)
+                && situation
+                        .pools()
+                        .filter(Pool::draining)
+                        .allMatch(pool ->
+                                new Guards(situation, memory).placement(pool).onlySpentNodesLeave(pool.requested()));
+    }
+}

@@ -1,0 +1,80 @@
+package io.bellows.engine.protection;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.Memory;
+import io.bellows.engine.Snapshot;
+import io.bellows.engine.memory.Keeps;
+import io.bellows.engine.memory.NodeActivity;
+import io.bellows.engine.memory.Protection;
+import io.bellows.engine.pools.Situation;
+import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.YarnApplication;
+import io.bellows.engine.readings.YarnNode;
+import io.bellows.engine.work.DataQuality;
+import io.bellows.policy.Metrics;
+import io.bellows.policy.Policy;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Brings what is known of the nodes up to date. Only evidence ends a node's protection. */
+public final class NodeTracker {
+    private NodeTracker() {}
+
+    /** The memory after one more look. */
+    public static Memory observe(Situation situation, Memory memory) {
+        Policy policy = situation.policy();
+        Snapshot snapshot = situation.snapshot();
+        Protection known = memory.protection();
+        List<YarnNode> nodes = snapshot.nodes();
+        if (nodes == null) {
+            boolean ended = !policy.readYarn() || emptySinceLastList(situation, memory);
+            return memory.withProtection(
+                    ended
+                            ? known.withKeeps(Keeps.NONE).withAnswered(List.of())
+                            : known.withKeeps(known.keeps().doubted()));
+        }
+        boolean workWaits = situation.series(Metrics.CONTAINERS_PENDING).currentOrZero() > 0;
+        NodeActivity activity = memory.activity().after(nodes, workWaits, policy.keepShuffleFor(), snapshot.time());
+        Protection asked = known.withAnswered(policy.readSpark() ? stillAnswered(known, snapshot, nodes) : List.of());
+        return memory.withActivity(activity)
+                .withProtection(
+                        asked.withKeeps(known.keeps().after(nodes, new Needs(policy, snapshot, activity, asked)::of)));
+    }
+
+    /** Whether trusted totals, newer than the last list of nodes, show that no container runs at all. */
+    private static boolean emptySinceLastList(Situation situation, Memory memory) {
+        Instant listedAt = requireNonNullElse(memory.activity().seenAt(), Instant.EPOCH);
+        return situation
+                        .series(Metrics.CONTAINERS_ALLOCATED)
+                        .current()
+                        .filter(sample -> sample.dated() && sample.value() == 0 && listedAt.isBefore(sample.time()))
+                        .isPresent()
+                && new DataQuality(situation, memory.experience()).doubt().isEmpty();
+    }
+
+    private static List<String> stillAnswered(Protection known, Snapshot snapshot, List<YarnNode> nodes) {
+        Stream<String> now =
+                Stream.ofNullable(snapshot.spark()).flatMap(List::stream).map(SparkApplication::id);
+        return Stream.concat(known.answered().stream().filter(id -> mayRun(id, snapshot, nodes)), now)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static boolean mayRun(String id, Snapshot snapshot, List<YarnNode> nodes) {
+        List<YarnApplication> listed = snapshot.applications();
+        return listed == null
+                ? nodes.stream()
+                        .anyMatch(node ->
+                                !node.knownFromSpark() && (node.containers() > 0 || node.oldestApplication() != null))
+                : listed.stream().anyMatch(application -> application.id().equals(id));
+    }
+
+    /** Whether nodes stay only because YARN or Spark, though asked, did not say. */
+    public static boolean blind(Snapshot snapshot, Keeps keeps) {
+        return keeps.anyInDoubt()
+                && (snapshot.nodes() == null || snapshot.nodes().stream().anyMatch(YarnNode::askedOfSpark));
+    }
+}

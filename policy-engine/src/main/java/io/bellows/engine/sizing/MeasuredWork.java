@@ -1,0 +1,58 @@
+package io.bellows.engine.sizing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.readings.Resources;
+import io.bellows.engine.work.Work;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work of the applications whose tasks are known.
+ *
+ * <p>With n nodes, an application's w node-minutes of work take w / n minutes, and each node costs a boot time besides
+ * its work. The sum of the two is least when n is proportional to √(w / boot time). Each application waits for itself,
+ * so each gets its own root.
+ *
+ * @param roots the sum of those roots
+ */
+record MeasuredWork(Resources held, Resources wanted, double roots, double nodeMinutes) {
+    /** What {@link Temper#eagerness} is multiplied by for work that is measured, and not guessed. */
+    private static final double CONFIDENCE = 7.9;
+
+    /** Work that the running executors finish in this share of a boot time is no sign that more will follow. */
+    private static final double FLEETING = 0.15;
+
+    /** Until nodes have been seen to boot. */
+    private static final Duration USUAL_BOOT = Duration.ofMinutes(4);
+
+    /** Spark does not show the stages that come next, but there are nearly always some. */
+    private static final double LATER_STAGES_NODE_MINUTES = 5;
+
+    static MeasuredWork of(List<Work.Item> items, @Nullable Duration bootTime) {
+        double bootMinutes = requireNonNullElse(bootTime, USUAL_BOOT).toSeconds() / 60.0;
+        return items.stream()
+                .map(item -> new MeasuredWork(
+                        item.held(),
+                        item.wanted(),
+                        item.tasks().map(tasks -> root(tasks, bootMinutes)).orElse(0.0),
+                        item.tasks().map(Work.Tasks::nodeMinutesLeft).orElse(0.0)))
+                .reduce(new MeasuredWork(Resources.NONE, Resources.NONE, 0, 0), MeasuredWork::plus);
+    }
+
+    private static double root(Work.Tasks tasks, double bootMinutes) {
+        boolean fleeting = tasks.anyWait() && tasks.nodeMinutesLeft() < FLEETING * bootMinutes * tasks.runningNodes();
+        return Math.sqrt((tasks.nodeMinutesLeft() + (fleeting ? 0 : LATER_STAGES_NODE_MINUTES)) / bootMinutes);
+    }
+
+    private MeasuredWork plus(MeasuredWork other) {
+        return new MeasuredWork(
+                held.plus(other.held), wanted.plus(other.wanted), roots + other.roots, nodeMinutes + other.nodeMinutes);
+    }
+
+    /** The nodes to add to those in use, for a backlog of this many. */
+    double extra(Temper temper, double inUse, double backlog) {
+        return Math.max(0, Math.min(backlog, CONFIDENCE * temper.eagerness() * roots - inUse));
+    }
+}

@@ -1,0 +1,198 @@
+package io.bellows.engine.work;
+
+import io.bellows.engine.Memory;
+import io.bellows.engine.Snapshot;
+import io.bellows.engine.pools.Situation;
+import io.bellows.engine.readings.Load;
+import io.bellows.engine.readings.Resources;
+import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.readings.YarnApplication;
+import io.bellows.policy.Metrics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The work on a cluster, whichever sources it came from. Sizing reads nothing else of them. */
+public final class Work {
+    /**
+     * One application whose work is known.
+     *
+     * @param held what it has a use for, without the executors that are idle and will leave
+     * @param wanted the most that it can be asking YARN for
+     * @param tasks absent while none of its stages can run
+     */
+    public record Item(String owner, Resources held, Resources wanted, Optional<Tasks> tasks) {}
+
+    /** The tasks of the stages that can run now, in nodes. */
+    public record Tasks(double runningNodes, boolean anyWait, double nodeMinutesLeft) {}
+
+    /**
+     * The queries of an engine that runs outside YARN.
+     *
+     * @param cpu how many workers' worth of CPU they use
+     * @param requiredWorkers the most workers that any waiting query needs in all
+     * @param fixedWorkers those that serve in pools which the policy does not resize
+     */
+    public record Queries(int running, double cpu, double memory, int requiredWorkers, long fixedWorkers) {}
+
+    /** A stage that is seen before any of its tasks has ended is seldom a quick one. */
+    private static final double UNMEASURED_TASK_MINUTES = 4;
+
+    private final Situation situation;
+    private final Snapshot snapshot;
+    private final Memory memory;
+    private final Resources node;
+    private final Loads loads;
+
+    /** {@code node} is the unit in which work is counted. */
+    public Work(Situation situation, Memory memory, Resources node) {
+        this.situation = situation;
+        this.snapshot = situation.snapshot();
+        this.memory = memory;
+        this.node = node;
+        this.loads = new Loads(situation, node);
+    }
+
+    /** Why these figures are not good enough to shrink on, if they are not. */
+    public Optional<String> doubt() {
+        return new DataQuality(situation, memory.experience()).doubt();
+    }
+
+    /** Whether the cluster runs work in containers, whether or not that could be read this time. */
+    public boolean runsContainers() {
+        return new DataQuality(situation, memory.experience()).runsYarn();
+    }
+
+    /** Whether it runs queries outside them, likewise. */
+    public boolean runsQueries() {
+        return situation.policy().readTrino();
+    }
+
+    /** All that runs or waits in containers. Absent if the figures are missing or stale. */
+    public Optional<Load> total() {
+        return situation.series(Metrics.MEMORY_ALLOCATED).current().map(unused -> loads.current());
+    }
+
+    /** The totals since a time, oldest first, always including the newest. */
+    public List<Load> since(Instant time) {
+        return loads.since(time);
+    }
+
+    /** The same for learning from. An undated figure may be old, so it counts only where nothing dated does. */
+    public List<Load> datedSince(Instant time) {
+        boolean anyDated = situation.series(Metrics.MEMORY_ALLOCATED).doubt().isEmpty();
+        return since(time).stream().filter(load -> load.dated() || !anyDated).toList();
+    }
+
+    /** Whether it is known what runs on each node. */
+    public boolean byNode() {
+        return snapshot.nodes() != null;
+    }
+
+    /** Whether applications were asked for their tasks. */
+    public boolean byTask() {
+        return snapshot.spark() != null;
+    }
+
+    /** Whether the items are all the work that there is. */
+    public boolean explained() {
+        return byTask()
+                && snapshot.nodes() != null
+                && snapshot.nodes().stream().allMatch(each -> each.oldestUnread() == null);
+    }
+
+    /** Whether a Spark application is running that has not answered. A driver that is starting or shutting down looks like that. */
+    public boolean missesAnAnswer() {
+        Set<String> read = sparkApplications().map(SparkApplication::id).collect(Collectors.toSet());
+        return !read.containsAll(memory.protection().answered())
+                || (byTask()
+                        && applications()
+                                .anyMatch(application -> application.isSpark() && !read.contains(application.id())));
+    }
+
+    private Stream<SparkApplication> sparkApplications() {
+        return Stream.ofNullable(snapshot.spark()).flatMap(List::stream);
+    }
+
+    private Stream<YarnApplication> applications() {
+        return Stream.ofNullable(snapshot.applications()).flatMap(List::stream);
+    }
+
+    public List<Item> items() {
+        Map<String, YarnApplication> inYarn =
+                applications().collect(Collectors.toMap(YarnApplication::id, each -> each, (first, second) -> second));
+        Stream<Item> steady = applications()
+                .filter(each -> !each.leavesData())
+                .map(each -> new Item(each.id(), granted(each), Resources.NONE, Optional.empty()));
+        return Stream.concat(sparkApplications().map(each -> item(each, inYarn.get(each.id()))), steady)
+                .toList();
+    }
+
+    /** YARN's default scheduler goes by memory alone. */
+    private static Resources granted(YarnApplication application) {
+        return new Resources((double) application.memoryMb(), 0);
+    }
+
+    private Item item(SparkApplication application, @Nullable YarnApplication inYarn) {
+        int cores = application.executorCores();
+        Resources task = new Resources((double) application.executorMemoryMb() / cores, 0);
+        double mostTasks =
+                application.maxExecutors() == null ? Double.MAX_VALUE : (double) application.maxExecutors() * cores;
+        List<SparkApplication.Stage> stages = application.stages();
+        double running = stages.stream()
+                .mapToDouble(SparkApplication.Stage::runningTasks)
+                .sum();
+        double waiting = stages.stream()
+                .mapToDouble(SparkApplication.Stage::waitingTasks)
+                .sum();
+        double left = task.in(node)
+                * stages.stream().mapToDouble(this::taskMinutesLeft).sum();
+        // An application that is steady, or whose tasks wait, has a use for all that YARN has given it.
+        Resources held = inYarn != null && (inYarn.steady() != null || waiting > 0) ? granted(inYarn) : Resources.NONE;
+        return new Item(
+                application.id(),
+                task.times(running).max(held),
+                task.times(waiting > 0 ? Math.max(0, Math.min(waiting + cores, mostTasks - running)) : 0),
+                stages.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(new Tasks(task.in(node) * running, waiting > 0, left)));
+    }
+
+    /** A running task is taken to be half done. Until any has ended, the first ones are taken to be two thirds done. */
+    private double taskMinutesLeft(SparkApplication.Stage stage) {
+        double soFar = stage.firstTaskAt() == null
+                ? 0
+                : Duration.between(stage.firstTaskAt(), situation.now()).toSeconds() / 60.0;
+        double each = stage.meanTaskSeconds() == null
+                ? Math.max(UNMEASURED_TASK_MINUTES, 1.5 * soFar)
+                : stage.meanTaskSeconds() / 60;
+        return each * (stage.waitingTasks() + stage.runningTasks() / 2.0);
+    }
+
+    /** Absent if they could not be read. */
+    public Optional<Queries> queries() {
+        return Optional.ofNullable(snapshot.trino())
+                .map(trino -> new Queries(
+                        trino.runningQueries(),
+                        trino.workers().stream()
+                                .mapToDouble(TrinoLoad.Worker::cpu)
+                                .sum(),
+                        trino.workers().stream()
+                                .mapToDouble(TrinoLoad.Worker::memory)
+                                .sum(),
+                        trino.requiredWorkers(),
+                        trino.workers().stream()
+                                .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE
+                                        && situation
+                                                .pools()
+                                                .noneMatch(pool -> pool.id().equals(worker.pool())))
+                                .count()));
+    }
+}
