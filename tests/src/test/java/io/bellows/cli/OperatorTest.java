@@ -3,12 +3,15 @@ package io.bellows.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.cli.Shell.Run;
+import io.bellows.core.json.Json;
 import io.bellows.core.settings.Settings;
+import io.bellows.core.store.Store;
 import io.bellows.engine.Cloud;
 import io.bellows.testing.Rig;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,5 +76,25 @@ class OperatorTest {
         Run status = shell.run("status");
         assertThat(status.out()).containsPattern("unknown +unknown +failing +never +error");
         assertThat(status.exit()).isOne();
+    }
+
+    @Test
+    void aCommandKeepsTheFieldsThatAnotherReleasesFunctionStored() {
+        try (Rig other = new Rig(Cloud.EMR)) {
+            other.cluster("j-A", 2, 20);
+            other.alarm("j-A");
+            Store store = other.handler().deployment().store().orElseThrow();
+            Store.Stored old = store.read("j-A").orElseThrow();
+            store.write(
+                    "j-A",
+                    old.document().replaceAll("\"(memory|watch)\":\\{", "$0\"novel\":1,"),
+                    Optional.of(old.revision()),
+                    other.clock.instant());
+            Stream.of("pause j-A", "resume j-A", "warm j-A --min 1 --for 1h")
+                    .forEach(line ->
+                            assertThat(new Shell(other).run(line).exit()).isZero());
+            assertThat(Json.parse(store.read("j-A").orElseThrow().document()).findValues("novel"))
+                    .hasSize(2);
+        }
     }
 }

@@ -15,6 +15,11 @@ public interface Repository<T> {
 
         /** Replaces the value. Nothing if another writer came first. */
         Optional<Held<T>> save(T next, Instant now);
+
+        /** The same, but it writes only the fields that differ, and keeps any that this release does not know. */
+        default Optional<Held<T>> amend(T next, Instant now) {
+            return save(next, now);
+        }
     }
 
     /** In the store if there is one, and otherwise for as long as the repository lasts. */
@@ -34,7 +39,7 @@ public interface Repository<T> {
     default void update(String id, UnaryOperator<T> change, Instant now) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Held<T> held = load(id);
-            if (held.save(change.apply(held.value()), now).isPresent()) {
+            if (held.amend(change.apply(held.value()), now).isPresent()) {
                 return;
             }
         }

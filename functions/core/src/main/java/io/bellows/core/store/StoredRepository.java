@@ -1,12 +1,14 @@
 package io.bellows.core.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.json.Json;
 import io.bellows.core.json.Scalars;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -92,6 +94,23 @@ public final class StoredRepository<T> implements Repository<T> {
         }
     }
 
+    /** The stored tree, with each change that leads from one value to the other. */
+    private static JsonNode amended(JsonNode stored, JsonNode before, JsonNode after) {
+        if (!(stored instanceof ObjectNode fields) || !before.isObject() || !after.isObject()) {
+            return after;
+        }
+        before.properties().stream()
+                .map(Map.Entry::getKey)
+                .filter(name -> !after.has(name))
+                .forEach(fields::remove);
+        after.properties().stream()
+                .filter(field -> !field.getValue().equals(before.get(field.getKey())))
+                .forEach(field -> fields.set(
+                        field.getKey(),
+                        amended(fields.path(field.getKey()), before.path(field.getKey()), field.getValue())));
+        return fields;
+    }
+
     private final class Document implements Held<T> {
         private final String key;
         private final T value;
@@ -114,7 +133,24 @@ public final class StoredRepository<T> implements Repository<T> {
 
         @Override
         public Optional<Held<T>> save(T next, Instant now) {
-            String ending = ",\"content\":" + Json.write(next) + "}";
+            return save(next, Json.write(next), now);
+        }
+
+        @Override
+        public Optional<Held<T>> amend(T next, Instant now) {
+            return stored.isEmpty()
+                    ? save(next, now)
+                    : save(
+                            next,
+                            Json.write(amended(
+                                    Json.parse(stored).path("content"),
+                                    Json.MAPPER.valueToTree(value),
+                                    Json.MAPPER.valueToTree(next))),
+                            now);
+        }
+
+        private Optional<Held<T>> save(T next, String content, Instant now) {
+            String ending = ",\"content\":" + content + "}";
             if (now.isBefore(savedAt.plus(REFRESH)) && stored.endsWith(ending)) {
                 return Optional.of(this);
             }
