@@ -17,6 +17,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -40,25 +41,20 @@ class EventsTest {
         assertThat(rig.resizes()).hasSize(event.endsWith("manual.json") ? 0 : 1);
     }
 
-    @Test
-    void everyPublishedSampleIsUnderstoodOrCleanlyIgnored() throws IOException {
-        for (Path sample : Samples.files(Samples.folder("aws-events"), ".*\\.json")) {
-            String name = sample.getFileName().toString();
-            rig.log.clear();
-            rig.handler().handle(Files.readString(sample));
-            String expected = name.startsWith("sqs")
-                    ? "malformed-event"
-                    : name.startsWith("schedule")
-                            ? "heartbeat"
-                            : name.contains("composite")
-                                    ? ""
-                                    : name.startsWith("emr") && !name.contains("step") ? "decision" : "ignored-event";
-            assertThat(rig.log.stream()
-                            .map(record -> record.path("type").asText())
-                            .collect(joining()))
-                    .as(name)
-                    .isEqualTo(expected);
-        }
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  {'detail-type': 'Scheduled Event', 'source': 'aws.events', 'detail': {}} | heartbeat
+  {'detail-type': 'EMR Step Status Change', 'source': 'aws.emr', 'detail': {'clusterId': 'j-A'}} | ignored-event
+  {'detail-type': 'EMR Cluster State Change', 'source': 'aws.emr', 'detail': {'clusterId': 'j-A', 'state': 'TERMINATED'}} | decision
+  {'detail-type': 'EC2 Instance State-change Notification', 'source': 'aws.ec2'} | ignored-event
+  {'alarmData': {'alarmName': 'cpu', 'configuration': {'metrics': [{'dimensions': {'InstanceId': 'i-1'}}]}}} | ignored-event
+  {'alarmData': {'alarmName': 'both', 'configuration': {'alarmRule': 'ALARM(a) AND ALARM(b)'}}} | ``
+  {'Records': [{'eventSource': 'aws:sqs', 'messageId': '1', 'body': 'some text'}]} | malformed-event
+  """)
+    void anEventAboutSomethingElseIsUnderstoodOrCleanlyIgnored(String event, String logged) {
+        rig.handler().handle(event.replace('\'', '"'));
+        assertThat(rig.log.stream().map(record -> record.path("type").asText()).collect(joining()))
+                .isEqualTo(logged);
     }
 
     @Test

@@ -231,4 +231,11 @@ class AssessTest {
                     assertThat(run.err()).contains(complaint);
                 });
     }
+
+    @Test
+    void aMonthIsATwelfthOfAYearOfSuchDays() {
+        JsonNode one = shell.typing(export(48, 8, point -> true), "assess --history - --price 0.25 --json")
+                .json();
+        assertThat(one.path("summary").asText()).contains("about $3,650 a month");
+    }
 }

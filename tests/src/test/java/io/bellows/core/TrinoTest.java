@@ -18,10 +18,8 @@ import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import io.bellows.testing.FakeTrino;
 import io.bellows.testing.Rig;
-import io.bellows.testing.Samples;
 import io.bellows.testing.TlsFront;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
@@ -77,16 +75,6 @@ class TrinoTest {
         trino.workers.waitingFor = 3;
         rig.ticks(1);
         assertThat(pool.requested()).isEqualTo(3);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"432", "476", "483"})
-    void readsTheRealMetricsOfEachVersion(String version) throws IOException {
-        Path samples = Samples.folder("trino");
-        start("ig-TASK", 0);
-        trino.metrics = Files.readString(samples.resolve(version + "-metrics-zero-workers-two-waiting.txt"));
-
-        assertThat(rig.alarm("j-A").at("/targets/ig-TASK").asInt()).isOne();
     }
 
     @Test

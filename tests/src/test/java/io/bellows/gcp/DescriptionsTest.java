@@ -2,7 +2,6 @@ package io.bellows.gcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.cloud.dataproc.v1.Cluster;
 import com.google.cloud.dataproc.v1.ClusterOperationMetadata;
 import com.google.protobuf.Message;
@@ -20,12 +19,8 @@ import io.bellows.engine.Snapshot;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.testing.Rig;
-import io.bellows.testing.Samples;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -64,10 +59,6 @@ class DescriptionsTest {
                 List.of());
     }
 
-    private static String sample(String name) throws IOException {
-        return Files.readString(Samples.folder("gcp").resolve(name + ".json"));
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             status: {state: RUNNING}, config: {clusterType: SINGLE_NODE} | single-node
@@ -93,52 +84,48 @@ class DescriptionsTest {
         assertThat(decision.acts()).isEqualTo(fields.contains("ZERO_SCALE"));
     }
 
+    private static final String TWO_KINDS = """
+  {status: {state: RUNNING}, config: {gceClusterConfig: {zoneUri: 'zones/r-c'}, masterConfig: {instanceNames: ['a-m']},
+    workerConfig: {numInstances: 2, instanceNames: ['a-w-0', 'a-w-1'], machineTypeUri: 'machineTypes/n4-standard-4'},
+    secondaryWorkerConfig: {numInstances: 2, instanceNames: ['a-sw-x'], %s}},
+   metrics: {yarnMetrics: {'yarn-nodes-active': '3', 'yarn-memory-mb-total': '36000', 'yarn-memory-mb-available': '27000', 'yarn-memory-mb-allocated': '9000'}}}""";
+
     @Test
-    void readsThePublishedClusters() throws IOException {
-        Description standard = describe(sample("cluster-with-secondary"));
-        assertThat(standard.pools())
+    void workersThatAreAlikeTakeTheirSizeFromYarnsTotal() throws IOException {
+        Description cluster = describe(TWO_KINDS.formatted("preemptibility: SPOT"));
+        assertThat(cluster.pools())
                 .extracting(pool -> pool.id() + " " + pool.running() + " " + pool.market() + " " + pool.nodeMemoryMb())
-                .containsExactly("primary 2 ON_DEMAND 5736", "secondary 1 SPOT 5736");
-        assertThat(standard.figures())
-                .containsEntry(Metrics.MEMORY_AVAILABLE_PERCENTAGE, 100.0)
-                .containsEntry(Metrics.PENDING_RATIO, 0.0);
-        assertThat(standard.resourceManagers())
-                .containsExactly("http://dataproccluster-a1-m.us-central1-c.c.p.internal:8088");
-        // Its secondary workers are half the size of its primary ones, so YARN's total tells the size of neither.
-        Pool smaller = describe(sample("cluster-flexible-vm-int-enums")).pools().get(1);
-        assertThat(smaller.nodeMemoryMb()).isNull();
-        assertThat(smaller.instanceTypes()).contains("n4-standard-2");
-        assertThat(describe(sample("cluster-running-no-metrics")).figures())
-                .doesNotContainKey(Metrics.MEMORY_AVAILABLE_PERCENTAGE);
-        assertThat(describe(sample("cluster-native-policy")).cluster().nativeAutoscaler())
-                .isNotNull();
-        List<String> states = new ArrayList<>();
-        for (JsonNode listed : Json.parse(sample("clusters-list")).path("clusters")) {
-            states.add(describe(listed.toString()).cluster().state().code());
-        }
-        assertThat(states).hasSize(4).contains("running", "unavailable");
+                .containsExactly("primary 2 ON_DEMAND 12000", "secondary 1 SPOT 12000");
+        assertThat(cluster.figures()).containsEntry(Metrics.MEMORY_AVAILABLE_PERCENTAGE, 75.0);
+        assertThat(cluster.resourceManagers()).containsExactly("http://a-m.r-c.c.p.internal:8088");
     }
 
     @Test
-    void readsThePublishedOperations() throws IOException {
-        assertThat(DataprocOperations.progress(Json.parse(sample("operation-update-pending")))
-                        .done())
+    void yarnsTotalSaysNothingOfWorkersThatDiffer() throws IOException {
+        Pool smaller = describe(TWO_KINDS.formatted(
+                        "instanceFlexibilityPolicy: {instanceSelectionList: [{machineTypes: ['n4-standard-2']}]}"))
+                .pools()
+                .get(1);
+        assertThat(smaller).extracting("nodeMemoryMb", "instanceTypes").containsExactly(null, List.of("n4-standard-2"));
+    }
+
+    @Test
+    void anOperationIsDoneOnlyWhenItSaysSo() {
+        assertThat(DataprocOperations.progress(Json.parse("{\"name\": \"o\"}")).done())
                 .isFalse();
-        assertThat(DataprocOperations.progress(Json.parse(sample("operation-update-done"))))
+        assertThat(DataprocOperations.progress(Json.parse("{\"name\": \"o\", \"done\": true, \"response\": {}}")))
                 .extracting("done", "failure")
                 .containsExactly(true, null);
     }
 
     @Test
-    void acknowledgesThePublishedAlertsAndEventsNoneOfWhichIsAboutDataproc() throws IOException {
+    void anAlertAboutSomethingElseIsAcknowledgedWithoutACall() {
         try (Rig rig = new Rig(Cloud.DATAPROC)) {
-            for (Path file : Samples.files(Samples.folder("gcp"), "(alert-(open|closed|test)|cloudevent|pubsub).*")) {
-                assertThat(rig.handler()
-                                .handle(Files.readString(file))
-                                .has(file.getFileName().toString().startsWith("alert") ? "ignored" : "malformed"))
-                        .as("%s", file)
-                        .isTrue();
-            }
+            assertThat(rig.handler()
+                            .handle(
+                                    "{\"incident\": {\"state\": \"open\", \"resource\": {\"type\": \"gce_instance\", \"labels\": {\"instance_id\": \"1\"}}}}")
+                            .has("ignored"))
+                    .isTrue();
             assertThat(rig.calls(".*")).isEmpty();
         }
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.github.luben.zstd.ZstdOutputStream;
 import io.bellows.model.Profile;
+import io.bellows.model.SparkApp;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.simulator.run.Contender;
 import io.bellows.simulator.run.Result;
@@ -29,7 +30,6 @@ import net.jpountz.lz4.LZ4BlockOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.SnappyOutputStream;
 
@@ -89,16 +89,21 @@ class SparkTracesTest {
         assertThat(trace.caveat().orElseThrow()).contains("cut short");
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "nds_q66_gpu,12987,0.478",
-        "attempt_1_eventlog,107,0.076",
-        "eventlog_4nodes_8cores_dynamic_alloc,235,0.062"
-    })
-    void realLogsGiveTheirKnownTotals(String name, long tasks, double hours) throws IOException {
-        Trace trace = read(Files.readAllBytes(Samples.folder("spark/event-logs").resolve(name + ".zstd")));
-        assertThat(trace.tasks()).isEqualTo(tasks);
-        assertThat(trace.taskHours()).isCloseTo(hours, within(0.0006));
+    @Test
+    void aRealLogGivesItsTotals() throws IOException {
+        Trace trace = read(Files.readAllBytes(Samples.CAPTURED.resolve("sql-events.jsonl")));
+        assertThat(trace.tasks()).isEqualTo(31);
+        assertThat(trace.taskHours()).isCloseTo(0.034, within(0.0006));
+    }
+
+    @Test
+    void aStageOfACsvTraceWaitsForItsParents() throws IOException {
+        Trace trace = read(
+                "app_id,query_id,submit_seconds,stage_id,parents,tasks,task_seconds\na,1,0,9,4;7,1,60\na,1,0,4,,1,60\na,1,0,7,4,1,60\n"
+                        .getBytes(UTF_8));
+        assertThat(trace.spark().get(0).queries().get(0).stages())
+                .map(SparkApp.Stage::parents)
+                .containsExactly(List.of(), List.of(0), List.of(0, 1));
     }
 
     @Test

@@ -1,7 +1,6 @@
 package io.bellows.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,18 +8,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Public samples of the clouds' documents. They are not ours to ship, so tests that read them are skipped where they
- * are absent.
- */
+/** The files that tests read. */
 public final class Samples {
-    private Samples() {}
+    /** Replies of real YARN, Spark and Trino. */
+    public static final Path CAPTURED = Path.of("tests/src/test/resources/captured");
 
-    public static Path folder(String name) {
-        Path folder = Path.of(System.getProperty("bellows.samples", "../shared/samples"), name);
-        assumeTrue(Files.isDirectory(folder), "no samples at " + folder);
-        return folder;
-    }
+    private Samples() {}
 
     public static List<Path> files(Path folder, String pattern) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {

@@ -7,9 +7,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpServer;
 import io.bellows.core.json.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -156,15 +153,9 @@ public final class ScriptedYarn implements AutoCloseable {
     }
 
     public ScriptedYarn(int nodes) {
-        // The first server of a process reads this for all of them. Without it each answer waits 40 ms.
-        System.setProperty("sun.net.httpserver.nodelay", "true");
+
         IntStream.rangeClosed(1, nodes).forEach(node -> containers.put(node, 0));
-        try {
-            server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
-        server.createContext("/", exchange -> {
+        server = ScriptedServer.start(exchange -> {
             try (exchange) {
                 Object answer = answer(exchange.getRequestURI());
                 byte[] body = Json.write(answer).getBytes(UTF_8);
@@ -173,7 +164,6 @@ public final class ScriptedYarn implements AutoCloseable {
                 exchange.getResponseBody().write(body);
             }
         });
-        server.start();
     }
 
     public String url() {

@@ -78,4 +78,18 @@ class ReviewTest {
         assertThat(warnings("{max: 9, demand: cost, gracefulDecommissionTimeout: 1h}"))
                 .contains("[short-drain]");
     }
+
+    @Test
+    void flagsARuleOnHdfsThatResizesTaskNodes() {
+        assertThat(ofRules(GROW, SHRINK, "{when: {metric: HDFSUtilization, above: 80}, add: 1}"))
+                .contains("[hdfs-rule-on-task]");
+    }
+
+    @Test
+    void flagsADataprocPolicyThatResizesPrimaryWorkersOrNeverShrinks() {
+        assertThat(
+                        warnings(
+                                "{workerConfig: {minInstances: 2, maxInstances: 10}, basicAlgorithm: {yarnConfig: {scaleUpFactor: 0.5, scaleDownFactor: 0}}}"))
+                .contains("[primary-range]", "[no-scale-in]");
+    }
 }

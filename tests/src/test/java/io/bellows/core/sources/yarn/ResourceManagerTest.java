@@ -4,30 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
-import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
-import io.bellows.core.json.Json;
 import io.bellows.core.settings.Settings;
-import io.bellows.core.sources.Readings;
 import io.bellows.engine.Cloud;
-import io.bellows.engine.readings.YarnNode;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.policy.Market;
-import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
 import io.bellows.testing.Rig;
-import io.bellows.testing.Samples;
 import io.bellows.testing.TlsFront;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -110,31 +100,6 @@ class ResourceManagerTest {
                 .contains(model.runningJobs().get(0).master().orElseThrow().id());
         assertThat(lists.path("InstancesToTerminate")).hasSize(4);
         assertThat(lists.path("InstanceTerminationTimeout").asInt()).isEqualTo(7200);
-    }
-
-    @Test
-    void readsTheAnswersOfARealResourceManager() throws IOException {
-        Path folder = Samples.folder("yarn");
-        List<JsonNode> answers = new ArrayList<>();
-        for (String name : List.of("metrics", "nodes", "apps")) {
-            answers.add(Json.parse(Files.readString(folder.resolve(name + "-decommissioning.json"))));
-        }
-        Readings view = YarnReplies.read(
-                answers.get(0),
-                answers.get(1),
-                answers.get(2),
-                Optional.empty(),
-                answers.get(1).findValuesAsText("id").stream()
-                        .collect(Collectors.toMap(id -> id, id -> new Description.Machine(id, "task", 1, List.of()))),
-                "http://127.0.0.1:8088");
-        assertThat(view.figures())
-                .containsEntry(Metrics.MEMORY_ALLOCATED, 6144.0)
-                .containsEntry(Metrics.ACTIVE_NODES, 0.0);
-        assertThat(view.nodes())
-                .hasSize(3)
-                .allMatch(YarnNode::draining)
-                .filteredOn(YarnNode::applicationMaster)
-                .hasSize(2);
     }
 
     @Test
