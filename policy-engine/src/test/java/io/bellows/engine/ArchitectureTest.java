@@ -7,6 +7,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.bellows.policy.Policy;
 import java.time.Clock;
 import java.util.Date;
 import java.util.Random;
@@ -58,6 +59,20 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Cloud.class)
+                .check(ENGINE);
+    }
+
+    @Test
+    void sizingNeverAsksWhichSourcesWereRead() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.bellows.engine.sizing")
+                .should()
+                .callMethodWhere(DescribedPredicate.<JavaMethodCall>describe(
+                        "a source is asked for",
+                        call -> call.getTargetOwner().isEquivalentTo(Snapshot.class)
+                                || (call.getTargetOwner().isEquivalentTo(Policy.class)
+                                        && call.getName().startsWith("read"))))
                 .check(ENGINE);
     }
 }

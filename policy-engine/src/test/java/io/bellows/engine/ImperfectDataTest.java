@@ -3,7 +3,6 @@ package io.bellows.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.engine.metrics.InstanceTypes;
-import io.bellows.engine.readings.YarnNodeBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
@@ -65,14 +64,7 @@ class ImperfectDataTest {
     @Test
     void aMachineThatYarnDoesNotListIsNotIdle() {
         Scene scene = new Scene(IDLE, 5).trait("task", Pool.Trait.CHOOSES_NODES).metric(Scene.FREE, 90);
-        scene.nodes = List.of(YarnNodeBuilder.builder()
-                .id("a")
-                .pool("task")
-                .units(1)
-                .containers(0)
-                .memoryMb(Scene.NODE_MB)
-                .vcores(8)
-                .build());
+        scene.nodes = List.of(Scene.node("a", 0).withOldestApplication(null));
         Decision decision = scene.decide();
         assertThat(decision.targets()).isEqualTo(Map.of("task", 4));
         assertThat(decision.nodes().get("task").remove()).containsExactly("a");
@@ -83,14 +75,7 @@ class ImperfectDataTest {
     void sickNodesAreReplacedWithinTheMaximumAndNamed() {
         Scene scene = new Scene("{max: 12, demand: balanced}", 8).load(4, 3);
         scene.nodes = IntStream.range(0, 8)
-                .mapToObj(n -> YarnNodeBuilder.builder()
-                        .id("n" + n)
-                        .pool("task")
-                        .units(1)
-                        .containers(0)
-                        .memoryMb(Scene.NODE_MB)
-                        .vcores(8)
-                        .build())
+                .mapToObj(n -> Scene.node("n" + n, 0))
                 .map(node -> node.id().compareTo("n6") < 0 ? node.withSick(true) : node)
                 .toList();
         Decision decision = scene.decide();

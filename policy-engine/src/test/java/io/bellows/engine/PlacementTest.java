@@ -3,7 +3,6 @@ package io.bellows.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.engine.readings.YarnNode;
-import io.bellows.engine.readings.YarnNodeBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,16 +20,7 @@ class PlacementTest {
     }
 
     private static YarnNode node(String id, int containers, boolean master, Instant oldestApplication) {
-        return YarnNodeBuilder.builder()
-                .id(id)
-                .pool("task")
-                .units(1)
-                .containers(containers)
-                .applicationMaster(master)
-                .memoryMb(Scene.NODE_MB)
-                .vcores(8)
-                .oldestApplication(oldestApplication)
-                .build();
+        return Scene.node(id, containers).withApplicationMaster(master).withOldestApplication(oldestApplication);
     }
 
     private static YarnNode[] idle(int count, Instant application) {
@@ -58,17 +48,7 @@ class PlacementTest {
     @Test
     void growthDuringSomeoneElsesDrainNamesNoTrinoWorkerThatWasStaying() {
         Scene scene = new Scene("{min: 2, max: 20, readYarn: true, readTrino: true}", 5);
-        scene.nodes = List.of(
-                YarnNodeBuilder.builder()
-                        .id("leaving")
-                        .pool("task")
-                        .units(1)
-                        .containers(0)
-                        .draining(true)
-                        .memoryMb(Scene.NODE_MB)
-                        .vcores(8)
-                        .build(),
-                node("staying", 0, false, null));
+        scene.nodes = List.of(node("leaving", 0, false, null).withDraining(true), node("staying", 0, false, null));
 
         Decision decision = scene.trait("task", Pool.Trait.CHOOSES_NODES)
                 .sizes("task", 1, 5)

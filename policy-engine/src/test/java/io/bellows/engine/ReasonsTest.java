@@ -2,7 +2,6 @@ package io.bellows.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.engine.readings.YarnNodeBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
@@ -76,15 +75,7 @@ class ReasonsTest {
     @Test
     void nodesWithApplicationMastersAreInUse() {
         Scene scene = new Scene(RULES, 1).metric(Scene.FREE, 90);
-        scene.nodes = List.of(YarnNodeBuilder.builder()
-                .id("a")
-                .pool("task")
-                .units(1)
-                .containers(1)
-                .applicationMaster(true)
-                .memoryMb(Scene.NODE_MB)
-                .vcores(8)
-                .build());
+        scene.nodes = List.of(Scene.node("a", 1).withApplicationMaster(true));
         expect(scene, Reason.NODES_IN_USE, Map.of());
     }
 

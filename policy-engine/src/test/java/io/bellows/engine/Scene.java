@@ -1,6 +1,11 @@
 package io.bellows.engine;
 
+import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.readings.WarmFloor;
+import io.bellows.engine.readings.YarnApplication;
 import io.bellows.engine.readings.YarnNode;
+import io.bellows.engine.readings.YarnNodeBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
@@ -23,6 +28,10 @@ final class Scene {
     final Map<String, List<Point>> metrics = new TreeMap<>();
     Cluster cluster = Cluster.of(Cloud.EMR, "j-TEST", Cluster.State.RUNNING, null);
     List<YarnNode> nodes;
+    List<YarnApplication> applications;
+    List<SparkApplication> spark;
+    TrinoLoad trino;
+    WarmFloor warm;
     Instant now = START;
     Memory memory = Memory.empty();
     Policy policy;
@@ -31,6 +40,28 @@ final class Scene {
         this.policy = PolicyReader.read("test", policy).orElseThrow();
         pool(Pool.of("core", Role.CORE, Market.ON_DEMAND, 2, 2).withNode(NODE_MB, 8));
         pool(Pool.of("task", Role.TASK, Market.SPOT, taskNodes, taskNodes).withNode(NODE_MB, 8));
+    }
+
+    /** A node of the task pool. An application that began at the start may have left data on it. */
+    static YarnNode node(String id, int containers) {
+        return YarnNodeBuilder.builder()
+                .id(id)
+                .pool("task")
+                .containers(containers)
+                .memoryMb(NODE_MB)
+                .vcores(8)
+                .oldestApplication(START)
+                .build();
+    }
+
+    Scene nodes(YarnNode... listed) {
+        nodes = List.of(listed);
+        return this;
+    }
+
+    Scene drainWaitsFor(Cluster.DrainWaitsFor what) {
+        cluster = cluster.withDrainWaitsFor(what);
+        return this;
     }
 
     Scene pool(Pool pool) {
@@ -92,6 +123,10 @@ final class Scene {
                 .pools(List.copyOf(pools.values()))
                 .metrics(metrics)
                 .nodes(nodes)
+                .applications(applications)
+                .spark(spark)
+                .trino(trino)
+                .warm(warm)
                 .build();
     }
 

@@ -2,6 +2,7 @@ package io.bellows.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.engine.readings.WarmFloor;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -43,5 +44,14 @@ class SchedulesTest {
         assertThat(at("2026-03-02T07:10:00Z", "cron: '0 8 * * MON-FRI', freeze: true", 90)
                         .reason())
                 .isEqualTo(Reason.FROZEN);
+    }
+
+    @Test
+    void aWarmFloorStopsAtTheMaximum() {
+        Scene scene = new Scene("max: 20", 2);
+        scene.warm = new WarmFloor(60, Scene.START.plusSeconds(60), "");
+        assertThat(scene.decide())
+                .extracting(Decision::targets, decision -> decision.sizes().max())
+                .containsExactly(Map.of("task", 20), 20);
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.YarnNode;
-import io.bellows.engine.readings.YarnNodeBuilder;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,20 +19,8 @@ class ShuffleTest {
         return scene;
     }
 
-    private static YarnNode node(String id, int containers) {
-        return YarnNodeBuilder.builder()
-                .id(id)
-                .pool("task")
-                .units(1)
-                .containers(containers)
-                .memoryMb(Scene.NODE_MB)
-                .vcores(8)
-                .oldestApplication(Scene.START)
-                .build();
-    }
-
     private static YarnNode seen(String id, int tasks, double dataMb) {
-        return node(id, tasks).withSpark(tasks, dataMb, dataMb > 0 ? "application_1_0007" : null, null, null);
+        return Scene.node(id, tasks).withSpark(tasks, dataMb, dataMb > 0 ? "application_1_0007" : null, null, null);
     }
 
     @Test
@@ -65,7 +52,7 @@ class ShuffleTest {
     @Test
     void withYarnARuleSparesANodeThatHasWorkedUntilItHasLongBeenIdle() {
         Scene scene = onEmr(RULE.formatted(", readYarn: true"), 2);
-        scene.nodes = List.of(node("busy", 2), node("idle", 0));
+        scene.nodes = List.of(Scene.node("busy", 2), Scene.node("idle", 0));
         for (int minute = 0; minute < 40; minute += 5) {
             assertThat(scene.metric(Scene.FREE, 90).decide().explanation()).contains("may hold shuffle data");
             scene.after(5);
@@ -77,7 +64,8 @@ class ShuffleTest {
     @Test
     void withSparkOnlyTheNodesThatNoJobNeedsGoAndTheyGoAtOnce() {
         Scene scene = onEmr(RULE.formatted(", readSpark: true"), 4);
-        scene.nodes = List.of(seen("holds", 0, 41 * 1024), seen("runs", 1, 0), seen("spent", 0, 0), node("unknown", 0));
+        scene.nodes =
+                List.of(seen("holds", 0, 41 * 1024), seen("runs", 1, 0), seen("spent", 0, 0), Scene.node("unknown", 0));
         Decision decision = scene.metric(Scene.FREE, 90).decide();
         assertThat(decision.nodes().get("task").remove()).containsExactly("spent");
         assertThat(decision.explanation()).contains("41 GB", "application_1_0007");
@@ -93,19 +81,9 @@ class ShuffleTest {
     private static int sizeFor(double taskSeconds, Integer maxExecutors) {
         Scene scene = onEmr(DEMAND.formatted(", readSpark: true"), 0).load(2, 25);
         SparkApplication.Stage stage = new SparkApplication.Stage(1, 200, 16, 4, taskSeconds, scene.now);
-        Snapshot seen = SnapshotBuilder.builder()
-                .time(scene.now)
-                .cluster(scene.cluster)
-                .pools(List.copyOf(scene.pools.values()))
-                .metrics(scene.metrics)
-                .nodes(List.of())
-                .spark(List.of(
-                        new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage))))
-                .build();
-        return Engine.decide(scene.policy, seen, Memory.empty())
-                .decision()
-                .sizes()
-                .wanted();
+        scene.nodes().spark =
+                List.of(new SparkApplication("application_1_0007", 4, Scene.NODE_MB / 2, maxExecutors, List.of(stage)));
+        return scene.decide().sizes().wanted();
     }
 
     @Test

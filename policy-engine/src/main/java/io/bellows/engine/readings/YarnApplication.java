@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param placed whether Spark has said which nodes it uses, so that the nodes' own figures include it
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+@RecordBuilder
 public record YarnApplication(
         @JsonProperty(required = true) String id,
         String type,
@@ -26,7 +28,8 @@ public record YarnApplication(
         long memoryMb,
         @Nullable String masterNode,
         @Nullable String steady,
-        boolean placed) {
+        boolean placed)
+        implements YarnApplicationBuilder.With {
     public YarnApplication {
         Checks.present(id, "id");
         Checks.present(started, "started");
