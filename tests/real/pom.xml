@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The class paths of the real services that tests/bench starts. Each profile is one class path. -->
+<!-- The class paths of the real services and tools that tests/bench starts. Each profile is one class path. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.bellows</groupId>
@@ -8,6 +8,15 @@
   <packaging>pom</packaging>
 
   <profiles>
+    <profile>
+      <id>pitest</id>
+      <dependencies>
+        <dependency><groupId>org.pitest</groupId><artifactId>pitest-command-line</artifactId><version>1.30.2</version></dependency>
+        <dependency><groupId>org.pitest</groupId><artifactId>pitest-junit5-plugin</artifactId><version>1.2.3</version></dependency>
+        <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>6.1.3</version></dependency>
+        <dependency><groupId>org.junit.platform</groupId><artifactId>junit-platform-launcher</artifactId><version>6.1.3</version></dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>hadoop</id>
       <dependencies>

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
 
-/** The benchmarks behind {@code tests/bench}. Each ends with a line of JSON. */
+/** The benchmarks behind {@code tests/bench}. Each ends with a line of JSON, and fails if a figure is past its limit. */
 public final class Bench {
     private Bench() {}
 
@@ -32,11 +32,15 @@ public final class Bench {
             case "assess/1", "assess/2" ->
                 AssessAccuracy.run(args.length == 2 ? Quality.read(Path.of(args[1])) : List.of());
             case "many-clusters/1" -> ManyClusters.run();
+            case "mutations/1" -> Mutations.run();
             case "cold-start/1" -> ColdStart.run();
             case "faults/1", "faults/2" -> faults(args.length == 2 ? Long.parseLong(args[1]) : 100_000);
             default -> throw new IllegalArgumentException("tests/bench lists the benchmarks");
         };
         System.out.println(Json.write(result));
+        List<String> broken = Limits.broken(name, result);
+        broken.forEach(System.err::println);
+        System.exit(broken.isEmpty() ? 0 : 1);
     }
 
     private static JsonNode faults(long seeds) {
@@ -61,11 +65,11 @@ public final class Bench {
             });
             System.err.println(to + " seeds, " + failed.size() + " failed");
         }
-        if (!failed.isEmpty()) {
-            throw new AssertionError("these seeds failed: " + failed);
-        }
+
         return Json.object()
                 .put("seeds", seeds)
+                .put("failed", failed.size())
+                .putPOJO("failedSeeds", failed)
                 .put("resizes", resizes.sum())
                 .put("reroutes", reroutes.sum())
                 .put("crashes", crashes.sum())

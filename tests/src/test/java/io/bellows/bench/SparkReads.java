@@ -60,7 +60,8 @@ final class SparkReads {
                         .put("stagesEach", STAGES)
                         .put("megabytesRead", served.get() >> 20)
                         .put("passSeconds", Bench.round(seconds))
-                        .put("allWereRead", !decision.path("notes").toString().contains("Spark could not"))
+                        .put("unread", decision.path("notes").toString().contains(" could not") ? 1 : 0)
+                        .put("shareOfTheMemory", Bench.round(function.jvm().peakResidentMb() / 256.0))
                         .put("action", decision.path("action").asText())
                         .put("peakResidentMb", function.jvm().peakResidentMb());
             }

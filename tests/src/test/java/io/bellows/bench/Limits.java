@@ -1,0 +1,69 @@
+package io.bellows.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.core.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** What each benchmark's figures are held to. {@code docs/benchmarks.md} says what they mean. */
+final class Limits {
+    /** A benchmark, a pattern of the paths of figures in its result, and the limit. A list's figures are numbered from zero. */
+    private static final String TABLE = """
+   quality         /(emr|emr-yarn|dataproc)/0        <= 0.70
+   quality         /(emr|emr-yarn|dataproc)/[12]     <= 0.45
+   quality         /(spark|generatedSpark)/.*/3      <= 0.015
+   quality         /(spark|generatedSpark)/emr-spark/[012] <= 0.85
+   robustness      /.*/[012]                         <= 0.90
+   simulator-speed /tenTimesTheJobsRatio             <= 12
+   assess          /worstPaidError                   <= 0.01
+   assess          /rangeHoldsTheTruth               >= 0.83
+   assess          /widestRange                      <= 1.6
+   many-clusters   /quotaShare                       <= 0.5
+   many-clusters   /p99SecondsToResize               <= 120
+   many-clusters   /overFiftyClusters/(calls|allocatedMb) <= 12
+   cold-start      /(aws|gcp)(Warm)?Ratio            <= 1.45
+   spark-reads     /unread                           <= 0
+   spark-reads     /shareOfTheMemory                 <= 0.75
+   mutations       /caught                           >= 0.85
+   faults          /failed                           <= 0
+   spark           /harmed                           <= 0
+   trino           /queriesFailed                    <= 0
+   """;
+
+    private Limits() {}
+
+    /** The figures that are past their limits. A result with no figure to hold is a failure too. */
+    static List<String> broken(String benchmark, JsonNode result) {
+        Map<String, Double> figures = new TreeMap<>();
+        collect("", Json.parse(Json.write(result)), figures);
+        List<String> broken = new ArrayList<>();
+        int held = 0;
+        for (String[] limit : TABLE.lines()
+                .map(line -> line.split(" +"))
+                .filter(row -> row[0].equals(benchmark))
+                .toList()) {
+            for (String path : figures.keySet().stream()
+                    .filter(one -> one.matches(limit[1]))
+                    .toList()) {
+                double room = Double.parseDouble(limit[3]) - figures.get(path);
+                held++;
+                if (!(limit[2].equals("<=") ? room >= 0 : room <= 0)) {
+                    broken.add(path + " is " + figures.get(path) + ", and must be " + limit[2] + " " + limit[3]);
+                }
+            }
+        }
+        return held == 0 ? List.of("no figure of " + benchmark + " has a limit") : broken;
+    }
+
+    private static void collect(String path, JsonNode node, Map<String, Double> figures) {
+        if (node.isValueNode()) {
+            figures.put(path, node.isNumber() ? node.asDouble() : Double.NaN);
+        }
+        node.forEachEntry((name, value) -> collect(path + "/" + name, value, figures));
+        IntStream.range(0, node.isArray() ? node.size() : 0)
+                .forEach(index -> collect(path + "/" + index, node.get(index), figures));
+    }
+}
