@@ -22,11 +22,6 @@
       <artifactId>functions-framework-api</artifactId>
       <version>2.0.2</version>
     </dependency>
-    <dependency>
-      <groupId>dev.failsafe</groupId>
-      <artifactId>failsafe</artifactId>
-      <version>3.3.2</version>
-    </dependency>
     <!-- With these three, an AWS profile can assume a role or use single sign-on. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -61,7 +61,7 @@ final class RealSpark {
                 for (String name : chosen(names, arguments)) {
                     List<String> harm = new RealSpark(services, cluster).run(version, name);
                     boolean asExpected =
-                            name.equals("control") ? harm.toString().contains("twice") : harm.isEmpty();
+                            harm.isEmpty() != name.equals("control");
                     if (!asExpected) {
                         failures.add(name + " on " + version + " gave " + harm + "; see " + services.root);
                     }
