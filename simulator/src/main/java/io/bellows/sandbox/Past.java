@@ -74,8 +74,7 @@ record Past(List<ClusterModel.Sample> samples, List<Machine> machines) {
                 trace,
                 profile,
                 new Simulation.Setup(
-                        Simulation.Setup.standard(profile).pools(), DAY_MINUTES, Optional.empty(), watcher),
-                ended -> {});
+                        Simulation.Setup.standard(profile).pools(), DAY_MINUTES, Optional.empty(), watcher));
         return minutes;
     }
 }

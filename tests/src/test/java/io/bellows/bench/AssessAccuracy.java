@@ -96,8 +96,7 @@ final class AssessAccuracy {
                                         figure.getKey(), trace.start().plusSeconds(60L * minute), figure.getValue()));
                     }
                 });
-        double paid = Simulation.run(scaler, trace, Profile.EMR, recording, ended -> {})
-                .nodeHours();
+        double paid = Simulation.run(scaler, trace, Profile.EMR, recording).nodeHours();
         Usage usage = new Usage(
                 trace.name(),
                 Cloud.EMR,
@@ -113,8 +112,7 @@ final class AssessAccuracy {
                 Contender.of(
                         "policy", PolicyReader.read("policy", assessed.policy()).orElseThrow()),
                 trace,
-                Profile.EMR,
-                ended -> {});
+                Profile.EMR);
         double truth = under.nodeHours();
         return new Case(
                 trace.name() + " under " + scaler.name(),

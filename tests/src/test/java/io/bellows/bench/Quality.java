@@ -95,7 +95,7 @@ final class Quality {
 
     private List<Result> run(Function<Trace, Contender> contender, Profile profile) {
         return traces.parallelStream()
-                .map(trace -> Simulation.run(contender.apply(trace), trace, profile, ended -> {}))
+                .map(trace -> Simulation.run(contender.apply(trace), trace, profile))
                 .toList();
     }
 
@@ -238,7 +238,7 @@ final class Quality {
 
     private static double seconds(Contender contender, Trace trace) {
         long start = System.nanoTime();
-        Simulation.run(contender, trace, Profile.DATAPROC, ended -> {});
+        Simulation.run(contender, trace, Profile.DATAPROC);
         return (System.nanoTime() - start) / 1e9;
     }
 }

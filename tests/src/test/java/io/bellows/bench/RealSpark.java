@@ -60,8 +60,7 @@ final class RealSpark {
                     ScaledYarn cluster = new ScaledYarn(services, version, POLICY)) {
                 for (String name : chosen(names, arguments)) {
                     List<String> harm = new RealSpark(services, cluster).run(version, name);
-                    boolean asExpected =
-                            harm.isEmpty() != name.equals("control");
+                    boolean asExpected = harm.isEmpty() != name.equals("control");
                     if (!asExpected) {
                         failures.add(name + " on " + version + " gave " + harm + "; see " + services.root);
                     }

@@ -80,7 +80,7 @@ final class SparkQuality {
     private static Quality.Summary row(
             String name, Contender scaler, Profile profile, List<Trace> traces, Quality.Summary baseline) {
         Quality.Summary summary = Quality.Summary.of(traces.parallelStream()
-                .map(trace -> Simulation.run(scaler, trace, profile, ended -> {}))
+                .map(trace -> Simulation.run(scaler, trace, profile))
                 .toList());
         Bench.row(
                 name,

@@ -14,6 +14,7 @@ import io.bellows.simulator.run.Result;
 import io.bellows.simulator.run.Simulation;
 import io.bellows.simulator.traces.Trace;
 import io.bellows.simulator.traces.TraceReader;
+import io.bellows.testing.SyntheticJobs;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -37,8 +38,7 @@ class SimulationTest {
         return Simulation.run(
                 Contender.of("p", PolicyReader.read("p", policy).orElseThrow()),
                 new Trace("t", List.of(jobs), Optional.empty(), Trace.UNDATED_START, List.of()),
-                profile,
-                ended -> {});
+                profile);
     }
 
     @Test
@@ -65,8 +65,7 @@ class SimulationTest {
     @FieldSource("io.bellows.model.Profile#ALL")
     void costWastesLessThanBalancedAndSpeedDelaysLess(Profile profile) {
         List<Result> results = Arrays.stream(Demand.values())
-                .map(demand -> Simulation.run(
-                        Contender.demand(demand, 198), Trace.syntheticDay(1, profile), profile, ended -> {}))
+                .map(demand -> Simulation.run(Contender.demand(demand, 198), SyntheticJobs.day(1, profile), profile))
                 .toList();
         assertThat(results)
                 .isSortedAccordingTo(Comparator.comparingDouble(Result::waste))

@@ -123,8 +123,7 @@ class SparkTracesTest {
                         PolicyReader.read("p", "{max: 198, demand: balanced" + policy + "}")
                                 .orElseThrow()),
                 day,
-                profile,
-                ended -> {});
+                profile);
     }
 
     @Test

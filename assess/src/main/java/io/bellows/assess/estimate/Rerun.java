@@ -110,8 +110,7 @@ public final class Rerun {
                         pools,
                         (int) Duration.between(paid.start(), paid.end()).toMinutes(),
                         script,
-                        (minute, model) -> {}),
-                ended -> {});
+                        (minute, model) -> {}));
     }
 
     List<Moment> moments(Result result) {

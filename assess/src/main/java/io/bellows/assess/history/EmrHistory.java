@@ -6,15 +6,13 @@ import dev.failsafe.RateLimiter;
 import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Usage;
 import io.bellows.aws.Aws;
+import io.bellows.aws.EmrClusters;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
-import io.bellows.core.cloud.Drains;
-import io.bellows.core.cloud.Property;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
-import io.bellows.engine.PoolBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Role;
@@ -22,7 +20,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +29,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
@@ -41,8 +36,6 @@ import software.amazon.awssdk.core.interceptor.SdkExecutionAttribute;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataResult;
 import software.amazon.awssdk.services.cloudwatch.model.StatusCode;
-import software.amazon.awssdk.services.emr.EmrClient;
-import software.amazon.awssdk.services.emr.model.Cluster;
 import software.amazon.awssdk.services.emr.model.ClusterSummary;
 import software.amazon.awssdk.services.emr.model.Instance;
 import software.amazon.awssdk.services.emr.model.InstanceTimeline;
@@ -57,11 +50,10 @@ public final class EmrHistory implements CloudHistory {
     private static final int ATTEMPTS = 6;
 
     private final Aws aws;
-    private final EmrClient emr;
+
     private final AwsPrices prices;
     private final Instant from;
     private final Instant to;
-    private final Pace pace = new Pace();
 
     /** Keeps each kind of call to half of the smallest of EMR's quotas, which a running deployment shares. */
     private static final class Pace implements ExecutionInterceptor {
@@ -69,10 +61,7 @@ public final class EmrHistory implements CloudHistory {
 
         @Override
         public void beforeExecution(Context.BeforeExecution call, ExecutionAttributes attributes) {
-            await(attributes.getAttribute(SdkExecutionAttribute.OPERATION_NAME));
-        }
-
-        void await(String operation) {
+            String operation = attributes.getAttribute(SdkExecutionAttribute.OPERATION_NAME);
             try {
                 limits.computeIfAbsent(
                                 operation,
@@ -89,8 +78,7 @@ public final class EmrHistory implements CloudHistory {
     }
 
     public EmrHistory(Settings settings, Instant from, Instant to) {
-        this.aws = new Aws(settings);
-        this.emr = Aws.call("elasticmapreduce:ListClusters", () -> aws.build(EmrClient.builder(), ATTEMPTS, pace));
+        this.aws = new Aws(settings, ATTEMPTS, new Pace());
         this.prices = new AwsPrices(aws, from, to);
         this.from = from;
         this.to = to;
@@ -98,22 +86,19 @@ public final class EmrHistory implements CloudHistory {
 
     @Override
     public List<Group> all() {
-        Map<String, List<ClusterRef>> byName =
-                Aws.all(
-                                "elasticmapreduce:ListClusters",
-                                () -> emr.listClustersPaginator().clusters())
-                        .stream()
-                        .filter(cluster -> cluster.status().timeline() == null
-                                || requireNonNullElse(
-                                                cluster.status().timeline().endDateTime(), to)
-                                        .isAfter(from))
-                        .sorted(Comparator.comparing(
-                                cluster -> !cluster.status().stateAsString().startsWith("TERMINAT")))
-                        .collect(Collectors.groupingBy(
-                                EmrHistory::groupName,
-                                TreeMap::new,
-                                Collectors.mapping(
-                                        cluster -> ClusterRef.parse("emr:" + cluster.id()), Collectors.toList())));
+        Map<String, List<ClusterRef>> byName = Aws.all(
+                        "elasticmapreduce:ListClusters",
+                        () -> aws.emr.getValue().listClustersPaginator().clusters())
+                .stream()
+                .filter(cluster -> cluster.status().timeline() == null
+                        || requireNonNullElse(cluster.status().timeline().endDateTime(), to)
+                                .isAfter(from))
+                .sorted(Comparator.comparing(
+                        cluster -> !cluster.status().stateAsString().startsWith("TERMINAT")))
+                .collect(Collectors.groupingBy(
+                        EmrHistory::groupName,
+                        TreeMap::new,
+                        Collectors.mapping(cluster -> ClusterRef.parse("emr:" + cluster.id()), Collectors.toList())));
         return byName.entrySet().stream()
                 .map(group -> group(group.getKey(), group.getValue()))
                 .toList();
@@ -140,81 +125,15 @@ public final class EmrHistory implements CloudHistory {
     }
 
     private Usage.Life life(ClusterRef ref, Set<String> notes) {
-        Cluster cluster = Aws.call(
-                        "elasticmapreduce:DescribeCluster",
-                        () -> emr.describeCluster(request -> request.clusterId(ref.name())))
-                .cluster();
-        Map<String, String> properties = new HashMap<>(Map.of(
-                Property.INSTANCE_COLLECTION,
-                String.valueOf(cluster.instanceCollectionType()),
-                Property.RELEASE,
-                String.valueOf(cluster.releaseLabel())));
-        cluster.configurations().forEach(configuration -> properties.putAll(configuration.properties()));
-        io.bellows.engine.Cluster condition = io.bellows.engine.Cluster.of(
-                        Cloud.EMR, ref.name(), io.bellows.engine.Cluster.State.RUNNING, null)
-                .withDrainWaitsFor(Drains.onEmr(properties));
-        boolean fleets = "INSTANCE_FLEET".equals(cluster.instanceCollectionTypeAsString());
-        Description shape = Description.of(ref, "", Map.of(), condition, fleets ? fleets(ref) : groups(ref));
+        Description shape = new EmrClusters(aws)
+                .asItWas(ref)
+                .orElseThrow(() -> new Fault(Fault.Cause.REJECTED, ref + " does not exist"));
         return new Usage.Life(
                 ref.name(),
-                cluster.status().stateAsString().startsWith("TERMINAT"),
+                String.valueOf(shape.cluster().detail()).contains("TERMINAT"),
                 readings(ref),
                 Optional.of(shape),
                 machines(shape, notes));
-    }
-
-    private static Pool pool(String id, String role, Market market, @Nullable Integer size, int weight, String type) {
-        int units = requireNonNullElse(size, 0);
-        return PoolBuilder.builder()
-                .id(id)
-                .role(Role.valueOf(role))
-                .market(market)
-                .requested(units)
-                .running(units)
-                .weight(weight)
-                .instanceTypes(List.of(type))
-                .build();
-    }
-
-    private List<Pool> groups(ClusterRef ref) {
-        return Aws.all(
-                        "elasticmapreduce:ListInstanceGroups",
-                        () -> emr.listInstanceGroupsPaginator(request -> request.clusterId(ref.name()))
-                                .instanceGroups())
-                .stream()
-                .map(group -> pool(
-                        group.id(),
-                        group.instanceGroupTypeAsString(),
-                        market(group.market()),
-                        group.requestedInstanceCount(),
-                        1,
-                        group.instanceType()))
-                .toList();
-    }
-
-    private List<Pool> fleets(ClusterRef ref) {
-        return Aws.all(
-                        "elasticmapreduce:ListInstanceFleets",
-                        () -> emr.listInstanceFleetsPaginator(request -> request.clusterId(ref.name()))
-                                .instanceFleets())
-                .stream()
-                .flatMap(fleet -> fleet.instanceTypeSpecifications().stream()
-                        .limit(1)
-                        .flatMap(type -> Stream.of(Market.SPOT, Market.ON_DEMAND)
-                                .map(market -> pool(
-                                        fleet.id() + "/" + market.code(),
-                                        fleet.instanceFleetTypeAsString(),
-                                        market,
-                                        market == Market.SPOT
-                                                ? fleet.targetSpotCapacity()
-                                                : fleet.targetOnDemandCapacity(),
-                                        Math.max(1, requireNonNullElse(type.weightedCapacity(), 1)),
-                                        type.instanceType()))))
-                .toList();
-    }
-
-    private static Market market(@Nullable MarketType market) {
-        return market == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND;
     }
 
     private LoadHistory readings(ClusterRef ref) {
@@ -260,7 +179,9 @@ public final class EmrHistory implements CloudHistory {
         try {
             instances = Aws.all(
                     "elasticmapreduce:ListInstances",
-                    () -> emr.listInstancesPaginator(request -> request.clusterId(cluster.id()))
+                    () -> aws.emr
+                            .getValue()
+                            .listInstancesPaginator(request -> request.clusterId(cluster.id()))
                             .instances());
         } catch (Fault fault) {
             notes.add(fault.getMessage() + instead);
@@ -281,7 +202,9 @@ public final class EmrHistory implements CloudHistory {
                     instance.status() == null ? null : instance.status().timeline();
             if (role != Role.MASTER && life != null && life.creationDateTime() != null) {
                 machines.add(new Usage.Machine(
-                        new Usage.Kind(instance.instanceType(), market(instance.market())),
+                        new Usage.Kind(
+                                instance.instanceType(),
+                                instance.market() == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND),
                         role,
                         life.creationDateTime(),
                         requireNonNullElse(life.endDateTime(), to)));

@@ -18,7 +18,7 @@ public final class ProgressBar {
         terminal = CommandLine.Help.Ansi.AUTO.enabled();
     }
 
-    public void next(String doing) {
+    public synchronized void next(String doing) {
         int filled = WIDTH * done++ / steps;
         String line = "[" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + Text.oneLine(doing);
         console.err().append(terminal ? "\r\033[K" + line : line + "\n").flush();

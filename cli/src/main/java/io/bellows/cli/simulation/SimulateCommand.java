@@ -3,6 +3,7 @@ package io.bellows.cli.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.cli.console.Console;
+import io.bellows.cli.console.ProgressBar;
 import io.bellows.cli.console.Subcommand;
 import io.bellows.cli.console.Table;
 import io.bellows.cli.policies.PolicyOptions;
@@ -29,12 +30,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,7 +45,6 @@ import picocli.CommandLine.Option;
             "  bellows simulate --policy a.yaml --policy b.yaml --trace apps.json --boot 7m"
         })
 public final class SimulateCommand extends Subcommand {
-    private static final long PROGRESS_SECONDS = 2;
 
     @Option(
             names = "--policy",
@@ -181,30 +175,15 @@ public final class SimulateCommand extends Subcommand {
     }
 
     private static List<Result> simulate(Console console, List<Contender> contenders, Trace trace, Profile profile) {
-        AtomicIntegerArray ended = new AtomicIntegerArray(contenders.size());
-        ScheduledExecutorService progress = Executors.newSingleThreadScheduledExecutor();
-        Future<?> ticker = progress.scheduleAtFixedRate(
-                () -> console.warn("Simulating: "
-                        + 100
-                                * IntStream.range(0, ended.length())
-                                        .mapToLong(ended::get)
-                                        .sum()
-                                / ended.length()
-                                / trace.size()
-                        + "%"),
-                PROGRESS_SECONDS,
-                PROGRESS_SECONDS,
-                TimeUnit.SECONDS);
-        try {
-            return IntStream.range(0, contenders.size())
-                    .parallel()
-                    .mapToObj(index ->
-                            Simulation.run(contenders.get(index), trace, profile, jobs -> ended.set(index, jobs)))
-                    .toList();
-        } finally {
-            ticker.cancel(false);
-            progress.shutdown();
-        }
+        ProgressBar progress = new ProgressBar(console, contenders.size());
+        List<Result> results = contenders.parallelStream()
+                .map(contender -> {
+                    progress.next("simulating " + contender.name());
+                    return Simulation.run(contender, trace, profile);
+                })
+                .toList();
+        progress.finish();
+        return results;
     }
 
     private static Table table(Comparison comparison) {

@@ -55,12 +55,17 @@ public final class Aws {
     private final Lazy<AwsCredentialsProvider> credentials = new Lazy<>(this::findCredentials);
     private final int emrAttempts;
 
-    public Aws(Settings settings) {
+    /** With a queue, a throttled cluster is sent round again, which costs less than sleeping inside the function. */
+    Aws(Settings settings) {
+        this(settings, settings.get(QUEUE).isPresent() ? 1 : 3);
+    }
+
+    /** The interceptors see each call to EMR. */
+    public Aws(Settings settings, int emrAttempts, ExecutionInterceptor... interceptors) {
         this.settings = settings;
+        this.emrAttempts = emrAttempts;
         endpoint = settings.endpoint(ENDPOINT);
-        // With a queue, a throttled cluster is sent round again, which costs less than sleeping inside the function.
-        emrAttempts = settings.get(QUEUE).isPresent() ? 1 : 3;
-        emr = new Lazy<>(() -> build(EmrClient.builder(), emrAttempts));
+        emr = new Lazy<>(() -> build(EmrClient.builder(), emrAttempts, interceptors));
         cloudWatch = new Lazy<>(() -> build(CloudWatchClient.builder(), 3));
         dynamoDb = new Lazy<>(() -> build(DynamoDbClient.builder(), 3));
         s3 = new Lazy<>(() -> build(S3Client.builder().forcePathStyle(endpoint.isPresent()), 3));
@@ -74,7 +79,7 @@ public final class Aws {
         }
     }
 
-    public <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(
+    private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(
             B builder, int attempts, ExecutionInterceptor... further) {
         builder.httpClientBuilder(UrlConnectionHttpClient.builder()
                         .connectionTimeout(Duration.ofSeconds(3))

@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.emr.model.InvalidRequestException;
 import software.amazon.awssdk.services.emr.model.ListClustersResponse;
 
 /** EMR's clusters, whether they are built from instance groups or from fleets. */
-final class EmrClusters implements Clusters {
+public final class EmrClusters implements Clusters {
     private static final Set<ClusterState> ENDED =
             Set.of(ClusterState.TERMINATING, ClusterState.TERMINATED, ClusterState.TERMINATED_WITH_ERRORS);
     private static final Set<ClusterState> READY = Set.of(ClusterState.RUNNING, ClusterState.WAITING);
@@ -38,7 +38,7 @@ final class EmrClusters implements Clusters {
     private final InstanceGroups groups;
     private final InstanceFleets fleets;
 
-    EmrClusters(Aws aws) {
+    public EmrClusters(Aws aws) {
         this.aws = aws;
         this.groups = new InstanceGroups(aws);
         this.fleets = new InstanceFleets(aws);
@@ -74,6 +74,26 @@ final class EmrClusters implements Clusters {
 
     @Override
     public Optional<Description> describe(ClusterRef ref) {
+        return get(ref).filter(cluster -> !ENDED.contains(cluster.status().state()))
+                .map(cluster -> description(ref, cluster));
+    }
+
+    /** A cluster with all its pools, whether or not it has ended. */
+    public Optional<Description> asItWas(ClusterRef ref) {
+        return get(ref).map(cluster ->
+                withPools(new EmrPools(description(ref, cluster), true)).description());
+    }
+
+    private EmrPools withPools(EmrPools pools) {
+        if (usesFleets(pools.found)) {
+            fleets.read(pools);
+        } else {
+            groups.read(pools);
+        }
+        return pools;
+    }
+
+    private Optional<software.amazon.awssdk.services.emr.model.Cluster> get(ClusterRef ref) {
         String action = "elasticmapreduce:DescribeCluster";
         return Aws.call(
                         action,
@@ -82,9 +102,7 @@ final class EmrClusters implements Clusters {
                                 () -> aws.emr.getValue().describeCluster(request -> request.clusterId(ref.name()))))
                 .map(reply -> Optional.ofNullable(reply.cluster())
                         .filter(cluster -> cluster.status() != null)
-                        .orElseThrow(() -> Aws.incomplete(action)))
-                .filter(cluster -> !ENDED.contains(cluster.status().state()))
-                .map(cluster -> description(ref, cluster));
+                        .orElseThrow(() -> Aws.incomplete(action)));
     }
 
     private static Description description(ClusterRef ref, software.amazon.awssdk.services.emr.model.Cluster cluster) {
@@ -133,12 +151,7 @@ final class EmrClusters implements Clusters {
 
     @Override
     public Description inspect(Description found, Interest interest) {
-        EmrPools pools = new EmrPools(found);
-        if (usesFleets(found)) {
-            fleets.read(pools);
-        } else {
-            groups.read(pools);
-        }
+        EmrPools pools = withPools(new EmrPools(found, false));
         if (interest.machines()) {
             new EmrMachines(aws).complete(pools);
         }

@@ -43,6 +43,7 @@ final class EmrPools {
     private final Set<String> masters = new LinkedHashSet<>();
     private final List<String> notes = new ArrayList<>();
     private final Map<String, String> properties;
+    private final boolean withEnded;
     private Cluster cluster;
 
     /** One instance type of a group or a fleet. */
@@ -53,7 +54,8 @@ final class EmrPools {
             List<EbsBlockDevice> volumes,
             List<Configuration> configurations) {}
 
-    EmrPools(Description found) {
+    EmrPools(Description found, boolean withEnded) {
+        this.withEnded = withEnded;
         this.found = found;
         this.cluster = found.cluster();
         this.properties = new HashMap<>(found.properties());
@@ -100,7 +102,9 @@ final class EmrPools {
         List<Pool.Trait> traits = new ArrayList<>(List.of(trait));
         switch (String.valueOf(state)) {
             case "TERMINATING", "TERMINATED", "SHUTTING_DOWN", "ENDED" -> {
-                return;
+                if (!withEnded) {
+                    return;
+                }
             }
             case "RESIZING" -> traits.add(Pool.Trait.RESIZING);
             case "SUSPENDED", "ARRESTED" -> traits.add(Pool.Trait.SUSPENDED);

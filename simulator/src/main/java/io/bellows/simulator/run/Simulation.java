@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntConsumer;
 
 /** One policy on one trace: the real reconciler looks, a minute passes, and the figures are noted. */
 public final class Simulation {
@@ -65,12 +64,11 @@ public final class Simulation {
     private Simulation() {}
 
     /** A run on the standard cluster. */
-    public static Result run(Contender contender, Trace trace, Profile profile, IntConsumer progress) {
-        return run(contender, trace, profile, Setup.standard(profile), progress);
+    public static Result run(Contender contender, Trace trace, Profile profile) {
+        return run(contender, trace, profile, Setup.standard(profile));
     }
 
-    /** {@code progress} hears of the number of jobs that have ended. */
-    public static Result run(Contender contender, Trace trace, Profile profile, Setup setup, IntConsumer progress) {
+    public static Result run(Contender contender, Trace trace, Profile profile, Setup setup) {
         boolean leadsIn =
                 !contender.policy().schedules().isEmpty() && !trace.start().equals(Trace.UNDATED_START);
         Duration lead = leadsIn ? LEAD_IN : Duration.ZERO;
@@ -116,8 +114,6 @@ public final class Simulation {
                     model.pools().stream().mapToInt(WorkerPool::nodes).sum()));
             clock.advance(TICK);
             model.advanceTo(clock.instant());
-
-            progress.accept(model.endedCount());
         }
         return result(contender, model, rules.map(NativeRules::resizes).orElse(tally.resizes()), tally, timeline, lead);
     }

@@ -4,14 +4,12 @@ import io.bellows.model.Job;
 import io.bellows.model.Profile;
 import io.bellows.model.SparkApp;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -53,38 +51,6 @@ public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instan
         jobs = jobs.stream()
                 .sorted(Comparator.comparingDouble(Job::submitSeconds))
                 .toList();
-    }
-
-    /** A day of jobs without shuffle data: small queries that follow office hours, hourly pipelines and a heavy batch at night. */
-    public static Trace syntheticDay(long seed, Profile profile) {
-        Random random = new Random(seed);
-        int memoryMb = profile.nodeMemoryMb() / profile.nodeVcores();
-        List<Job> jobs = new ArrayList<>();
-        for (double time = 0; time < 86_400; time -= Math.log(1 - random.nextDouble()) * 60) {
-            double activity = 0.1 + 0.9 * Math.pow(Math.sin(Math.PI * time / 86_400), 4);
-            if (random.nextDouble() < activity) {
-                jobs.add(new Job(
-                        time, (int) Math.ceil(logNormal(random, 15, 1.2)), logNormal(random, 90, 0.8), memoryMb, 1));
-            }
-        }
-        for (int hour = 0; hour < 24; hour++) {
-            jobs.add(new Job(
-                    hour * 3600 + 300,
-                    (int) logNormal(random, hour == 2 || hour == 3 ? 1500 : 120, 0.3),
-                    logNormal(random, 420, 0.3),
-                    memoryMb,
-                    1));
-        }
-        return new Trace(
-                "synthetic day",
-                jobs,
-                Optional.of("No trace was given, so this is a synthetic day (seed " + seed + "), not your workload."),
-                UNDATED_START,
-                List.of());
-    }
-
-    private static double logNormal(Random random, double median, double sigma) {
-        return median * Math.exp(sigma * random.nextGaussian());
     }
 
     /**
