@@ -1,5 +1,7 @@
 package io.bellows.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.json.Json;
 import java.io.File;
@@ -11,6 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Plants small bugs with PIT in protection, sizing and the readers, one at a time, and counts those that a quick test catches. */
 final class Mutations {
@@ -21,7 +24,10 @@ final class Mutations {
     private Mutations() {}
 
     static JsonNode run() throws IOException, InterruptedException {
-        String mutated = "policy-engine/target/classes,functions/core/target/classes";
+        String mutated = Stream.of("policy-engine", "functions/core")
+                .map(module ->
+                        Path.of(module, "target/classes").toAbsolutePath().toString())
+                .collect(joining(","));
         Process pit = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-cp",

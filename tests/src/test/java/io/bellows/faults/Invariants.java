@@ -168,7 +168,6 @@ final class Invariants implements Log {
         return Set.copyOf(heardFrom);
     }
 
-    /** A release that does not know of them drops what was learnt. */
     private void requireSpare(String id, Readings shown, boolean undisturbed, boolean overMaximum) {
         boolean losesData = world.model.profile().drainWaitsFor() == Cluster.DrainWaitsFor.CONTAINERS;
         require(
