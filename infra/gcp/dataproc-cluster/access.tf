@@ -1,4 +1,4 @@
-# Lets the functions reach the cluster's own services, for readYarn, readSpark and readTrino.
+# Lets the functions reach the cluster's own services.
 resource "google_compute_firewall" "bellows" {
   count = var.bellows_access == null ? 0 : 1
 

@@ -86,9 +86,10 @@ resource "google_dataproc_cluster" "this" {
   }
 
   lifecycle {
-    # A change of properties replaces a cluster, and one that an earlier release of this module made lacks these two.
+    # A change of its addresses or properties replaces a cluster, and one that an earlier release of this module made may differ in these.
     ignore_changes = [
       cluster_config[0].preemptible_worker_config[0].num_instances,
+      cluster_config[0].gce_cluster_config[0].internal_ip_only,
       cluster_config[0].software_config[0].override_properties["spark:spark.yarn.am.attemptFailuresValidityInterval"],
       cluster_config[0].software_config[0].override_properties["spark:spark.yarn.executor.failuresValidityInterval"],
     ]

@@ -70,13 +70,13 @@ variable "secondary_worker_config" {
 }
 
 variable "gce_cluster_config" {
-  description = "The machines' network and identity. Set internal_ip_only for a new cluster, or every node gets a public address."
+  description = "The machines' network and identity. Nodes get no public address, so the subnet needs Private Google Access. internal_ip_only counts at creation only."
   type = object({
     zone             = optional(string)
     network          = optional(string)
     subnetwork       = optional(string)
     service_account  = optional(string)
-    internal_ip_only = optional(bool)
+    internal_ip_only = optional(bool, true)
     tags             = optional(set(string))
     metadata         = optional(map(string))
   })
@@ -120,7 +120,7 @@ variable "labels" {
 variable "graceful_decommission_timeout" {
   description = "How long work may drain in a shrink that Terraform itself makes, such as 90m. Bellows' shrinks use the policy's timeout."
   type        = string
-  default     = "1h"
+  default     = "24h"
   nullable    = false
 
   validation {
