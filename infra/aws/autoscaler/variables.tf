@@ -30,6 +30,11 @@ variable "mode" {
     condition     = contains(["shadow", "live"], var.mode)
     error_message = "The mode must be shadow or live."
   }
+
+  validation {
+    condition     = var.mode == "shadow" || length(var.alarm_topic_arns) > 0
+    error_message = "A live deployment needs an SNS topic in alarm_topic_arns, or nobody would hear that it has stopped."
+  }
 }
 
 variable "policies" {

@@ -53,3 +53,8 @@ output "cluster" {
   value       = aws_emr_cluster.this
   sensitive   = true
 }
+
+output "open_ports" {
+  description = "The ports that bellows_access has opened to the function."
+  value       = distinct([for rule in aws_vpc_security_group_ingress_rule.bellows : rule.from_port])
+}

@@ -221,10 +221,10 @@ variable "drain_waits_for" {
 }
 
 variable "bellows_access" {
-  description = "Opens the ports of YARN and of Spark's proxy to the function's security group. With trino_port, it opens that on the master and the workers too. Give groups that the cluster has in ec2_attributes."
+  description = "Opens the ports of YARN and of Spark's proxy to the function's security group. With trino_port, it opens that on the master and the workers too. Give groups that the cluster has in ec2_attributes. Without master_security_group, the one that EMR manages is used."
   type = object({
     function_security_group = string
-    master_security_group   = string
+    master_security_group   = optional(string)
     worker_security_group   = optional(string)
     trino_port              = optional(number)
   })

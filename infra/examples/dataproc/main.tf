@@ -15,6 +15,12 @@ variable "mode" {
   default     = "shadow"
 }
 
+variable "notification_channels" {
+  description = "Monitoring channels that hear when Bellows is silent or failing. Live mode needs one."
+  type        = list(string)
+  default     = []
+}
+
 variable "zip_path" {
   description = "The built function."
   type        = string
@@ -24,26 +30,25 @@ variable "zip_path" {
 module "bellows" {
   source = "../../gcp/autoscaler"
 
-  project           = var.project
-  region            = var.region
-  zip_path          = var.zip_path
-  mode              = var.mode
-  component_gateway = true
-  policies          = { etl = file("${path.module}/../../../examples/demand.yaml") }
+  project               = var.project
+  region                = var.region
+  zip_path              = var.zip_path
+  mode                  = var.mode
+  notification_channels = var.notification_channels
+  component_gateway     = true
+  policies              = { etl = file("${path.module}/../../../examples/demand.yaml") }
 }
 
 module "cluster" {
   source = "../../gcp/dataproc-cluster"
 
-  project                       = var.project
-  region                        = var.region
-  name                          = "etl"
-  worker_config                 = { num_instances = 2, machine_type = "n2-standard-8", boot_disk_size_gb = 500 }
-  graceful_decommission_timeout = "90m"
-  component_gateway             = true
+  project       = var.project
+  region        = var.region
+  name          = "etl"
+  worker_config = { num_instances = 2, machine_type = "n2-standard-8", boot_disk_size_gb = 500 }
 
-  # The subnet needs Private Google Access.
-  gce_cluster_config = { internal_ip_only = true }
+  # Bellows reads YARN and Spark through this. The nodes have no public address, so the subnet needs Private Google Access.
+  component_gateway = true
 
   bellows_policy        = "etl"
   notification_channels = [module.bellows.notification_channel]

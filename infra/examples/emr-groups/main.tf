@@ -1,5 +1,5 @@
 variable "subnet_id" {
-  description = "The subnet for the cluster."
+  description = "The subnet for the cluster and the function. It needs a route to the AWS APIs, such as a NAT gateway."
   type        = string
 }
 
@@ -9,24 +9,47 @@ variable "mode" {
   default     = "shadow"
 }
 
+variable "alarm_topic_arns" {
+  description = "SNS topics that hear when Bellows is silent or failing. Live mode needs one."
+  type        = list(string)
+  default     = []
+}
+
 variable "jar_path" {
   description = "The built function."
   type        = string
   default     = "../../../functions/aws/target/bellows-aws.jar"
 }
 
+data "aws_subnet" "this" {
+  id = var.subnet_id
+}
+
+# The function runs beside the cluster, so that it can ask YARN and Spark which nodes they need.
+resource "aws_security_group" "function" {
+  name_prefix = "bellows-"
+  vpc_id      = data.aws_subnet.this.vpc_id
+}
+
+resource "aws_vpc_security_group_egress_rule" "function" {
+  security_group_id = aws_security_group.function.id
+  ip_protocol       = "-1"
+  cidr_ipv4         = "0.0.0.0/0"
+}
+
 module "bellows" {
   source = "../../aws/autoscaler"
 
-  jar_path = var.jar_path
-  mode     = var.mode
+  jar_path         = var.jar_path
+  mode             = var.mode
+  alarm_topic_arns = var.alarm_topic_arns
+  vpc              = { subnet_ids = [var.subnet_id], security_group_ids = [aws_security_group.function.id] }
   policies = {
     etl = <<-YAML
       version: 1
       max: 40
       maxOnDemand: 10
       demand: balanced
-      gracefulDecommissionTimeout: 4h
       pools:
         - {market: spot}
         - {market: on-demand}
@@ -46,9 +69,10 @@ module "cluster" {
   keep_job_flow_alive_when_no_steps = true
 
   bellows_policy              = "etl"
+  bellows_access              = { function_security_group = aws_security_group.function.id }
   application_masters_on_core = true
 
-  # A node that is removed stays until its shuffle data is no longer needed, for at most the policy's timeout.
+  # A node that is removed stays until its shuffle data is no longer needed.
   drain_waits_for           = "shuffle"
   yarn_decommission_timeout = "4h"
 

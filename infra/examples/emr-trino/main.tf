@@ -12,6 +12,12 @@ variable "mode" {
   default     = "shadow"
 }
 
+variable "alarm_topic_arns" {
+  description = "SNS topics that hear when Bellows is silent or failing. Live mode needs one."
+  type        = list(string)
+  default     = []
+}
+
 variable "jar_path" {
   description = "The built function."
   type        = string
@@ -34,10 +40,11 @@ resource "aws_vpc_security_group_egress_rule" "function" {
 module "bellows" {
   source = "../../aws/autoscaler"
 
-  jar_path = var.jar_path
-  mode     = var.mode
-  policies = { trino = file("${path.module}/../../../examples/trino.yaml") }
-  vpc      = { subnet_ids = [var.network.subnet_id], security_group_ids = [aws_security_group.this["function"].id] }
+  jar_path         = var.jar_path
+  mode             = var.mode
+  alarm_topic_arns = var.alarm_topic_arns
+  policies         = { trino = file("${path.module}/../../../examples/trino.yaml") }
+  vpc              = { subnet_ids = [var.network.subnet_id], security_group_ids = [aws_security_group.this["function"].id] }
 }
 
 resource "aws_s3_bucket" "scripts" {

@@ -22,14 +22,21 @@ locals {
   policies = { etl = file("${path.module}/../../../examples/demand.yaml") }
 }
 
+resource "aws_sns_topic" "staging" {
+  provider = aws.staging
+
+  name = "bellows-pages"
+}
+
 module "staging" {
   source    = "../../aws/autoscaler"
   providers = { aws = aws.staging }
 
-  jar_path    = var.jar_path
-  mode        = "live"
-  policies    = local.policies
-  cli_profile = "staging"
+  jar_path         = var.jar_path
+  mode             = "live"
+  policies         = local.policies
+  cli_profile      = "staging"
+  alarm_topic_arns = [aws_sns_topic.staging.arn]
 }
 
 # Subscribe your pager to "pages", and Amazon Q to "chat".

@@ -47,6 +47,11 @@ variable "mode" {
     condition     = contains(["shadow", "live"], var.mode)
     error_message = "The mode must be shadow or live."
   }
+
+  validation {
+    condition     = var.mode == "shadow" || length(var.notification_channels) > 0
+    error_message = "A live deployment needs a Monitoring channel in notification_channels, or nobody would hear that it has stopped."
+  }
 }
 
 variable "policies" {

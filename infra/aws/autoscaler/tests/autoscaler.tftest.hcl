@@ -101,3 +101,13 @@ run "tells_chat_and_pages_with_a_recovery" {
     error_message = "Old policies must be kept, and the configuration must lead to the state."
   }
 }
+
+run "live_needs_somebody_to_alarm" {
+  command = plan
+
+  variables {
+    mode = "live"
+  }
+
+  expect_failures = [var.mode]
+}

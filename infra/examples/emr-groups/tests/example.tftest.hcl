@@ -9,6 +9,11 @@ run "applies_in_shadow_mode" {
   }
 
   assert {
+    condition     = module.cluster.open_ports == tolist([8088, 20888])
+    error_message = "The function must be able to reach YARN and Spark."
+  }
+
+  assert {
     condition     = output.cli_settings.BELLOWS_MODE == "shadow" && module.cluster.cluster.tags["bellows-policy"] == "etl" && length(module.cluster.task_instance_group_ids) == 2
     error_message = "The example must give a tagged cluster with task capacity, under a shadow deployment."
   }

@@ -101,3 +101,13 @@ run "serves_several_projects_and_tells_a_webhook" {
     error_message = "A blind cluster must page with its recovery, and old policies must be kept."
   }
 }
+
+run "live_needs_somebody_to_alarm" {
+  command = plan
+
+  variables {
+    mode = "live"
+  }
+
+  expect_failures = [var.mode]
+}

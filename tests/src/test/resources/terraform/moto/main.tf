@@ -7,7 +7,8 @@ provider "aws" {
 module "bellows" {
   source = "../../../../../../infra/aws/autoscaler"
 
-  mode     = "live"
-  jar_path = "../../../../../../functions/aws/target/bellows-aws.jar"
-  policies = { etl = "{max: 9, demand: balanced}" }
+  mode             = "live"
+  alarm_topic_arns = ["arn:aws:sns:us-east-1:123456789012:on-call"]
+  jar_path         = "../../../../../../functions/aws/target/bellows-aws.jar"
+  policies         = { etl = "{max: 9, demand: balanced}" }
 }
