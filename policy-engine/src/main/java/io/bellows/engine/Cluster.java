@@ -6,7 +6,10 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.engine.readings.Checks;
 import io.bellows.policy.Coded;
+import io.bellows.policy.Policy;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param coreFloor the fewest nodes that a core pool may have, if the pool does not state its own floor
  * @param broken whether the cluster will stay unavailable until a person repairs it
  * @param drainWaitsFor what a draining node waits for before it leaves. A snapshot that does not say is read as {@code shuffle}
+ * @param ownDrainSeconds the graceful decommission timeout that the cluster is set up with
+ * @param engines those installed whose work Bellows cannot read, such as HBase
  */
 @RecordBuilder
 public record Cluster(
@@ -37,7 +42,9 @@ public record Cluster(
         Boolean canOverrideResize,
         Integer coreFloor,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean broken,
-        DrainWaitsFor drainWaitsFor)
+        DrainWaitsFor drainWaitsFor,
+        @Nullable Integer ownDrainSeconds,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> engines)
         implements ClusterBuilder.With {
     /** What keeps a draining node in the cluster, until the drain's timeout. */
     public enum DrainWaitsFor implements Coded {
@@ -68,6 +75,7 @@ public record Cluster(
         canOverrideResize = requireNonNullElse(canOverrideResize, cloud == Cloud.EMR);
         coreFloor = requireNonNullElse(coreFloor, cloud == Cloud.EMR ? 1 : 2);
         drainWaitsFor = requireNonNullElse(drainWaitsFor, DrainWaitsFor.SHUFFLE);
+        engines = Checks.list(engines);
     }
 
     public static Cluster of(Cloud cloud, String id, State state, @Nullable String detail) {
@@ -86,5 +94,15 @@ public record Cluster(
 
     public Cluster inState(State newState, @Nullable String why, boolean needsRepair) {
         return withState(newState).withDetail(why).withBroken(needsRepair);
+    }
+
+    /** Whether a drain that has begun can be ended, so that its nodes stay. */
+    public boolean canTakeBack() {
+        return canCancelDrain || canOverrideResize;
+    }
+
+    /** The timeout of a drain for which nobody has stated one. */
+    public Duration usualDrain() {
+        return Duration.ofSeconds(Math.max(Policy.LONGEST_DRAIN.toSeconds(), requireNonNullElse(ownDrainSeconds, 0)));
     }
 }

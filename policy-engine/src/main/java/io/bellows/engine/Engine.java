@@ -2,6 +2,7 @@ package io.bellows.engine;
 
 import io.bellows.engine.planning.Stages;
 import io.bellows.policy.Policy;
+import java.util.List;
 import java.util.Optional;
 
 /** Decides. Live passes, shadow passes, dry runs, replays and simulations all call {@link #decide}. */
@@ -16,5 +17,10 @@ public final class Engine {
     /** Why the snapshot's metrics are not good enough for the policy to shrink on, if they are not. */
     public static Optional<String> doubt(Policy policy, Snapshot snapshot) {
         return Stages.doubt(policy, snapshot);
+    }
+
+    /** What will keep this cluster from shrinking, however idle it is, until someone acts. */
+    public static List<String> standingHolds(Policy policy, Snapshot snapshot) {
+        return Stages.standingHolds(policy, snapshot);
     }
 }

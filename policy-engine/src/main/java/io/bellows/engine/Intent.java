@@ -25,11 +25,18 @@ public record Intent(
         @Nullable Duration drainTimeout,
         @Nullable Instant evidenceAt,
         @JsonProperty("detours") @Nullable Map<String, FallbackState> fallbacks) {
+    /** For nodes that were just seen to be free. It lasts past the next pass, which ends it if work has landed there. */
+    public static final Duration SHORT_DRAIN = Duration.ofSeconds(150);
+
     public Intent {
         Checks.that(
                 Stream.of(action, targets, at, cooldown).allMatch(Objects::nonNull)
                         && !new ArrayList<>(targets.values()).contains(null),
                 "the intent is incomplete");
+    }
+
+    public boolean drainsBriefly() {
+        return drainTimeout != null && drainTimeout.compareTo(SHORT_DRAIN) <= 0;
     }
 
     public InFlight inFlight() {

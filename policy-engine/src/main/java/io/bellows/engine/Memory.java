@@ -1,10 +1,12 @@
 package io.bellows.engine;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.bellows.engine.memory.Experience;
 import io.bellows.engine.memory.NodeActivity;
 import io.bellows.engine.memory.Protection;
+import io.bellows.engine.memory.RecentUse;
 import io.bellows.engine.memory.WorkerDrain;
 import io.bellows.engine.readings.Checks;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * part of the stored state's format.
  *
  * @param floors the highest floor that each pool has been seen to have
- * @param spotMarkets the spot markets of fleets that have been seen with capacity
+ * @param usedMarkets the markets of fleets that have been seen with capacity
  */
 @RecordBuilder
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -26,14 +28,15 @@ public record Memory(
         @JsonUnwrapped Resizes resizes,
         @JsonUnwrapped NodeActivity activity,
         @JsonUnwrapped Protection protection,
+        @JsonUnwrapped RecentUse use,
         @JsonUnwrapped Experience experience,
         Map<String, Integer> floors,
-        List<String> spotMarkets,
+        @JsonProperty("spotMarkets") List<String> usedMarkets,
         @Nullable WorkerDrain trinoDrain)
         implements MemoryBuilder.With {
     public Memory {
         floors = Checks.map(floors);
-        spotMarkets = Checks.list(spotMarkets);
+        usedMarkets = Checks.list(usedMarkets);
     }
 
     public static Memory empty() {
@@ -41,6 +44,7 @@ public record Memory(
                 ResizesBuilder.builder().build(),
                 NodeActivity.NONE,
                 Protection.NONE,
+                RecentUse.NONE,
                 Experience.NONE,
                 Map.of(),
                 List.of(),

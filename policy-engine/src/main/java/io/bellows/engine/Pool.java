@@ -52,6 +52,8 @@ public record Pool(
         UNTIMED_DRAIN,
         /** A shrink must have a timeout of zero. */
         IMMEDIATE_REMOVAL,
+        /** A node that is removed goes without waiting for its tasks, whatever timeout is sent. */
+        NO_DRAIN,
         /** The pool must not be resized. */
         FIXED
     }
@@ -102,6 +104,9 @@ public record Pool(
 
     /** Why a shrink of this pool does not get the timeout that was asked for, if it does not. */
     public Optional<String> drainCaveat() {
+        if (has(Trait.NO_DRAIN)) {
+            return Optional.of("With TERMINATE_AT_INSTANCE_HOUR, EMR does not wait for a node's tasks");
+        }
         if (has(Trait.IMMEDIATE_REMOVAL)) {
             return Optional.of(
                     "Enhanced Flexibility Mode keeps shuffle data on primary workers and demands a timeout of zero");
@@ -110,6 +115,11 @@ public record Pool(
                 ? Optional.of(
                         "Instance fleets take no timeout; the cluster's own YARN graceful decommission timeout applies")
                 : Optional.empty();
+    }
+
+    /** Whether a node that is removed loses its running work at once. */
+    public boolean hasNoDrain() {
+        return has(Trait.IMMEDIATE_REMOVAL) || has(Trait.NO_DRAIN);
     }
 
     /** The units that its heaviest instance counts for. */

@@ -36,6 +36,8 @@ public enum Reason implements Coded {
     SCALE_IN_HELD,
     HDFS_GUARD,
     NODES_IN_USE,
+    UNSEEN_WORK,
+    POOL_AMBIGUOUS,
     OUTSIDE_CHANGE,
     CONTESTED,
     GROWTH_NOT_HELPING,

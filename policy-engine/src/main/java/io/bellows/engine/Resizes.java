@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * What is remembered of the cluster's resizes, whoever made them.
  *
  * @param requested each managed pool's requested size as last seen, against which outside changes show
+ * @param drainDeadline when a drain counts as stuck
+ * @param drainEnds when the first of the long drains that are running times out
  * @param grownAt rules use only datapoints that are newer than this time, {@code settledAt} and {@code firedOn}
  * @param reversals recent outside changes that each followed a resize of ours
  * @param bootTime how long nodes have lately taken from their order to their first work
@@ -29,6 +31,7 @@ public record Resizes(
         Map<String, Integer> requested,
         Map<String, Wait> waits,
         @Nullable Instant drainDeadline,
+        @Nullable Instant drainEnds,
         @Nullable Instant grownAt,
         @Nullable Instant settledAt,
         @Nullable Instant firedOn,

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.Shortage;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.WarmFloor;
@@ -26,9 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param applications those that YARN is running; absent unless the ResourceManager was read
  * @param notes what the reader wants the decision to say, such as that a source failed
  * @param shortages what the cloud has lately said that it cannot deliver
- * @param spark the Spark applications that were read; absent unless the policy reads them
+ * @param spark the Spark applications that were read; absent unless Spark was read
  * @param warm a floor that an operator has set for a while
  * @param trino absent unless Trino was read
+ * @param sources what became of each source, by its code
  */
 @RecordBuilder
 public record Snapshot(
@@ -42,7 +44,8 @@ public record Snapshot(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages,
         @Nullable List<SparkApplication> spark,
         @Nullable WarmFloor warm,
-        @Nullable TrinoLoad trino)
+        @Nullable TrinoLoad trino,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, SourceState> sources)
         implements SnapshotBuilder.With {
     public Snapshot {
         Checks.present(time, "time");
@@ -55,6 +58,7 @@ public record Snapshot(
         nodes = nodes == null ? null : Checks.list(nodes);
         applications = applications == null ? null : Checks.list(applications);
         notes = Checks.list(notes);
+        sources = Checks.map(sources);
         shortages = Checks.list(shortages);
         spark = spark == null ? null : Checks.list(spark);
     }

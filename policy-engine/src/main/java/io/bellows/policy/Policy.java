@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pools the pools to manage, most preferred first
  * @param orderTimeout how long ordered nodes may fail to arrive before the order counts as stuck
- * @param readSpark whether to read the running Spark applications, which implies {@code readYarn}
+ * @param readSpark Spark is read through YARN, so demanding it demands YARN, and turning YARN off turns it off
+ * @param ignoreEngines the engines,  whose work may be lost in a shrink
  * @param keepShuffleFor how long a job's output is kept after the job has ended, while its application lives
  */
 @RecordBuilder
@@ -25,16 +26,20 @@ public record Policy(
         @Nullable Duration gracefulDecommissionTimeout,
         List<Condition> holdScaleInWhile,
         List<Schedule> schedules,
-        boolean readYarn,
+        Source.Use readYarn,
         Duration orderTimeout,
         Shuffle shuffle,
-        boolean readSpark,
-        boolean readTrino,
+        Source.Use readSpark,
+        Source.Use readTrino,
+        List<String> ignoreEngines,
         Duration keepShuffleFor)
         implements PolicyBuilder.With {
     public static final Duration DEFAULT_ORDER_TIMEOUT = Duration.ofMinutes(20);
     public static final Duration DEFAULT_KEEP_SHUFFLE = Duration.ofMinutes(5);
     public static final Duration LONGEST_DRAIN = Duration.ofHours(24);
+    /** The engines whose work neither YARN nor Bellows can see. */
+    public static final List<String> UNREADABLE_ENGINES = List.of("Presto", "HBase");
+
     public static final List<PoolChoice> TASK_POOLS = List.of(PoolChoice.of(Role.TASK, 0, null, null));
 
     public Policy {
@@ -42,7 +47,9 @@ public record Policy(
         rules = List.copyOf(rules);
         holdScaleInWhile = List.copyOf(holdScaleInWhile);
         schedules = List.copyOf(schedules);
-        readYarn = readYarn || readSpark;
+        ignoreEngines = List.copyOf(ignoreEngines);
+        readYarn = readSpark == Source.Use.DEMANDED ? readSpark : readYarn;
+        readSpark = readYarn == Source.Use.OFF ? readYarn : readSpark;
     }
 
     /** A policy with only the parts that the clouds' own formats have. */
@@ -62,11 +69,12 @@ public record Policy(
                 drain,
                 List.of(),
                 List.of(),
-                false,
+                Source.Use.IF_IT_ANSWERS,
                 DEFAULT_ORDER_TIMEOUT,
                 Shuffle.LOCAL,
-                false,
-                false,
+                Source.Use.IF_IT_ANSWERS,
+                Source.Use.IF_IT_ANSWERS,
+                List.of(),
                 DEFAULT_KEEP_SHUFFLE);
     }
 
@@ -87,8 +95,11 @@ public record Policy(
         return demand != null || algorithm != null;
     }
 
-    /** Whether it reads any of the cluster's own services, and so needs to know its machines. */
-    public boolean readsCluster() {
-        return readYarn || readTrino;
+    public Source.Use use(Source source) {
+        return switch (source) {
+            case YARN -> readYarn;
+            case SPARK -> readSpark;
+            case TRINO -> readTrino;
+        };
     }
 }

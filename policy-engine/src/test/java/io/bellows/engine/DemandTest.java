@@ -163,7 +163,7 @@ class DemandTest {
     }
 
     @Test
-    void drainsForADayOnlyWhereTheDrainCanBeTakenBack() {
+    void drainsForADayWhetherOrNotTheDrainCanBeTakenBack() {
         assertThat(new Scene(BALANCED, 9).load(0, 0).decide().gracefulDecommissionTimeoutSeconds())
                 .isEqualTo(86_400);
         assertThat(new Scene(BALANCED, 9)
@@ -171,7 +171,7 @@ class DemandTest {
                         .load(0, 0)
                         .decide()
                         .gracefulDecommissionTimeoutSeconds())
-                .isEqualTo(3600);
+                .isEqualTo(86_400);
     }
 
     @Test

@@ -67,6 +67,7 @@ class ReasonsTest {
     void growthWaitsWhileTheOnlyPoolIsBackingOff() {
         Scene scene = new Scene(RULES, 4).sizes("task", 4, 0);
         scene.decide();
+        scene.trait("task", Pool.Trait.SUSPENDED);
         expect(scene.after(20).metric(Scene.FREE, 50), Reason.ORDER_WITHDRAWN, Map.of("task", 0));
         scene.after(1).decide();
         expect(scene.after(6).metric(Scene.FREE, 0), Reason.NO_POOL_AVAILABLE, Map.of());

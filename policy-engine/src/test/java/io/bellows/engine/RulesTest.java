@@ -113,8 +113,7 @@ class RulesTest {
     @Test
     void aScaleInsCooldownDoesNotHoldGrowth() {
         Scene scene = new Scene(BOTH_WAYS, 4);
-        assertThat(scene.metric(FREE, 90).decide().gracefulDecommissionTimeoutSeconds())
-                .isEqualTo(3600);
+        assertThat(scene.metric(FREE, 90).decide().action()).isEqualTo(Action.SCALE_IN);
         assertThat(scene.after(4).settle().decide().reason()).isEqualTo(Reason.COOLDOWN);
         assertThat(scene.after(1).metric(FREE, 5).decide().action()).isEqualTo(Action.SCALE_OUT);
     }

@@ -40,7 +40,7 @@ class SchedulesTest {
     void aCeilingDrainsAndAFreezeOutranksTheBounds() {
         assertThat(at("2026-03-02T07:10:00Z", "cron: '0 8 * * MON-FRI', max: 5", 9))
                 .extracting(Decision::targets, Decision::gracefulDecommissionTimeoutSeconds)
-                .containsExactly(Map.of("task", 5), 3600L);
+                .containsExactly(Map.of("task", 5), 86_400L);
         assertThat(at("2026-03-02T07:10:00Z", "cron: '0 8 * * MON-FRI', freeze: true", 90)
                         .reason())
                 .isEqualTo(Reason.FROZEN);

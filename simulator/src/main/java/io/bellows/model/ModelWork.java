@@ -10,13 +10,12 @@ import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.YarnApplication;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.engine.readings.YarnNodeBuilder;
-import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,15 +25,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What YARN and Spark would say of a model, with no protocol in between. */
-public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
-    @Override
-    public String name() {
-        return "YARN";
-    }
-
-    @Override
-    public boolean wantedBy(Policy policy) {
-        return policy.readYarn();
+public record ModelWork(ClusterModel model, Clock clock, Source source) implements WorkSource {
+    public static List<WorkSource> of(ClusterModel model, Clock clock) {
+        return List.of(new ModelWork(model, clock, Source.YARN), new ModelWork(model, clock, Source.SPARK));
     }
 
     @Override
@@ -45,9 +38,11 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
     @Override
     public Readings read(Description cluster, Readings known, Look look) {
         model.advanceTo(clock.instant());
+        if (source == Source.SPARK) {
+            return known.nodes() == null ? known : withSpark(known, look);
+        }
         List<YarnApplication> applications = applications(model);
-        Readings yarn = Readings.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
-        return look.policy().readSpark() ? withSpark(yarn, look) : yarn;
+        return Readings.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
     }
 
     /** The model's jobs and Spark applications, as YARN would list them. */
@@ -112,13 +107,14 @@ public record ModelWork(ClusterModel model, Clock clock) implements WorkSource {
         List<SparkView> spark = model.spark(look.inDepth() ? keepFor : Duration.ZERO);
         List<YarnApplication> applications = requireNonNull(yarn.applications());
         Instant unread = oldest(applications.stream().filter(application -> !application.isSpark()));
-        Iterator<Worker> workers =
-                model.pools().stream().flatMap(pool -> pool.joined().stream()).iterator();
+        Map<String, Worker> workers = model.pools().stream()
+                .flatMap(pool -> pool.joined().stream())
+                .collect(Collectors.toMap(Worker::id, worker -> worker));
         List<YarnNode> nodes = new ArrayList<>();
         for (YarnNode node : requireNonNull(yarn.nodes())) {
             nodes.add(
-                    look.inDepth()
-                            ? withUse(node, workers.next(), spark, keepFor, unread)
+                    look.inDepth() && workers.containsKey(node.id())
+                            ? withUse(node, requireNonNull(workers.get(node.id())), spark, keepFor, unread)
                             : node.withSpark(null, null, null, null, unread));
         }
         return yarn.withSpark(

@@ -127,7 +127,14 @@ record DataprocService(Sandbox sandbox) {
                 .putPOJO("labels", model.tags());
         cluster.putObject("status").put("state", model.updates().current().isPresent() ? "UPDATING" : hosted.state);
         ObjectNode config = cluster.putObject("config");
-        config.putObject("softwareConfig").put("imageVersion", hosted.image).putPOJO("properties", hosted.properties);
+        config.putObject("softwareConfig")
+                .put("imageVersion", hosted.image)
+                .putPOJO(
+                        "optionalComponents",
+                        hosted.applications.stream()
+                                .filter(name -> name.matches("[A-Z]+"))
+                                .toList())
+                .putPOJO("properties", hosted.properties);
         if (hosted.nativePolicy != null) {
             config.putObject("autoscalingConfig").put("policyUri", parent + "/autoscalingPolicies/" + model.id());
         }

@@ -55,6 +55,13 @@ final class EmrShapes {
         ObjectNode description = summary(cluster)
                 .put("ReleaseLabel", cluster.release)
                 .put("InstanceCollectionType", cluster.usesFleets() ? "INSTANCE_FLEET" : "INSTANCE_GROUP");
+        description
+                .put("ScaleDownBehavior", cluster.scaleDown)
+                .putPOJO(
+                        "Applications",
+                        cluster.applications.stream()
+                                .map(name -> Map.of("Name", name))
+                                .toList());
         ArrayNode tags = description.putArray("Tags");
         cluster.model
                 .tags()

@@ -35,6 +35,9 @@ public final class Hosted {
     String release = "emr-7.5.0";
     int machineQuota = Integer.MAX_VALUE;
     boolean gateway;
+    boolean reachable = true;
+    List<String> applications = List.of("Hadoop", "Spark");
+    String scaleDown = "TERMINATE_AT_TASK_COMPLETION";
     boolean onLoopback;
 
     /** What EMR keeps of the last resize and shows again, by group or fleet. */
@@ -114,6 +117,23 @@ public final class Hosted {
 
     public Hosted state(String newState) {
         state = newState;
+        return this;
+    }
+
+    /** Whether the function has a route to the cluster's own services. */
+    public Hosted reachable(boolean route) {
+        reachable = route;
+        return this;
+    }
+
+    /** EMR's applications, or Dataproc's optional components. */
+    public Hosted applications(String... names) {
+        applications = List.of(names);
+        return this;
+    }
+
+    public Hosted scaleDown(String behaviour) {
+        scaleDown = behaviour;
         return this;
     }
 

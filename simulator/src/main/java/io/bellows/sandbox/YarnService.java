@@ -34,6 +34,9 @@ record YarnService(Sandbox sandbox) {
 
     JsonNode serve(Matcher path) {
         ClusterModel model = sandbox.named(path.group(1)).model;
+        if (!sandbox.named(path.group(1)).reachable) {
+            throw new Refusal(502, "NoRoute", "the function has no route to this cluster");
+        }
         ObjectNode answer = Json.object();
         switch (path.group(2)) {
             case "metrics" -> {

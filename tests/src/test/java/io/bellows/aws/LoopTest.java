@@ -128,6 +128,7 @@ class LoopTest {
 
     @Test
     void aBurstTakesALongDrainBack() {
+        rig.policy(Rig.RULES + "shuffle: remote");
         ClusterModel model = rig.cluster("j-A", 4, 6).model();
         rig.alarm("j-A");
         assertThat(rig.resizes()

@@ -129,7 +129,7 @@ class AssessTest {
     @Test
     void aClusterThatWasWatchedForADayIsReadyThoughItsOwnScalerIsStillAttached() {
         rig.settings.put(Settings.MODE, "shadow");
-        rig.policy("{max: 40, demand: balanced, readYarn: true}");
+        rig.policy("{max: 40, demand: balanced, readYarn: true, readSpark: false}");
         withPast("j-A", Profile.EMR).nativePolicy("{\"ComputeLimits\": {}}");
         rig.alarm("j-A");
         rig.after(24 * 60).alarm("j-A");

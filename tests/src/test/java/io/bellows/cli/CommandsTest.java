@@ -86,7 +86,7 @@ class CommandsTest {
     void resizeAsksFirstKeepsTheFloorsAndIsNotUndoneAtOnce() {
         rig.cluster("j-A", 6, 999).property(Property.REPLICATION, "2");
         assertThat(typing("n\n", "resize emr:j-A --pool ig-TASK --to 3").err())
-                .contains("6 → 3, draining for up to 1h? [y/N]");
+                .contains("6 → 3, draining for up to 24h? [y/N]");
         assertThat(Stream.of("ig-CORE --to 1", "ig-MASTER --to 3", "nope --to 1"))
                 .allMatch(rest -> run("resize emr:j-A --yes --pool " + rest).exit() == 2);
         assertThat(rig.resizes()).isEmpty();
@@ -155,7 +155,7 @@ class CommandsTest {
                         .path("outcome")
                         .asText())
                 .isEqualTo("accepted");
-        assertThat(rig.resizes().get(0).query()).containsEntry("gracefulDecommissionTimeout", "3600s");
+        assertThat(rig.resizes().get(0).query()).containsEntry("gracefulDecommissionTimeout", "86400s");
         assertThat(run("resize dataproc:sandbox/local/a --pool secondary --to 9 --yes")
                         .err())
                 .contains("takes no resize now");

@@ -41,13 +41,12 @@ class DrainsTest {
     }
 
     @Test
-    void doctorWarnsOfRulesThatCanShrinkBetweenStagesAndGivesTheLinesToAdd() {
+    void doctorGivesTheLinesThatMakeADrainWaitForShuffleData() {
         try (Rig rig = new Rig(Cloud.EMR)) {
             ClusterRef ref = rig.cluster("j-A", 2, 0).ref();
             assertThat(Doctor.examine(rig.handler().deployment(), ref))
-                    .anyMatch(check -> check.name().equals("drain")
-                            && check.status() == Doctor.Status.WARNING
-                            && check.fix().contains("wait-for-shuffle-data=true"));
+                    .anyMatch(check ->
+                            check.name().equals("drain") && check.fix().contains("wait-for-shuffle-data=true"));
         }
     }
 }

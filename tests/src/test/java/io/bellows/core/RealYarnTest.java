@@ -152,6 +152,7 @@ class RealYarnTest {
                     List.of("http://" + yarn.getConfig().get(YarnConfiguration.RM_WEBAPP_ADDRESS)),
                     machines,
                     Map.of(),
+                    List.of(),
                     List.of());
             rig.settings.remove(Settings.YARN);
             Deployment deployment = rig.handler().deployment();

@@ -80,7 +80,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
                 mode == Mode.SHADOW ? Mode.SHADOW : Mode.LIVE,
                 clock,
                 world.invariants,
-                List.of(services),
+                services.sources(),
                 new Audience("an account", "a region", List.of(services)));
         try {
             if (tick) {

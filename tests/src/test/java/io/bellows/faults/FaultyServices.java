@@ -8,9 +8,8 @@ import io.bellows.core.sources.Drainer;
 import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
 import io.bellows.engine.readings.YarnNode;
-import io.bellows.engine.readings.YarnNodeBuilder;
 import io.bellows.model.ModelWork;
-import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One invocation's view of YARN, Spark and Trino, and of the chat channel. Any reply may be lost, or be only a part. */
-final class FaultyServices implements WorkSource, Drainer, Announcement.Channel {
+final class FaultyServices implements Announcement.Channel {
     /** The last that this invocation was told. */
     Readings shown = Readings.NONE;
 
@@ -34,17 +33,43 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
 
     @Override
     public String name() {
-        return "The cluster";
+        return "chat";
     }
 
-    @Override
-    public boolean wantedBy(Policy policy) {
-        return policy.readsCluster();
+    List<WorkSource> sources() {
+        return List.of(new Service(Source.YARN), new Service(Source.SPARK), new Trino());
     }
 
-    @Override
-    public String advice() {
-        return "Wait for the storm to end";
+    private class Service implements WorkSource {
+        private final Source source;
+
+        Service(Source source) {
+            this.source = source;
+        }
+
+        @Override
+        public Source source() {
+            return source;
+        }
+
+        @Override
+        public String advice() {
+            return "Wait for the storm to end";
+        }
+
+        @Override
+        public Readings read(Description cluster, Readings known, Look look) throws IOException {
+            if (world.dark || world.yarnDown || (source == Source.YARN && !world.has(Kind.YARN))) {
+                throw new IOException("it does not answer");
+            }
+            ModelWork model = new ModelWork(world.model, world.clock, source);
+            shown = switch (source) {
+                case YARN -> spoiltYarn(call(() -> model.read(cluster, known, look)));
+                case SPARK -> spoiltSpark(model.read(cluster, known, look), look);
+                case TRINO -> call(() -> known.plusTrino(world.trino.load()));
+            };
+            return shown;
+        }
     }
 
     private <T> T call(Supplier<T> service) throws IOException {
@@ -55,66 +80,35 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
         }
     }
 
-    @Override
-    public Readings read(Description cluster, Readings known, Look look) throws IOException {
-        if (world.dark || world.yarnDown) {
-            throw new IOException("it does not answer");
+    /** YARN's list of applications may come back empty beside the others, and its list of nodes may be only a part. */
+    private Readings spoiltYarn(Readings work) {
+        if (work.nodes() == null) {
+            return work;
         }
-        Readings work = call(() -> {
-            Readings yarn = look.policy().readYarn()
-                    ? spoilt(new ModelWork(world.model, world.clock).read(cluster, known, look), look)
-                    : known;
-            return look.policy().readTrino() ? yarn.withTrino(world.trino.load()) : yarn;
-        });
-        if (work.nodes() != null) {
-            world.invariants.sawYarn();
+        world.invariants.sawYarn();
+        if (world.happens(0.06) && work.nodes().stream().anyMatch(node -> node.containers() > 0)) {
+            List<YarnNode> unowned = work.nodes().stream()
+                    .map(node -> node.withApplicationMaster(false).withOldestApplication(null))
+                    .toList();
+            return world.bug == Bug.EMPTY_LIST_BELIEVED
+                    ? work.withNodes(unowned).withApplications(List.of())
+                    : Readings.ofYarn(work.figures(), unowned, List.of(), Map.of(), List.of());
         }
-        shown = work.nodes() == null || !world.happens(0.1)
-                ? work
-                : new Readings(
-                        work.figures(),
-                        work.nodes().stream()
-                                .filter(node -> world.random.nextBoolean())
-                                .toList(),
-                        work.applications(),
-                        Map.of(),
-                        work.spark(),
-                        work.trino(),
-                        List.of(),
-                        work.doubt());
-        return shown;
+        return world.happens(0.1)
+                ? work.withNodes(work.nodes().stream()
+                        .filter(node -> world.random.nextBoolean())
+                        .toList())
+                : work;
     }
 
-    /** Spark's proxy may be down, and one of YARN's or Spark's lists may come back empty beside the others. */
-    private Readings spoilt(Readings work, Look look) {
-        List<YarnNode> nodes = work.nodes().stream()
-                .map(node -> node.withSpark(null, null, null, null, null))
-                .toList();
-        if (world.happens(0.06)) {
-            List<YarnNode> unowned = nodes.stream()
-                    .map(node -> YarnNodeBuilder.builder()
-                            .id(node.id())
-                            .pool(node.pool())
-                            .units(node.units())
-                            .containers(node.containers())
-                            .draining(node.draining())
-                            .memoryMb(node.memoryMb())
-                            .vcores(node.vcores())
-                            .build())
-                    .toList();
-            boolean shows = nodes.stream().anyMatch(node -> node.containers() > 0);
-            return !shows
-                    ? work
-                    : world.bug == Bug.EMPTY_LIST_BELIEVED
-                            ? new Readings(work.figures(), unowned, List.of(), Map.of(), null, null, List.of(), null)
-                            : Readings.ofYarn(work.figures(), unowned, List.of(), Map.of(), List.of());
-        }
+    /** Spark's proxy may be down, and one of its lists may come back empty beside the others. */
+    private Readings spoiltSpark(Readings work, WorkSource.Look look) {
         boolean contradicts = look.inDepth() && world.happens(0.06);
         if (work.spark() == null || !(contradicts || world.proxyDown || world.happens(0.06))) {
             return work;
         }
         return work.withSpark(
-                nodes.stream()
+                work.nodes().stream()
                         .map(node -> look.inDepth()
                                 ? node.withSpark(0, 0.0, null, null, node.oldestApplication())
                                 : node.withSpark(null, null, null, null, node.oldestApplication()))
@@ -133,34 +127,40 @@ final class FaultyServices implements WorkSource, Drainer, Announcement.Channel 
                 .anyMatch(node -> node.id().equals(id) && node.containers() > 0);
     }
 
-    @Override
-    public void drain(Description cluster, String worker) throws IOException {
-        Invariants.require(pass.mode == Mode.LIVE, "a " + pass.mode + " pass drained a worker");
-        call(() -> world.invariants.note(
-                "drain " + worker, world.trino.put(worker, world.trino.old ? "SHUTTING_DOWN" : "DRAINING")));
-    }
+    private final class Trino extends Service implements Drainer {
+        Trino() {
+            super(Source.TRINO);
+        }
 
-    @Override
-    public boolean recall(Description cluster, String worker) throws IOException {
-        return call(() -> world.bug == Bug.DRAIN_NOT_TAKEN_BACK
-                || world.trino.old
-                || world.invariants.note("recall " + worker, world.trino.put(worker, "ACTIVE")));
-    }
+        @Override
+        public void drain(Description cluster, String worker) throws IOException {
+            Invariants.require(pass.mode == Mode.LIVE, "a " + pass.mode + " pass drained a worker");
+            call(() -> world.invariants.note(
+                    "drain " + worker, world.trino.put(worker, world.trino.old ? "SHUTTING_DOWN" : "DRAINING")));
+        }
 
-    @Override
-    public void checkAccess(Description cluster, String worker) {
-        Invariants.require(false, "only doctor checks the access");
+        @Override
+        public boolean recall(Description cluster, String worker) throws IOException {
+            return call(() -> world.bug == Bug.DRAIN_NOT_TAKEN_BACK
+                    || world.trino.old
+                    || world.invariants.note("recall " + worker, world.trino.put(worker, "ACTIVE")));
+        }
+
+        @Override
+        public void checkAccess(Description cluster, String worker) {
+            Invariants.require(false, "only doctor checks the access");
+        }
+
+        /** In turn, so that a seed repeats. */
+        @Override
+        public <T, R> List<R> forEach(List<T> workers, Function<T, R> work) {
+            return workers.stream().map(work).toList();
+        }
     }
 
     @Override
     public void send(Announcement news) throws IOException {
         Invariants.require(pass.mode != Mode.DRY_RUN, "a dry run sent a message");
         call(() -> world.bug == Bug.MESSAGE_NOT_SENT || world.invariants.heard(news));
-    }
-
-    /** In turn, so that a seed repeats. */
-    @Override
-    public <T, R> List<R> forEach(List<T> workers, Function<T, R> work) {
-        return workers.stream().map(work).toList();
     }
 }

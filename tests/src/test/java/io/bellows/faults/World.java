@@ -59,8 +59,7 @@ public final class World {
             maxOnDemand: %d
             orderTimeout: 10m
             pools: [{market: spot}, {market: on-demand}%s]
-            readYarn: %s
-            readSpark: %s
+            %s
             readTrino: %s
             %s""";
     private static final String RULES = """
@@ -126,8 +125,7 @@ public final class World {
                         MAX,
                         MAX_ON_DEMAND,
                         has(Kind.CORE) ? ", {role: core}" : "",
-                        has(Kind.YARN),
-                        has(Kind.SPARK),
+                        random.nextBoolean() ? "" : "readYarn: " + has(Kind.YARN) + "\nreadSpark: " + has(Kind.SPARK),
                         has(Kind.TRINO),
                         byDemand ? "demand: balanced" : RULES),
                 policy -> new Catalogue(Optional.of(name -> Optional.of(policy.getBytes(UTF_8)))));

@@ -140,6 +140,7 @@ class SparkTracesTest {
         assertThat(patient.redone()).isLessThan(0.02);
         assertThat(informed.redone()).isZero();
         assertThat(informed.nodeHours())
-                .isLessThan(run(", readYarn: true", Profile.EMR).nodeHours());
+                .isLessThan(
+                        run(", readYarn: true, readSpark: false", Profile.EMR).nodeHours());
     }
 }

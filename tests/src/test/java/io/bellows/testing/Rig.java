@@ -42,6 +42,8 @@ public final class Rig implements AutoCloseable {
     public final List<JsonNode> log = Collections.synchronizedList(new ArrayList<>());
     private final Cloud cloud;
     private final List<Sandbox.Received> calls = new ArrayList<>();
+    private final List<Hosted> hosted = new ArrayList<>();
+    private boolean route;
     private Platform handler;
     private UnreliableNetwork network;
 
@@ -63,7 +65,11 @@ public final class Rig implements AutoCloseable {
         policy(RULES);
     }
 
+    /** The clusters have no route to YARN until a policy names a source, so that a test of anything else sees the cloud's metrics. */
     public void policy(String text) {
+        if (text.matches("(?s).*read(Yarn|Spark).*")) {
+            withRoute();
+        }
         sandbox.putObject("bucket/policies/test.yaml", text);
     }
 
@@ -72,6 +78,12 @@ public final class Rig implements AutoCloseable {
         return host(
                 ClusterModel.standard(id, cloud == Cloud.EMR ? Profile.EMR : Profile.DATAPROC, birth(), taskNodes),
                 tasks);
+    }
+
+    public Rig withRoute() {
+        route = true;
+        hosted.forEach(cluster -> cluster.reachable(true));
+        return this;
     }
 
     public Instant birth() {
@@ -83,7 +95,9 @@ public final class Rig implements AutoCloseable {
             model.load(tasks, Duration.ofHours(5));
         }
         model.withTag(Description.POLICY_TAG, "test").advanceTo(clock.instant());
-        return sandbox.add(model);
+        Hosted added = sandbox.add(model).reachable(route);
+        hosted.add(added);
+        return added;
     }
 
     /** Puts a proxy between the sandbox and the handlers that are made from now on. */

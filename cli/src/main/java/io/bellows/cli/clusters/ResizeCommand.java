@@ -14,6 +14,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -44,8 +46,9 @@ public final class ResizeCommand extends ClusterCommand {
     @Option(
             names = "--graceful-decommission-timeout",
             paramLabel = "DURATION",
-            description = "How long running work may take to finish (default 1h, at most 24h).")
-    private Duration timeout = Duration.ofHours(1);
+            description =
+                    "How long running work may take to finish (at most 24h; default 24h, or the cluster's own timeout if that is longer).")
+    private @Nullable Duration timeout;
 
     @Option(
             names = {"-y", "--yes"},
@@ -58,13 +61,13 @@ public final class ResizeCommand extends ClusterCommand {
     @Override
     protected int runOnCluster(Console console) throws IOException {
         String signature = who.author(console).signature();
-        if (timeout.compareTo(Policy.LONGEST_DRAIN) > 0) {
+        if (timeout != null && timeout.compareTo(Policy.LONGEST_DRAIN) > 0) {
             throw new BadInput("--graceful-decommission-timeout may be at most 24h");
         }
         if (target < 0) {
             throw new BadInput("--to must not be negative");
         }
-        ManualResize resize = operator(console).prepare(cluster(), pool, target, timeout);
+        ManualResize resize = operator(console).prepare(cluster(), pool, target, Optional.ofNullable(timeout));
         Duration drain = resize.drain().orElse(null);
         String limit = drain == null ? "until YARN's own timeout" : "for up to " + Text.duration(drain);
         String change = pool + " of " + cluster() + ": " + resize.pool().requested() + " → " + target

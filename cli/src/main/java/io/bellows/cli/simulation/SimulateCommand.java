@@ -11,6 +11,7 @@ import io.bellows.core.BadInput;
 import io.bellows.model.Profile;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import io.bellows.policy.read.Reading;
 import io.bellows.simulator.report.Comparison;
@@ -146,7 +147,7 @@ public final class SimulateCommand extends Subcommand {
     }
 
     static void warnOfTrino(Console console, Policy policy) {
-        if (policy.readTrino()) {
+        if (policy.readTrino() == Source.Use.DEMANDED) {
             console.warn("The model runs only YARN work, so these figures say nothing about Trino.");
         }
     }

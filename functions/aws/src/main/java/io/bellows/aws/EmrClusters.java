@@ -25,6 +25,7 @@ import software.amazon.awssdk.services.emr.model.ClusterSummary;
 import software.amazon.awssdk.services.emr.model.EmrException;
 import software.amazon.awssdk.services.emr.model.InvalidRequestException;
 import software.amazon.awssdk.services.emr.model.ListClustersResponse;
+import software.amazon.awssdk.services.emr.model.ScaleDownBehavior;
 
 /** EMR's clusters, whether they are built from instance groups or from fleets. */
 public final class EmrClusters implements Clusters {
@@ -113,8 +114,8 @@ public final class EmrClusters implements Clusters {
         properties.put(Property.RELEASE, String.valueOf(cluster.releaseLabel()));
         Optional.ofNullable(cluster.securityConfiguration())
                 .ifPresent(name -> properties.put(Property.SECURITY_CONFIGURATION, name));
-        if (cluster.applications().stream().anyMatch(application -> "Trino".equalsIgnoreCase(application.name()))) {
-            properties.put(Property.RUNS_TRINO, "true");
+        if (cluster.scaleDownBehavior() == ScaleDownBehavior.TERMINATE_AT_INSTANCE_HOUR) {
+            properties.put(Property.SCALE_DOWN, cluster.scaleDownBehaviorAsString());
         }
         Cluster condition = READY.contains(cluster.status().state())
                 ? Cluster.of(Cloud.EMR, ref.name(), Cluster.State.RUNNING, null)
@@ -126,10 +127,12 @@ public final class EmrClusters implements Clusters {
         List<String> masters = Stream.ofNullable(cluster.masterPublicDnsName())
                 .flatMap(host -> Property.resourceManagers(properties, host).stream())
                 .toList();
-        return Description.of(
-                        ref, cluster.name(), tags, condition.withDrainWaitsFor(Drains.onEmr(properties)), List.of())
+        return Description.of(ref, cluster.name(), tags, Drains.onEmr(condition, properties), List.of())
                 .withProperties(properties)
-                .withResourceManagers(masters);
+                .withResourceManagers(masters)
+                .running(cluster.applications().stream()
+                        .map(application -> String.valueOf(application.name()).replace("PrestoSQL", "Presto"))
+                        .toList());
     }
 
     /** EMR calls an unknown cluster, and a feature that its release lacks, an invalid request. Its words tell which. */
@@ -156,6 +159,11 @@ public final class EmrClusters implements Clusters {
             new EmrMachines(aws).complete(pools);
         }
         return pools.description();
+    }
+
+    @Override
+    public Description withMachines(Description inspected) {
+        return inspect(inspected, new Interest(true, null, Map.of()));
     }
 
     @Override

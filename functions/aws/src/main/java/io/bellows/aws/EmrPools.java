@@ -100,6 +100,9 @@ final class EmrPools {
             List<Shape> shapes,
             Pool.Trait trait) {
         List<Pool.Trait> traits = new ArrayList<>(List.of(trait));
+        if (properties.containsKey(Property.SCALE_DOWN)) {
+            traits.add(Pool.Trait.NO_DRAIN);
+        }
         switch (String.valueOf(state)) {
             case "TERMINATING", "TERMINATED", "SHUTTING_DOWN", "ENDED" -> {
                 if (!withEnded) {
@@ -114,7 +117,7 @@ final class EmrPools {
         if (sizes.role() == Role.MASTER) {
             // The ResourceManager runs there, and a running cluster is reconfigured a group or a fleet at a time.
             shapes.forEach(shape -> properties.putAll(properties(Map.of(), shape.configurations())));
-            cluster = cluster.withDrainWaitsFor(Drains.onEmr(properties));
+            cluster = Drains.onEmr(cluster, properties);
         }
         int weight = shapes.stream().mapToInt(Shape::weight).max().orElse(1);
         Function<String, Optional<Integer>> stated = key -> perUnit(
@@ -239,6 +242,7 @@ final class EmrPools {
                 List.copyOf(masters),
                 machines,
                 hardware,
-                notes);
+                notes,
+                found.applications());
     }
 }

@@ -92,19 +92,25 @@ final class DataprocDescriptions {
                                 .flatMap(name -> Property.resourceManagers(properties, name + domain).stream()))
                 .toList();
         return new Description(
-                ref,
-                ref.name(),
-                cluster.getLabelsMap(),
-                repair(ref)
-                        .map(how -> condition(operation).inState(State.UNAVAILABLE, how, true))
-                        .orElseGet(() -> condition(operation)),
-                pools(targets),
-                DataprocFigures.ofCluster(raw),
-                properties,
-                masters,
-                machines,
-                hardware,
-                notes);
+                        ref,
+                        ref.name(),
+                        cluster.getLabelsMap(),
+                        repair(ref)
+                                .map(how -> condition(operation).inState(State.UNAVAILABLE, how, true))
+                                .orElseGet(() -> condition(operation)),
+                        pools(targets),
+                        DataprocFigures.ofCluster(raw),
+                        properties,
+                        masters,
+                        machines,
+                        hardware,
+                        notes,
+                        List.of())
+                .running(Stream.concat(
+                                Stream.of("hadoop"),
+                                config.getSoftwareConfig().getOptionalComponentsList().stream()
+                                        .map(Enum::name))
+                        .toList());
     }
 
     /** What a person must do, if the cluster is in a state that it will not leave by itself. */

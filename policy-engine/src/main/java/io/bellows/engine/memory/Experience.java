@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What sizing has learnt of a cluster.
  *
  * @param estimateCorrection what the node sizes that are estimated from instance types must be multiplied by
- * @param peaks the sizes that the work has lately needed, without those that a later and larger one makes irrelevant
+ * @param trinoPeaks the sizes that Trino has lately needed, without those that a later and larger one makes irrelevant
  */
 @RecordBuilder
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -23,13 +23,11 @@ public record Experience(
         @Nullable Double estimateCorrection,
         @Nullable LoadTrend trend,
         @Nullable UnhelpfulGrowthDetector stall,
-        List<Peak> peaks,
         List<Peak> trinoPeaks)
         implements ExperienceBuilder.With {
     public static final Experience NONE = ExperienceBuilder.builder().build();
 
     public Experience {
-        peaks = Checks.list(peaks);
         trinoPeaks = Checks.list(trinoPeaks);
     }
 

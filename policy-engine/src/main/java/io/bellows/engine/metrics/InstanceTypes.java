@@ -15,6 +15,7 @@ public final class InstanceTypes {
     private static final double GIB = 1024;
     private static final Pattern EC2 = Pattern.compile("([a-z])[\\w-]*\\.(?:metal-)?(\\d{0,3})(x?)l(?:arge)?");
     private static final Pattern COMPUTE_ENGINE = Pattern.compile("(\\w+)-([a-z]+)-(\\d{1,4})(?:-lssd)?");
+    private static final Pattern ACCELERATED = Pattern.compile("(?:p|gr?|inf|trn|dl|f|vt)\\d[\\w-]*\\..+");
     private static final Pattern CUSTOM = Pattern.compile("(?:\\w+-)?custom-(\\d{1,4})-(\\d{1,8})(?:-ext)?");
 
     /** GiB for each vCPU, by an EC2 family's first letter or a Compute Engine class. The others have 4. */
@@ -79,5 +80,10 @@ public final class InstanceTypes {
         return machines.stream()
                 .map(machine -> machine.times(vcpus / machine.vcores()))
                 .min(Comparator.comparingDouble(Resources::memoryMb));
+    }
+
+    /** Whether any of the pool's EC2 types has GPUs or other accelerators. Dataproc has one pool of each role, so there it never matters. */
+    public static boolean hasAccelerators(Pool pool) {
+        return pool.instanceTypes().stream().anyMatch(ACCELERATED.asMatchPredicate());
     }
 }

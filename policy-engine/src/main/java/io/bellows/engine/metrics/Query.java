@@ -1,9 +1,11 @@
 package io.bellows.engine.metrics;
 
+import io.bellows.engine.memory.RecentUse;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
+import io.bellows.policy.Shuffle;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collections;
@@ -37,12 +39,22 @@ public record Query(Metric metric, Duration period, Duration lookback) {
         Map<String, Query> queries = new LinkedHashMap<>();
         Consumer<Query> add = query -> queries.merge(query.metric().key(), query, Query::merge);
         policy.conditions().forEach(when -> add.accept(covering(when.metric(), when.period(), when.span())));
-        add.accept(covering(Metric.own(Metrics.CONTAINERS_PENDING), USUAL_PERIOD, Duration.ZERO));
+        Stream.of(Metrics.CONTAINERS_PENDING, Metrics.CONTAINERS_ALLOCATED)
+                .forEach(name -> add.accept(covering(Metric.own(name), USUAL_PERIOD, Duration.ZERO)));
         if (policy.sizesByLoad() || !policy.allRules().isEmpty()) {
             // These show whether the other figures tell of the whole cluster, whether all of it works,
-            // and how many of its nodes may be busy.
-            Stream.of(Metrics.CONTAINERS_ALLOCATED, Metrics.ACTIVE_NODES, Metrics.UNHEALTHY_NODES, Metrics.LOST_NODES)
+            // and how many of its nodes may hold shuffle data.
+            Stream.of(
+                            Metrics.ACTIVE_NODES,
+                            Metrics.UNHEALTHY_NODES,
+                            Metrics.LOST_NODES,
+                            Metrics.MEMORY_TOTAL,
+                            Metrics.APPS_RUNNING)
                     .forEach(name -> add.accept(covering(Metric.own(name), USUAL_PERIOD, Duration.ZERO)));
+            add.accept(covering(
+                    Metric.own(Metrics.MEMORY_ALLOCATED),
+                    USUAL_PERIOD,
+                    policy.shuffle() == Shuffle.LOCAL ? RecentUse.WINDOW.minusMinutes(10) : Duration.ZERO));
         }
         if (policy.pools().stream()
                 .anyMatch(pool -> pool.role() == Role.CORE || (pool.role() == null && pool.name() != null))) {

@@ -3,6 +3,7 @@ package io.bellows.engine.planning;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
@@ -16,6 +17,7 @@ import io.bellows.engine.readings.WarmFloor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -27,6 +29,7 @@ final class Bounds {
     private final Plan plan;
     private final List<Decision.Step> steps = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
+    private final List<Obstacle> unmet = new ArrayList<>();
 
     private Bounds(Situation situation, Memory memory) {
         this.situation = situation;
@@ -37,6 +40,19 @@ final class Bounds {
     static Staged restore(Situation situation, Memory memory) {
         Bounds bounds = new Bounds(situation, memory);
         return new Staged(bounds.restore(), memory, bounds.notes);
+    }
+
+    /** A cluster that has no other reason to hold says why it stays above a maximum. */
+    static Staged explain(Situation situation, Memory memory, Draft wish) {
+        Bounds bounds = new Bounds(situation, memory);
+        boolean idle = wish.action() == Action.HOLD
+                && Set.of(Reason.STEADY, Reason.AT_MAXIMUM).contains(wish.reason());
+        Optional<Obstacle> unmet =
+                idle && bounds.restore().isEmpty() ? bounds.unmet.stream().findFirst() : Optional.empty();
+        return Staged.of(
+                Optional.of(unmet.map(why -> Draft.hold(why).withSteps(wish.steps()))
+                        .orElse(wish)),
+                memory);
     }
 
     private Optional<Draft> restore() {
@@ -97,9 +113,13 @@ final class Bounds {
         String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
                 + (scheduled ? (warm != null && before < min && warm.min() >= min ? "warm " : "scheduled ") : "")
                 + (before < min ? "minimum of " + min : "maximum of " + max)
-                + busy + obstacle.map(stop -> ", but " + stop.detail()).orElse("");
+                + busy
+                + obstacle.map(stop -> (before < min ? ", but " : ", which cannot be met, because ") + stop.detail())
+                        .orElse("");
         if (size.getAsInt() == before) {
             notes.add("Out of bounds: " + why);
+            obstacle.filter(unused -> before > max)
+                    .ifPresent(stop -> unmet.add(new Obstacle(stop.reason(), why, stop.until())));
         } else {
             steps.add(new Decision.Step("bounds", before, size.getAsInt(), why));
         }

@@ -1,6 +1,7 @@
 package io.bellows.engine.planning;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
@@ -15,7 +16,6 @@ import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Market;
-import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -31,10 +31,6 @@ import java.util.stream.Stream;
 
 /** Writes a draft out: the decision, the terms of its call, and the intent to save before making it. */
 final class OutcomeBuilder {
-    private static final Duration USUAL_DRAIN = Duration.ofHours(1);
-
-    /** For nodes that hold nothing, where a longer drain would wait for an application that stays open all day. */
-    static final Duration SHORT_DRAIN = Duration.ofSeconds(30);
 
     private final Situation situation;
     private final Memory memory;
@@ -101,6 +97,12 @@ final class OutcomeBuilder {
     private Decision decision(Duration drain) {
         List<Pool> draining = situation.pools().filter(this::drains).toList();
         draining.forEach(pool -> pool.drainCaveat().ifPresent(notes::add));
+        if (situation.policy().gracefulDecommissionTimeout() != null
+                && draining.stream().anyMatch(pool -> pool.drainCaveat().isEmpty())) {
+            notes.add(
+                    "The policy's gracefulDecommissionTimeout ends any task or driver that still runs on these nodes at "
+                            + situation.now().plus(drain));
+        }
         if (draft.action() == Action.SCALE_OUT
                 && situation.pools().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.draining())) {
             notes.add("EMR runs a fleet's resizes in sequence, so growth of a draining fleet may wait for the drain");
@@ -153,9 +155,7 @@ final class OutcomeBuilder {
                         pool.id(),
                         new Guards(situation, memory)
                                 .placement(pool)
-                                .choose(
-                                        targets.getOrDefault(pool.id(), pool.requested()),
-                                        situation.policy().readTrino())));
+                                .choose(targets.getOrDefault(pool.id(), pool.requested()), situation.followsTrino())));
         return choices;
     }
 
@@ -182,18 +182,17 @@ final class OutcomeBuilder {
                 .anyMatch(pool -> targets.containsKey(pool.id()) && pool.has(Pool.Trait.IMMEDIATE_REMOVAL))) {
             return Duration.ZERO;
         }
-        if (situation.policy().gracefulDecommissionTimeout() == null && onlySpentNodesLeave()) {
-            return SHORT_DRAIN;
-        }
-        boolean reversible =
-                situation.cluster().canCancelDrain() || situation.cluster().canOverrideResize();
-        return requireNonNullElse(
+        return requireNonNullElseGet(
                 situation.policy().gracefulDecommissionTimeout(),
-                situation.policy().demand() != null && reversible ? Policy.LONGEST_DRAIN : USUAL_DRAIN);
+                () -> onlySpentNodesLeave()
+                        ? Intent.SHORT_DRAIN
+                        : situation.cluster().usualDrain());
     }
 
+    /** A longer drain of such nodes would wait for an application that stays open all day. */
     private boolean onlySpentNodesLeave() {
         return draft.action() == Action.SCALE_IN
+                && situation.cluster().canTakeBack()
                 && situation.cluster().drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
                 && situation
                         .pools()

@@ -71,7 +71,7 @@ record Permission(Situation situation, Memory memory) {
                 && situation.policy().gracefulDecommissionTimeout() == null
                 && drain != null
                 && drain.drainTimeout() != null
-                && drain.drainTimeout().compareTo(OutcomeBuilder.SHORT_DRAIN) > 0
+                && !drain.drainsBriefly()
                 && situation.pools().anyMatch(Pool::draining)
                 && situation
                         .pools()

@@ -99,8 +99,12 @@ final class PoolFallback {
         plan.set(managed, pool.requested() - unmet);
         plan.avoid(managed);
         Optional<Obstacle> obstacle = plan.growWhile(other -> true, () -> plan.total() < goal);
-        // What no other pool can take stays on order if the bounds need it, or if the data is in doubt.
-        int least = inDoubt ? goal : Math.min(goal, situation.timetable().min());
+        // What no other pool can take stays on order, since its nodes may only be slow. If the cloud has given up, that
+        // is
+        // so only where the bounds need it or the data is in doubt.
+        int least = inDoubt || !pool.has(Pool.Trait.SUSPENDED)
+                ? goal
+                : Math.min(goal, situation.timetable().min());
         while (plan.units(managed) < pool.requested()
                 && (plan.total() < least
                         || plan.size(other -> other.choice() == managed.choice())

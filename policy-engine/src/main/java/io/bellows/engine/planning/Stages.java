@@ -9,9 +9,11 @@ import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Experience;
 import io.bellows.engine.pools.FleetMarkets;
+import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
+import io.bellows.engine.protection.Guards;
 import io.bellows.engine.protection.NodeTracker;
 import io.bellows.engine.tracking.ResizeTracker;
 import io.bellows.engine.work.DataQuality;
@@ -29,7 +31,7 @@ public final class Stages {
     private Stages() {}
 
     public static Outcome decide(Policy policy, Snapshot snapshot, Memory before) {
-        Situation situation = Situation.of(policy, snapshot, before.spotMarkets());
+        Situation situation = Situation.of(policy, snapshot, before.usedMarkets());
         Staged decided = wish(situation, before).then((wish, memory) -> TrinoDrain.apply(situation, memory, wish));
         return new OutcomeBuilder(situation, decided).build(before);
     }
@@ -45,9 +47,11 @@ public final class Stages {
                         observed(situation, before.withResizes(settled.resizes())),
                         settled.notes())
                 .or(memory -> Staged.of(new Restraints(situation).hold(), memory))
-                .or(memory -> TakeBack.ifNeeded(situation, memory)
+                .or(memory -> new TakeBack(situation, memory)
+                        .ifNeeded()
                         .or(boundsAndFallback(situation, settled.lapsed()))
-                        .or(rest -> Sizing.decide(situation, rest))
+                        .or(rest -> Sizing.decide(situation, rest)
+                                .then((wish, after) -> Bounds.explain(situation, after, wish)))
                         .then((wish, after) ->
                                 Staged.of(Optional.of(new Permission(situation, after).of(wish)), after)));
     }
@@ -56,7 +60,7 @@ public final class Stages {
     private static Memory observed(Situation situation, Memory memory) {
         return NodeTracker.observe(situation, memory)
                 .withFloors(Orders.of(situation, memory).floorsSeen())
-                .withSpotMarkets(FleetMarkets.seenOnSpot(situation.snapshot().pools(), memory.spotMarkets()))
+                .withUsedMarkets(FleetMarkets.used(situation.snapshot().pools(), memory.usedMarkets()))
                 // What demand once concluded must not loosen a guard under a policy that no longer uses it.
                 .withExperience(
                         situation.policy().demand() == null
@@ -80,5 +84,13 @@ public final class Stages {
 
     public static Optional<String> doubt(Policy policy, Snapshot snapshot) {
         return new DataQuality(Situation.of(policy, snapshot, List.of()), Experience.NONE).doubt();
+    }
+
+    public static List<String> standingHolds(Policy policy, Snapshot snapshot) {
+        return new Guards(Situation.of(policy, snapshot, List.of()), Memory.empty())
+                .standing()
+                .map(Obstacle::detail)
+                .distinct()
+                .toList();
     }
 }

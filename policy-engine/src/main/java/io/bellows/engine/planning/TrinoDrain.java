@@ -86,7 +86,7 @@ final class TrinoDrain {
                             .withNextActionAt(before.since().plus(REST));
         }
         after = null;
-        if (!situation.policy().readTrino()) {
+        if (!situation.followsTrino()) {
             return wish;
         }
         TrinoLoad trino = situation.snapshot().trino();

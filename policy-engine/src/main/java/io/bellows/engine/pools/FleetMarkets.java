@@ -6,37 +6,42 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** A fleet that has spot capacity, or was seen with it, keeps growing on spot unless the policy orders its markets. */
+/** Unless the policy says otherwise, a fleet grows in the markets that it has been seen to use, Spot first. */
 public final class FleetMarkets {
     private FleetMarkets() {}
 
-    /** The spot markets that have capacity now, or are among those seen with it before. */
-    public static List<String> seenOnSpot(List<Pool> pools, List<String> before) {
-        return pools.stream()
-                .filter(pool -> usesSpot(pool, before))
-                .map(Pool::id)
-                .toList();
+    /** The fleets' markets that have capacity now, or are among those seen with it before. */
+    public static List<String> used(List<Pool> pools, List<String> before) {
+        return pools.stream().filter(pool -> isUsed(pool, before)).map(Pool::id).toList();
     }
 
-    /** The pools, with the spot market of each such fleet before its on-demand one. */
-    static List<Pool> spotFirst(List<Pool> pools, List<String> seenOnSpot) {
+    private static boolean isUsed(Pool pool, List<String> before) {
+        return pool.id().contains("/") && (pool.requested() + pool.running() > 0 || before.contains(pool.id()));
+    }
+
+    /** The pools, with each Spot market that is used before the On-Demand market of its fleet. */
+    static List<Pool> spotFirst(List<Pool> pools, List<String> used) {
         List<Pool> ordered = new ArrayList<>(pools);
         for (Pool spot : pools) {
-            if (usesSpot(spot, seenOnSpot)) {
-                Pool first = ordered.stream()
-                        .filter(pool -> sameFleet(pool, spot))
-                        .findFirst()
-                        .orElse(spot);
-                Collections.swap(ordered, ordered.indexOf(first), ordered.indexOf(spot));
+            if (spot.market() == Market.SPOT && isUsed(spot, used)) {
+                Collections.swap(ordered, ordered.indexOf(firstOfFleet(spot, ordered)), ordered.indexOf(spot));
             }
         }
         return ordered;
     }
 
-    private static boolean usesSpot(Pool pool, List<String> seenOnSpot) {
-        return pool.market() == Market.SPOT
-                && pool.id().contains("/")
-                && (pool.requested() + pool.running() > 0 || seenOnSpot.contains(pool.id()));
+    /** Whether this is the On-Demand market of a fleet that was built for Spot alone. The pools are in order. */
+    static boolean neverBuysOnDemand(Pool pool, List<Pool> ordered, List<String> used) {
+        return pool.market() == Market.ON_DEMAND
+                && !isUsed(pool, used)
+                && firstOfFleet(pool, ordered).market() == Market.SPOT;
+    }
+
+    private static Pool firstOfFleet(Pool market, List<Pool> pools) {
+        return pools.stream()
+                .filter(pool -> sameFleet(pool, market))
+                .findFirst()
+                .orElse(market);
     }
 
     /** Whether the two are markets of one fleet, or are the same pool. */
@@ -44,7 +49,7 @@ public final class FleetMarkets {
         return fleetOf(one).equals(fleetOf(other));
     }
 
-    private static String fleetOf(Pool pool) {
+    static String fleetOf(Pool pool) {
         int slash = pool.id().indexOf('/');
         return slash < 0 ? pool.id() : pool.id().substring(0, slash);
     }

@@ -20,8 +20,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param choice the index of the policy's entry that chose it
  * @param cost what one unit of the pool counts for in the policy's bounds
+ * @param unasked whether it is a market that neither the policy nor the fleet has asked to buy in
+ * @param alternatives the groups that the entry could mean, if it was written for one and there are several
  */
-public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) {
+public record ManagedPool(
+        Pool pool, int choice, PoolChoice settings, int cost, boolean unasked, List<String> alternatives) {
     public String id() {
         return pool.id();
     }
@@ -31,7 +34,8 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
         return cost * pool.largestInstance();
     }
     /** The managed pools, in the policy's order of preference. */
-    public static List<ManagedPool> choose(Policy policy, List<Pool> pools) {
+    public static List<ManagedPool> choose(Policy policy, List<Pool> listed, List<String> usedMarkets) {
+        List<Pool> pools = FleetMarkets.spotFirst(listed, usedMarkets);
         List<Pool> free = new ArrayList<>(pools.stream()
                 .filter(pool -> pool.role() != Role.MASTER && !pool.has(Pool.Trait.FIXED))
                 .toList());
@@ -42,9 +46,26 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
                 int choice = index;
                 PoolChoice settings = policy.pools().get(index);
                 if (managedPools.stream().noneMatch(managed -> managed.choice() == choice)) {
-                    List<Pool> chosen = matching(settings, free, byName);
-                    chosen.forEach(pool -> managedPools.add(
-                            new ManagedPool(pool, choice, settings, cost(policy, pool, settings.nodeVcores()))));
+                    List<Pool> fitting = byName ? named(settings, free) : ofRole(settings, free, pools);
+                    List<String> groups = fitting.stream()
+                            .map(FleetMarkets::fleetOf)
+                            .distinct()
+                            .toList();
+                    boolean forOne = !byName && (settings.single() || settings.name() != null);
+                    // The role stands in for one group, or for both markets of one fleet.
+                    List<Pool> chosen = fitting.stream()
+                            .filter(pool -> !forOne || FleetMarkets.sameFleet(pool, fitting.get(0)))
+                            .toList();
+                    boolean allowsOnDemand = settings.market() != null
+                            || policy.limits().maxOnDemand() != null
+                            || (byName && fitting.size() == 1);
+                    chosen.forEach(pool -> managedPools.add(new ManagedPool(
+                            pool,
+                            choice,
+                            settings,
+                            cost(policy, pool, settings.nodeVcores()),
+                            !allowsOnDemand && FleetMarkets.neverBuysOnDemand(pool, pools, usedMarkets),
+                            forOne && groups.size() > 1 ? groups : List.of())));
                     free.removeAll(chosen);
                 }
             }
@@ -53,23 +74,23 @@ public record ManagedPool(Pool pool, int choice, PoolChoice settings, int cost) 
         return managedPools;
     }
 
-    private static List<Pool> matching(PoolChoice choice, List<Pool> free, boolean byName) {
-        Stream<Pool> inMarket =
-                free.stream().filter(pool -> choice.market() == null || choice.market() == pool.market());
+    private static Stream<Pool> inMarket(PoolChoice choice, List<Pool> free) {
+        return free.stream().filter(pool -> choice.market() == null || choice.market() == pool.market());
+    }
+
+    private static List<Pool> named(PoolChoice choice, List<Pool> free) {
         String name = choice.name();
-        if (byName) {
-            return inMarket.filter(pool -> name != null && (name.equals(pool.name()) || name.equals(pool.id())))
-                    .toList();
-        }
-        if (name != null) {
-            // The role stands in for one group, or for both markets of one fleet.
-            List<Pool> ofRole =
-                    inMarket.filter(pool -> pool.role() == choice.role()).toList();
-            return ofRole.stream()
-                    .filter(pool -> FleetMarkets.sameFleet(pool, ofRole.get(0)))
-                    .toList();
-        }
-        return inMarket.filter(pool -> pool.role() == requireNonNullElse(choice.role(), Role.TASK))
+        return inMarket(choice, free)
+                .filter(pool -> name != null && (name.equals(pool.name()) || name.equals(pool.id())))
+                .toList();
+    }
+
+    /** Accelerators are dear, and most work cannot use them. So such a pool fits a role only if no other has that role. */
+    private static List<Pool> ofRole(PoolChoice choice, List<Pool> free, List<Pool> all) {
+        Role role = choice.name() == null ? requireNonNullElse(choice.role(), Role.TASK) : choice.role();
+        boolean anyPlain = all.stream().anyMatch(pool -> pool.role() == role && !InstanceTypes.hasAccelerators(pool));
+        return inMarket(choice, free)
+                .filter(pool -> pool.role() == role && !(anyPlain && InstanceTypes.hasAccelerators(pool)))
                 .toList();
     }
 

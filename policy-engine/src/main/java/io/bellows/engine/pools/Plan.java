@@ -35,7 +35,9 @@ public final class Plan {
                     Reason.POOL_FLOOR,
                     Reason.NO_POOL_AVAILABLE,
                     Reason.HDFS_GUARD,
-                    Reason.NODES_IN_USE)::indexOf));
+                    Reason.NODES_IN_USE,
+                    Reason.UNSEEN_WORK,
+                    Reason.POOL_AMBIGUOUS)::indexOf));
 
     /** A size below which a guard will not let a pool go. */
     public record Least(int units, Obstacle why) {}
@@ -282,6 +284,11 @@ public final class Plan {
                         countedOnDemand + managed.cost(),
                         other -> other.pool().market() == Market.ON_DEMAND)) {
             return obstacle(Reason.AT_MAXIMUM, "the on-demand cap is " + onDemandCap);
+        }
+        if (managed.unasked()) {
+            return obstacle(
+                    Reason.NO_POOL_AVAILABLE,
+                    "the fleet was built for Spot alone; set maxOnDemand to let it buy On-Demand");
         }
         for (Shortage shortage : situation.snapshot().shortages()) {
             if (shortage.pool().equals(managed.id())

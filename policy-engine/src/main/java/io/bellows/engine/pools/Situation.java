@@ -6,9 +6,11 @@ import io.bellows.engine.Snapshot;
 import io.bellows.engine.metrics.Figures;
 import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.metrics.Series;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
+import io.bellows.policy.Source;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -27,13 +29,13 @@ public record Situation(
         List<ManagedPool> managedPools,
         Timetable timetable,
         NodeHealth health) {
-    /** {@code spotMarkets} are those of the fleets that have been seen with spot capacity. */
-    public static Situation of(Policy policy, Snapshot snapshot, List<String> spotMarkets) {
+    /** {@code usedMarkets} are the markets of fleets that have been seen with capacity. */
+    public static Situation of(Policy policy, Snapshot snapshot, List<String> usedMarkets) {
         return new Situation(
                 policy,
                 snapshot,
                 new Figures(policy, snapshot),
-                ManagedPool.choose(policy, FleetMarkets.spotFirst(snapshot.pools(), spotMarkets)),
+                ManagedPool.choose(policy, snapshot.pools(), usedMarkets),
                 Timetable.at(snapshot.time(), policy, snapshot.warm()),
                 NodeHealth.of(snapshot));
     }
@@ -69,5 +71,37 @@ public record Situation(
         return snapshot.pools().stream()
                 .filter(pool -> pool.role() != Role.MASTER
                         && pools().noneMatch(managed -> managed.id().equals(pool.id())));
+    }
+
+    /** A recording need not say what became of a source. That then follows from the policy, and from what the snapshot has. */
+    public SourceState source(Source source) {
+        Object answer = switch (source) {
+            case YARN -> snapshot.nodes();
+            case SPARK -> snapshot.spark();
+            case TRINO -> snapshot.trino();
+        };
+        SourceState stated = snapshot.sources()
+                .getOrDefault(source.code(), source == Source.TRINO ? SourceState.ABSENT : SourceState.NEVER_REACHED);
+        return switch (policy.use(source)) {
+            case OFF -> SourceState.OFF;
+            case DEMANDED -> answer == null ? SourceState.LOST : SourceState.READ;
+            case IF_IT_ANSWERS ->
+                answer != null ? SourceState.READ : stated == SourceState.OFF ? SourceState.NEVER_REACHED : stated;
+        };
+    }
+
+    /** Whether the cluster is sized by Trino's load, and Trino's workers are drained before they go. */
+    public boolean followsTrino() {
+        return source(Source.TRINO) == SourceState.READ || source(Source.TRINO) == SourceState.LOST;
+    }
+
+    /**
+     * Whether a busy node of the pool can be drained without harm. Bellows must be able to end the drain before it runs
+     * out, unless the policy has stated what a drain may end.
+     */
+    public boolean drainsSafely(Pool pool) {
+        return !pool.hasNoDrain()
+                && !pool.has(Pool.Trait.UNTIMED_DRAIN)
+                && (cluster().canTakeBack() || policy.gracefulDecommissionTimeout() != null);
     }
 }

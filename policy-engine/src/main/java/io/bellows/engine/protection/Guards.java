@@ -5,6 +5,7 @@ import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.metrics.Series;
+import io.bellows.engine.pools.ManagedPool;
 import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -89,16 +90,53 @@ public record Guards(Situation situation, Memory memory) {
     public Map<String, Plan.Least> keeps(boolean overMaximum) {
         Map<String, Plan.Least> keeps = new HashMap<>();
         situation
-                .pools()
-                .forEach(pool -> Stream.of(
-                                hdfs(pool),
-                                placement(pool).least(overMaximum),
-                                possiblyBusy(pool).filter(unused -> !overMaximum),
-                                resting(pool).filter(unused -> !overMaximum))
-                        .flatMap(Optional::stream)
-                        .max(Comparator.comparingInt(Plan.Least::units))
-                        .ifPresent(keep -> keeps.put(pool.id(), keep)));
+                .managedPools()
+                .forEach(managed -> least(managed, overMaximum).ifPresent(keep -> keeps.put(managed.id(), keep)));
         return keeps;
+    }
+
+    private Optional<Plan.Least> least(ManagedPool managed, boolean overMaximum) {
+        Pool pool = managed.pool();
+        boolean byTotals = !overMaximum
+                && situation.snapshot().nodes() == null
+                && dataAtRisk()
+                && holdsJobData(situation.policy(), pool);
+        return Stream.of(
+                        ambiguous(managed),
+                        unseenWork(pool),
+                        hdfs(pool),
+                        placement(pool).least(overMaximum),
+                        possiblyBusy(pool, overMaximum),
+                        byTotals ? new TotalsGuard(situation, memory).least(pool) : Optional.<Plan.Least>empty(),
+                        resting(pool).filter(unused -> !overMaximum))
+                .flatMap(Optional::stream)
+                .max(Comparator.comparingInt(Plan.Least::units));
+    }
+
+    /** The holds that only a person can end. */
+    public Stream<Obstacle> standing() {
+        return situation.managedPools().stream()
+                .flatMap(managed -> Stream.of(ambiguous(managed), unseenWork(managed.pool())))
+                .flatMap(Optional::stream)
+                .map(Plan.Least::why);
+    }
+
+    private static Optional<Plan.Least> ambiguous(ManagedPool managed) {
+        return managed.alternatives().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Plan.Least(
+                        Integer.MAX_VALUE,
+                        Obstacle.of(
+                                Reason.POOL_AMBIGUOUS,
+                                "the policy was written for one group, which could be "
+                                        + String.join(" or ", managed.alternatives())
+                                        + "; name it under 'pools', as 'bellows import CLUSTER' does")));
+    }
+
+    private Optional<Plan.Least> unseenWork(Pool pool) {
+        return new DataQuality(situation, memory.experience())
+                .unseenWork()
+                .map(why -> new Plan.Least(pool.running(), Obstacle.of(Reason.UNSEEN_WORK, why)));
     }
 
     /** Whether a shrink would lose shuffle data: the jobs keep it on the workers, and the drain does not wait for it. */
@@ -107,22 +145,27 @@ public record Guards(Situation situation, Memory memory) {
                 && situation.pools().anyMatch(pool -> holdsJobData(situation.policy(), pool));
     }
 
-    /**
-     * A fleet runs its resizes in sequence, so draining one busy node would hold up its growth until that node's work ends.
-     * Without YARN's list, each container may be on a node of its own.
-     */
-    private Optional<Plan.Least> possiblyBusy(Pool pool) {
-        if (situation.snapshot().nodes() != null || !pool.has(Pool.Trait.UNTIMED_DRAIN)) {
+    /** Where a busy node cannot be drained safely, only idle ones go. Without YARN's list, each container may be on a node of its own. */
+    private Optional<Plan.Least> possiblyBusy(Pool pool, boolean overMaximum) {
+        if (situation.snapshot().nodes() != null || Placement.mayDrainBusyNodes(situation, pool, overMaximum)) {
             return Optional.empty();
         }
-        int containers = (int)
-                Math.min(1e6, situation.series(Metrics.CONTAINERS_ALLOCATED).currentOrZero());
+        Series counted = situation.series(Metrics.CONTAINERS_ALLOCATED);
+        String why = pool.hasNoDrain()
+                ? "the cloud removes nodes without a drain"
+                : pool.has(Pool.Trait.UNTIMED_DRAIN)
+                        ? "a fleet cannot grow while it drains"
+                        : "this cluster cannot cancel a drain";
+        boolean uncounted = counted.samples().isEmpty()
+                ? overMaximum && pool.hasNoDrain()
+                : counted.current().isEmpty();
+        int containers = (int) Math.min(1e6, counted.currentOrZero());
         return Optional.of(new Plan.Least(
-                containers * pool.largestInstance(),
+                uncounted ? pool.running() : Math.min(pool.running(), containers * pool.largestInstance()),
                 Obstacle.of(
                         Reason.NODES_IN_USE,
-                        "a fleet cannot grow while it drains, and " + containers + " containers may be running on "
-                                + pool.id() + " (readYarn would show where)")));
+                        why + ", and " + (uncounted ? "" : containers + " ") + "containers may be running on "
+                                + pool.id() + " (YARN would show where)")));
     }
 
     private Optional<Plan.Least> hdfs(Pool pool) {
@@ -170,6 +213,6 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     public Placement placement(Pool pool) {
-        return new Placement(situation.snapshot(), pool, memory.protection().keeps());
+        return new Placement(situation, pool, memory.protection().keeps());
     }
 }

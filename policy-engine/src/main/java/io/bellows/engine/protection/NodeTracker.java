@@ -7,13 +7,16 @@ import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.memory.NodeActivity;
 import io.bellows.engine.memory.Protection;
+import io.bellows.engine.memory.RecentUse;
 import io.bellows.engine.pools.Situation;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.YarnApplication;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,16 +32,22 @@ public final class NodeTracker {
         Protection known = memory.protection();
         List<YarnNode> nodes = snapshot.nodes();
         if (nodes == null) {
-            boolean ended = !policy.readYarn() || emptySinceLastList(situation, memory);
-            return memory.withProtection(
-                    ended
-                            ? known.withKeeps(Keeps.NONE).withAnswered(List.of())
-                            : known.withKeeps(known.keeps().doubted()));
+            boolean ended = situation.source(Source.YARN) == SourceState.OFF || emptySinceLastList(situation, memory);
+            RecentUse use = new Guards(situation, memory).dataAtRisk()
+                    ? new TotalsGuard(situation, memory).observe()
+                    : RecentUse.NONE;
+            return memory.withUse(use)
+                    .withProtection(
+                            ended
+                                    ? known.withKeeps(Keeps.NONE).withAnswered(List.of())
+                                    : known.withKeeps(known.keeps().doubted()));
         }
         boolean workWaits = situation.series(Metrics.CONTAINERS_PENDING).currentOrZero() > 0;
         NodeActivity activity = memory.activity().after(nodes, workWaits, policy.keepShuffleFor(), snapshot.time());
-        Protection asked = known.withAnswered(policy.readSpark() ? stillAnswered(known, snapshot, nodes) : List.of());
-        return memory.withActivity(activity)
+        Protection asked = known.withAnswered(
+                situation.source(Source.SPARK) == SourceState.OFF ? List.of() : stillAnswered(known, snapshot, nodes));
+        return memory.withUse(RecentUse.NONE)
+                .withActivity(activity)
                 .withProtection(
                         asked.withKeeps(known.keeps().after(nodes, new Needs(policy, snapshot, activity, asked)::of)));
     }

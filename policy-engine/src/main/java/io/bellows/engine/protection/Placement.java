@@ -14,6 +14,7 @@ import io.bellows.engine.memory.Need;
 import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
+import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.YarnNode;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,19 +44,22 @@ public final class Placement {
         KILLS
     }
 
+    private final Situation situation;
     private final Snapshot snapshot;
     private final Pool pool;
     private final Keeps keeps;
     private final List<YarnNode> inOrderOfRemoval;
     private final List<YarnNode> inService;
 
-    Placement(Snapshot snapshot, Pool pool, Keeps keeps) {
-        this.snapshot = snapshot;
+    Placement(Situation situation, Pool pool, Keeps keeps) {
+        this.situation = situation;
+        this.snapshot = situation.snapshot();
         this.pool = pool;
         this.keeps = keeps;
         inOrderOfRemoval = requireNonNullElse(snapshot.nodes(), List.<YarnNode>of()).stream()
                 .filter(node -> node.pool().equals(pool.id()))
                 .sorted(Comparator.<YarnNode, Boolean>comparing(node -> !node.draining())
+                        .thenComparing(node -> pool.hasNoDrain() && node.containers() > 0)
                         .thenComparing(this::harm)
                         .thenComparing(node -> !node.sick())
                         .thenComparing(node -> requireNonNullElse(node.shuffleMb(), 0.0) > 0)
@@ -73,6 +77,16 @@ public final class Placement {
                         ? Harm.KILLS
                         : node.containers() > 0 || keep.why() != Need.Kind.DATA ? Harm.GRACEFUL : Harm.LOSES_DATA)
                 .orElse(Harm.NONE);
+    }
+
+    /** A maximum also drains a fleet's busy nodes, which then have the timeout that the cluster's owner gave to YARN. */
+    static boolean mayDrainBusyNodes(Situation situation, Pool pool, boolean overMaximum) {
+        return situation.drainsSafely(pool)
+                || (overMaximum
+                        && pool.has(Pool.Trait.UNTIMED_DRAIN)
+                        && !pool.hasNoDrain()
+                        && (situation.cluster().ownDrainSeconds() != null
+                                || situation.policy().gracefulDecommissionTimeout() != null));
     }
 
     private boolean drainLosesData() {
@@ -98,8 +112,9 @@ public final class Placement {
             return unlisted();
         }
         boolean named = pool.has(Pool.Trait.CHOOSES_NODES);
-        // A fleet's drain must not be left to wait for data either, because its growth would wait behind it.
-        boolean sparesData = drainLosesData() || (pool.has(Pool.Trait.UNTIMED_DRAIN) && !overMaximum);
+        boolean mayBeBusy = mayDrainBusyNodes(situation, pool, overMaximum);
+        // A drain that cannot be ended must not be left to wait for data either, because growth would wait behind it.
+        boolean sparesData = drainLosesData() || !mayBeBusy;
         long mayDrain = sparesData ? 0 : overMaximum ? inService.size() : mayWaitForData();
         List<YarnNode> needed = new ArrayList<>();
         List<YarnNode> busy = new ArrayList<>();
@@ -107,7 +122,7 @@ public final class Placement {
             Harm harm = harm(node);
             if (harm == Harm.KILLS) {
                 needed.add(node);
-            } else if (node.containers() > 0 && !named && !overMaximum) {
+            } else if (node.containers() > 0 && !(mayBeBusy && (named || overMaximum))) {
                 (harm == Harm.NONE ? busy : needed).add(node);
             } else if (harm != Harm.NONE && !(overMaximum && harm == Harm.GRACEFUL) && mayDrain-- <= 0) {
                 needed.add(node);
@@ -122,11 +137,16 @@ public final class Placement {
                             + KeepWords.of(empty, keeps),
                     empty);
         }
-        int unmatched = overMaximum ? 0 : unmatchedUnits();
+        int unmatched = overMaximum && mayBeBusy ? 0 : unmatchedUnits();
         int kept = unmatched + units(needed) + units(busy);
         String why = Stream.of(
                         KeepWords.of(needed, keeps),
-                        busy.isEmpty() ? "" : busy.size() + " run containers, where the cloud offers no choice of node",
+                        busy.isEmpty()
+                                ? ""
+                                : busy.size() + " run containers, "
+                                        + (named
+                                                ? "which the cloud would not wait for"
+                                                : "where the cloud offers no choice of node"),
                         unmatched == 0 ? "" : unmatched + " cannot be matched to a node of YARN's")
                 .filter(clause -> !clause.isEmpty())
                 .collect(joining("; "));
@@ -188,7 +208,7 @@ public final class Placement {
     /**
      * The draining nodes that a job has been seen to need, and that their drain does not protect.
      *
-     * @param cutShort whether the drain's timeout is too short to wait for any data
+     * @param cutShort whether the drain's timeout is too short to wait for any work or data
      */
     public List<YarnNode> neededThoughDraining(boolean cutShort) {
         return inOrderOfRemoval.stream()
@@ -223,5 +243,12 @@ public final class Placement {
         return new Decision.NodeChoice(
                 remove.stream().map(YarnNode::id).toList(),
                 others.subList(Math.max(0, others.size() - target), others.size()));
+    }
+
+    /** Whether a drain that ran out now could end work or lose data. Without YARN's list, it could. */
+    public boolean drainMayHarm() {
+        return snapshot.nodes() == null
+                || inOrderOfRemoval.stream()
+                        .anyMatch(node -> node.draining() && (node.containers() > 0 || harm(node) != Harm.NONE));
     }
 }

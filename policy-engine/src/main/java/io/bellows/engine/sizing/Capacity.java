@@ -49,7 +49,7 @@ final class Capacity {
                 .map(Pool::id)
                 .filter(id -> sizes.of(id).isEmpty())
                 .toList();
-        String advice = "add nodeMemoryMb and nodeVcores to its entry under 'pools', or set readYarn";
+        String advice = "add nodeMemoryMb and nodeVcores to its entry under 'pools', or let the function reach YARN";
         return unknown.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Proposal.of(

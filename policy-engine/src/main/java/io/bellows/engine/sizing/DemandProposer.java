@@ -89,17 +89,13 @@ final class DemandProposer {
 
     private Proposers propose(int size, Experience learnt) {
         Estimate estimate = estimate(requireNonNull(learnt.trend()), learnt.growthMayNotHelp());
-        ShufflePatience patience = new ShufflePatience(situation, load);
-        Experience next = dataAtRisk
-                ? learnt.withPeaks(
-                        patience.including(learnt.peaks(), estimate.fit().size(), size))
-                : learnt;
-        Proposal wish = wish(estimate, size, next);
+
+        Proposal wish = wish(estimate, size, learnt);
         return Proposers.of(
                 wish.size() < size
-                        ? new ShrinkPace(capacity.orders, work, load, size, dataAtRisk).apply(wish, next)
+                        ? new ShrinkPace(capacity.orders, work, load, size, dataAtRisk).apply(wish, learnt)
                         : wish,
-                next);
+                learnt);
     }
 
     private Estimate estimate(LoadTrend trend, boolean stalled) {

@@ -39,12 +39,7 @@ record ShrinkPace(Orders orders, Work work, Load load, int size, boolean dataAtR
             return Proposal.of(
                     size, Reason.RESIZE_IN_PROGRESS, arithmetic + "; the nodes on order are kept for the next stage");
         }
-        // Where it is known what runs on each node, each is judged by itself instead.
-        Proposal patient = dataAtRisk && !work.byNode()
-                ? new ShufflePatience(orders.situation(), load)
-                        .limit(learnt.peaks().get(0), size, wish)
-                : wish;
-        return patient.size() < size ? step(patient) : patient;
+        return step(wish);
     }
 
     private Proposal step(Proposal wish) {

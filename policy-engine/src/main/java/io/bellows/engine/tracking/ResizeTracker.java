@@ -154,6 +154,10 @@ public final class ResizeTracker {
         if (intent.drainTimeout() != null) {
             resizes = resizes.withGrownAt(intent.at());
             resizes = resizes.withDrainDeadline(drainDeadline(intent.at(), intent.drainTimeout()));
+            Instant end = intent.at().plus(intent.drainTimeout());
+            if (!intent.drainsBriefly() && (resizes.drainEnds() == null || end.isBefore(resizes.drainEnds()))) {
+                resizes = resizes.withDrainEnds(end);
+            }
         }
         if (intent.fallbacks() != null) {
             resizes = resizes.withFallbacks(intent.fallbacks());
@@ -268,9 +272,10 @@ public final class ResizeTracker {
     private void followDrains() {
         if (situation.pools().noneMatch(Pool::draining)) {
             resizes = resizes.withSettledAt(resizes.drainDeadline() == null ? resizes.settledAt() : situation.now());
-            resizes = resizes.withDrainDeadline(null);
+            resizes = resizes.withDrainDeadline(null).withDrainEnds(null);
         } else if (resizes.drainDeadline() == null) {
-            resizes = resizes.withDrainDeadline(drainDeadline(situation.now(), Policy.LONGEST_DRAIN));
+            resizes = resizes.withDrainDeadline(drainDeadline(situation.now(), Policy.LONGEST_DRAIN))
+                    .withDrainEnds(situation.now().plus(Policy.LONGEST_DRAIN));
         }
     }
 

@@ -7,13 +7,17 @@ import io.bellows.engine.metrics.Series;
 import io.bellows.engine.pools.ManagedPool;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Situation;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -57,17 +61,21 @@ public record DataQuality(Situation situation, Experience experience) {
                 .or(() -> backlogWentStale());
     }
 
-    /** A Trino cluster may have no YARN at all. One whose YARN has ever been seen is taken to have it still. */
+    /** A Trino cluster may have no YARN, if the cloud lists none or the policy is written for Trino. One whose YARN has ever been seen is taken to have it still. */
     boolean runsYarn() {
-        return !situation.policy().readTrino()
-                || situation.policy().readYarn()
+        Policy policy = situation.policy();
+        boolean mayLackIt = situation.followsTrino()
+                && (policy.readTrino() == Source.Use.DEMANDED
+                        || situation.snapshot().sources().get(Source.YARN.code()) == SourceState.ABSENT);
+        return !mayLackIt
+                || policy.readYarn() == Source.Use.DEMANDED
                 || experience.trend() != null
                 || !situation.series(Metrics.MEMORY_ALLOCATED).samples().isEmpty();
     }
 
     private Optional<String> ofTrino() {
         TrinoLoad trino = situation.snapshot().trino();
-        return !situation.policy().readTrino()
+        return !situation.followsTrino()
                 ? Optional.empty()
                 : trino == null ? Optional.of("Trino could not be read") : trino.doubt();
     }
@@ -137,7 +145,7 @@ public record DataQuality(Situation situation, Experience experience) {
                         .stream())
                 .findFirst()
                 .or(() -> Optional.ofNullable(situation.snapshot().trino())
-                        .filter(trino -> trino.requiredWorkers() > 0)
+                        .filter(trino -> situation.followsTrino() && trino.requiredWorkers() > 0)
                         .map(trino -> "a Trino query is waiting for workers"));
     }
 
@@ -146,5 +154,18 @@ public record DataQuality(Situation situation, Experience experience) {
         boolean byMemory = !situation.series(Metrics.MEMORY_PENDING).samples().isEmpty();
         return Stream.of(Metrics.MEMORY_ALLOCATED, byMemory ? Metrics.MEMORY_PENDING : Metrics.CONTAINERS_PENDING)
                 .map(Metric::own);
+    }
+
+    /** Why there may be work on any node that no figure shows, with the way out. */
+    public Optional<String> unseenWork() {
+        if (situation.source(Source.TRINO) == SourceState.NEVER_REACHED) {
+            return Optional.of(
+                    "the cluster has Trino, which does not answer, so a shrink could kill its queries; open its port to the function, or set 'readTrino: false' if nothing uses it");
+        }
+        return situation.cluster().engines().stream()
+                .filter(engine -> !situation.policy().ignoreEngines().contains(engine))
+                .findFirst()
+                .map(engine -> "the cluster has " + engine + ", whose work Bellows cannot see; set 'ignoreEngines: ["
+                        + engine.toLowerCase(Locale.ROOT) + "]' if it may lose nodes");
     }
 }

@@ -72,7 +72,7 @@ public final class Work {
 
     /** Whether it runs queries outside them, likewise. */
     public boolean runsQueries() {
-        return situation.policy().readTrino();
+        return situation.followsTrino();
     }
 
     /** All that runs or waits in containers. Absent if the figures are missing or stale. */

@@ -10,6 +10,7 @@ import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Role;
 import io.bellows.policy.Schedule;
 import io.bellows.policy.Shuffle;
+import io.bellows.policy.Source;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +38,16 @@ final class BellowsFormat implements Format {
             Map.entry("secondary", Role.TASK),
             Map.entry("master", Role.MASTER));
 
+    private static final Map<String, String> ENGINES =
+            Policy.UNREADABLE_ENGINES.stream().collect(Collectors.toMap(name -> name, name -> name));
+
     private static final Outline OUTLINE = new Outline(
             ": version description min max unit countCore maxOnDemand maxStepOut"
                     + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark readTrino shuffle"
-                    + " keepShuffleFor",
+                    + " keepShuffleFor ignoreEngines[]",
             "rules[]" + BellowsRules.RULE_KEYS,
             "rules[].when" + BellowsRules.CONDITION_KEYS,
-            "pools[]: name role market min max weight nodeMemoryMb nodeVcores",
+            "pools[]: name role market min max weight nodeMemoryMb nodeVcores single",
             "pools[].rules[]" + BellowsRules.RULE_KEYS,
             "pools[].rules[].when" + BellowsRules.CONDITION_KEYS,
             "holdScaleInWhile[]" + BellowsRules.CONDITION_KEYS,
@@ -95,14 +100,23 @@ final class BellowsFormat implements Format {
                     root.get("schedules").items().stream()
                             .flatMap(node -> schedule(node, root, limits).stream())
                             .toList(),
-                    values.flag(root.get("readYarn")),
+                    use(root.get("readYarn")),
                     values.duration(root.get("orderTimeout"), SHORTEST_ORDER, DAY)
                             .orElse(Policy.DEFAULT_ORDER_TIMEOUT),
                     values.choice(root.get("shuffle"), Shuffle.values()).orElse(Shuffle.LOCAL),
-                    values.flag(root.get("readSpark")),
-                    values.flag(root.get("readTrino")),
+                    use(root.get("readSpark")),
+                    use(root.get("readTrino")),
+                    root.get("ignoreEngines").items().stream()
+                            .flatMap(name -> values.choice(name, ENGINES).stream())
+                            .toList(),
                     values.duration(root.get("keepShuffleFor"), Duration.ZERO, DAY)
                             .orElse(Policy.DEFAULT_KEEP_SHUFFLE));
+        }
+
+        private Source.Use use(Node node) {
+            return values.truth(node)
+                    .map(read -> read ? Source.Use.DEMANDED : Source.Use.OFF)
+                    .orElse(Source.Use.IF_IT_ANSWERS);
         }
 
         private BellowsRules ruleReader() {
@@ -150,6 +164,7 @@ final class BellowsFormat implements Format {
                             positive(node.get("weight")),
                             positive(node.get("nodeMemoryMb")),
                             positive(node.get("nodeVcores")),
+                            values.flag(node.get("single")),
                             ruleReader().rules(node)));
         }
 

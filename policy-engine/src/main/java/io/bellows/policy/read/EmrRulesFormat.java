@@ -56,7 +56,7 @@ final class EmrRulesFormat implements Format {
 
     @Override
     public boolean recognises(Node node) {
-        // CloudFormation templates have other things called RuleProposer and Constraints, so look one level in.
+        // CloudFormation templates have other things called Rules and Constraints, so look one level in.
         return !node.has("AutoScalingPolicy")
                 && ((node.key().equals("AutoScalingPolicy") && node.kind() == Node.Kind.MAP && !node.has("Properties"))
                         || node.get("Constraints").has("MaxCapacity")
@@ -81,7 +81,7 @@ final class EmrRulesFormat implements Format {
             return Policy.plain(limits, pools, List.of(), null, null, null);
         }
         PoolChoice only = pools.get(0);
-        PoolChoice where = new PoolChoice(only.name(), only.role(), null, 0, null, null, null, null, List.of());
+        PoolChoice where = only.withMin(0).withMax(null).withRules(List.of());
         return Policy.plain(limits, List.of(where), only.rules(), null, null, null);
     }
 
@@ -103,16 +103,14 @@ final class EmrRulesFormat implements Format {
                     "the policy is attached to the master group, which can never be resized",
                     "Remove it, or attach it to a core or task group");
         }
-        return new PoolChoice(
-                group.flatMap(node -> placeholders.tryFill(node.get("Name"))).orElse(null),
-                role,
-                null,
-                min,
-                max,
-                null,
-                null,
-                null,
-                rules);
+        Optional<String> name = group.flatMap(node -> placeholders
+                .tryFill(node.get("Name"))
+                .or(() -> placeholders.tryFill(node.get("Id")).filter(id -> id.startsWith("ig-"))));
+        // A cluster has one core group, but may have many task groups.
+        return PoolChoice.of(role, min, max, null)
+                .withName(name.orElse(null))
+                .withSingle(name.isEmpty() && role == Role.TASK)
+                .withRules(rules);
     }
 
     /** The API states a group's role in a field; CloudFormation, in a field or in the key that holds the group. */

@@ -46,6 +46,8 @@ final class Outline {
                         kinds.put(path, key.endsWith(".*") ? Node.Kind.MAP : Node.Kind.SCALAR);
                         if (key.endsWith(".*")) {
                             free.add(path);
+                        } else if (key.endsWith("[]")) {
+                            kinds.put(path.replaceFirst("..$", ""), Node.Kind.LIST);
                         }
                     });
         }

@@ -11,6 +11,7 @@ import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Rule;
 import io.bellows.policy.Schedule;
 import io.bellows.policy.Shuffle;
+import io.bellows.policy.Source;
 import io.bellows.policy.Statistic;
 import io.bellows.policy.Text;
 import java.time.Duration;
@@ -61,9 +62,10 @@ public final class PolicyWriter {
                         "gracefulDecommissionTimeout",
                         policy.algorithm() == null ? policy.gracefulDecommissionTimeout() : null)
                 .unless(Policy.DEFAULT_ORDER_TIMEOUT, "orderTimeout", policy.orderTimeout())
-                .unless(false, "readYarn", policy.readYarn())
-                .unless(false, "readSpark", policy.readSpark())
-                .unless(false, "readTrino", policy.readTrino())
+                .put("readYarn", stated(policy.readYarn()))
+                .put("readSpark", stated(policy.readSpark()))
+                .put("readTrino", stated(policy.readTrino()))
+                .unless(List.of(), "ignoreEngines", policy.ignoreEngines())
                 .unless(Shuffle.LOCAL, "shuffle", policy.shuffle())
                 .unless(Policy.DEFAULT_KEEP_SHUFFLE, "keepShuffleFor", policy.keepShuffleFor())
                 .list(
@@ -88,10 +90,15 @@ public final class PolicyWriter {
         return new Yaml(layout).dump(root.map);
     }
 
+    private static @Nullable Boolean stated(Source.Use use) {
+        return use == Source.Use.IF_IT_ANSWERS ? null : use == Source.Use.DEMANDED;
+    }
+
     private static Keys pool(PoolChoice pool) {
         return new Keys()
                 .put("name", pool.name())
                 .put("role", pool.role())
+                .unless(false, "single", pool.single())
                 .put("market", pool.market())
                 .unless(0, "min", pool.min())
                 .put("max", pool.max())

@@ -12,6 +12,7 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.PoolChoice;
 import io.bellows.policy.Role;
 import io.bellows.policy.Rule;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Objects;
@@ -93,14 +94,15 @@ final class Review {
     /** Whether the period and the threshold suit the series. */
     private void range(Condition when) {
         Metric metric = when.metric();
-        boolean everyMinute = policy.readYarn() || Metrics.BEYOND_CLOUDWATCH.contains(metric.name());
+        boolean everyMinute =
+                policy.readYarn() == Source.Use.DEMANDED || Metrics.BEYOND_CLOUDWATCH.contains(metric.name());
         if (when.period().toMinutes() < 1 || (!everyMinute && when.period().toMinutes() < 5 && periodWasChosen(when))) {
             findings.warnOfPart(
                     when,
                     "short-period",
                     "the period of " + Text.duration(when.period())
                             + " is below the metric's interval (5m in CloudWatch,"
-                            + " 1m on Dataproc or with readYarn), so one point decides",
+                            + " 1m on Dataproc or from YARN), so one point decides",
                     "Use a period of at least that interval");
         }
         boolean atZero = when.comparison().holds(0, when.threshold());

@@ -105,8 +105,11 @@ final class Values {
     }
 
     boolean flag(Node node) {
-        return choice(node, Map.of("true", true, "false", false, "yes", true, "no", false, "on", true, "off", false))
-                .orElse(false);
+        return truth(node).orElse(false);
+    }
+
+    Optional<Boolean> truth(Node node) {
+        return choice(node, Map.of("true", true, "false", false, "yes", true, "no", false, "on", true, "off", false));
     }
 
     Optional<Duration> duration(Node node, Duration least, Duration most) {

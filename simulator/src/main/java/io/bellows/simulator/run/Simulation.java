@@ -20,6 +20,7 @@ import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
 import io.bellows.policy.Shuffle;
+import io.bellows.policy.Source;
 import io.bellows.simulator.traces.Trace;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -89,7 +90,7 @@ public final class Simulation {
                 Mode.LIVE,
                 clock,
                 tally,
-                List.of(new ModelWork(model, clock)),
+                ModelWork.of(model, clock),
                 Audience.NONE));
         while (clock.instant().isBefore(trace.start())) {
             reconciler.pass(tick);
@@ -116,20 +117,6 @@ public final class Simulation {
             model.advanceTo(clock.instant());
         }
         return result(contender, model, rules.map(NativeRules::resizes).orElse(tally.resizes()), tally, timeline, lead);
-    }
-
-    /** Jobs have no shuffle data. On the platform that stands for reading YARN, Bellows sees the nodes of a Spark workload too. */
-    private static Policy asRun(Contender contender, Trace trace, Profile profile) {
-        Policy policy = contender.policy();
-        boolean spark = !trace.spark().isEmpty();
-        return policy.with()
-                .readYarn(spark
-                        && !contender.baseline()
-                        && (policy.readYarn() || profile.name().equals(Profile.EMR_YARN.name())))
-                .readSpark(spark && policy.readSpark())
-                .readTrino(false)
-                .shuffle(spark ? policy.shuffle() : Shuffle.REMOTE)
-                .build();
     }
 
     private static Result result(
@@ -168,5 +155,20 @@ public final class Simulation {
                 tally.warning(),
                 timeline,
                 model.workRedone());
+    }
+
+    /**
+     * Jobs have no shuffle data, and a cloud's own scaler looks after none. Bellows has a route to the cluster only on the
+     * platform that stands for one, or if the policy demands a source.
+     */
+    private static Policy asRun(Contender contender, Trace trace, Profile profile) {
+        Policy policy = contender.policy();
+        boolean protects = !trace.spark().isEmpty() && !contender.baseline();
+        boolean route =
+                policy.readYarn() == Source.Use.DEMANDED || profile.name().equals(Profile.EMR_YARN.name());
+        Policy seeing = protects && route
+                ? policy
+                : policy.withReadSpark(Source.Use.OFF).withReadYarn(Source.Use.OFF);
+        return seeing.withReadTrino(Source.Use.OFF).withShuffle(protects ? policy.shuffle() : Shuffle.REMOTE);
     }
 }

@@ -33,6 +33,11 @@ public interface Clusters {
      */
     Description inspect(Description cluster, Interest interest);
 
+    /** An inspected cluster with its machines, where listing those takes a call of its own. */
+    default Description withMachines(Description inspected) {
+        return inspected;
+    }
+
     /** A native autoscaler that {@link #inspect} does not show, because asking for it costs a call. */
     Optional<String> rival(Description cluster);
 

@@ -9,8 +9,12 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Mode;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
+import io.bellows.engine.readings.Checks;
+import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param resourceManagers where the cloud says that YARN's REST API is
  * @param machines by the host names that YARN may know them by
  * @param hardware by pool
+ * @param applications those installed, in small letters. It is empty if that is not known
  * @param notes what a decision should say of the reading, such as that an optional call failed
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -41,7 +46,8 @@ public record Description(
         List<String> resourceManagers,
         Map<String, Machine> machines,
         Map<String, Hardware> hardware,
-        List<String> notes)
+        List<String> notes,
+        List<String> applications)
         implements DescriptionBuilder.With {
     public static final String POLICY_TAG = "bellows-policy";
     public static final String MODE_TAG = "bellows-mode";
@@ -74,13 +80,15 @@ public record Description(
         properties.keySet().retainAll(Property.ALL);
         pools = List.copyOf(requireNonNullElse(pools, List.of()));
         resourceManagers = List.copyOf(requireNonNullElse(resourceManagers, List.of()));
-        notes = List.copyOf(requireNonNullElse(notes, List.of()));
+        notes = Checks.list(notes);
+        applications = Checks.list(applications);
     }
 
     public static Description of(
             ClusterRef ref, String name, Map<String, String> tags, Cluster cluster, List<Pool> pools) {
         return new Description(
-                ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of(), List.of());
+                ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of(), List.of(),
+                List.of());
     }
 
     public String id() {
@@ -103,5 +111,22 @@ public record Description(
     /** A tag can only restrain, so any value that is not understood counts as shadow. */
     public Mode mode(Mode deployed) {
         return tags.getOrDefault(MODE_TAG, "live").strip().equalsIgnoreCase("live") ? deployed : Mode.SHADOW;
+    }
+
+    /** With the applications that the cloud lists, of which some may be engines whose work Bellows cannot read. */
+    public Description running(List<String> installed) {
+        List<String> names =
+                installed.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+        return withApplications(names)
+                .withCluster(cluster.withEngines(Policy.UNREADABLE_ENGINES.stream()
+                        .filter(engine -> names.contains(engine.toLowerCase(Locale.ROOT)))
+                        .toList()));
+    }
+
+    /** EMR installs YARN with almost any application, but not with these engines alone. */
+    public boolean has(Source source) {
+        return source == Source.TRINO
+                ? applications.contains("trino")
+                : applications.isEmpty() || !Set.of("trino", "presto").containsAll(applications);
     }
 }

@@ -13,6 +13,16 @@ public final class Drains {
 
     private Drains() {}
 
+    /** The cluster, with what its drain waits for and for how long. */
+    public static Cluster onEmr(Cluster cluster, Map<String, String> properties) {
+        return cluster.withDrainWaitsFor(
+                        properties.containsKey(Property.SCALE_DOWN)
+                                ? Cluster.DrainWaitsFor.CONTAINERS
+                                : onEmr(properties))
+                .withOwnDrainSeconds(
+                        Property.positive(properties, Property.DRAIN_TIMEOUT).orElse(null));
+    }
+
     public static Cluster.DrainWaitsFor onEmr(Map<String, String> properties) {
         EmrRelease release = EmrRelease.of(properties);
         // These three waited for applications. Their patch releases, and all later ones, have a switch that is off.

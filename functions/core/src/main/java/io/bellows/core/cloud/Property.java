@@ -28,7 +28,7 @@ public final class Property {
     // What the adapters note of a cluster for their own later use.
     public static final String SECURITY_CONFIGURATION = "securityConfiguration";
     public static final String GROUPS_WITH_NODE_LISTS = "groupsWithNodeLists";
-    public static final String RUNS_TRINO = "runsTrino";
+    public static final String SCALE_DOWN = "scaleDownBehavior";
     public static final String GATEWAY = "componentGateway";
 
     public static final Set<String> ALL = Set.of(
@@ -41,7 +41,7 @@ public final class Property {
             SECURITY_CONFIGURATION,
             GROUPS_WITH_NODE_LISTS,
             GATEWAY,
-            RUNS_TRINO,
+            SCALE_DOWN,
             REPLICATION,
             NODE_MEMORY,
             NODE_VCORES,

@@ -1,6 +1,7 @@
 package io.bellows.core.observing;
 
 import io.bellows.core.Fault;
+import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.state.FetchedMetrics;
 import io.bellows.engine.Point;
@@ -66,5 +67,10 @@ public record Measured(
                             : new Measured(order.wish(), Map.of(), fault, null))
                     .toList();
         }
+    }
+
+    /** The same figures, for a fuller description of the cluster. */
+    public Measured of(Description cluster) {
+        return new Measured(new MetricSource.Wish(cluster, wish.queries()), series, fault, fetched);
     }
 }

@@ -1,9 +1,8 @@
 package io.bellows.core.observing;
 
 import io.bellows.core.cloud.Description;
-import io.bellows.core.http.Deadline;
 import io.bellows.core.reports.Request;
-import io.bellows.core.sources.Drainer;
+import io.bellows.core.sources.Contact;
 import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
 import io.bellows.core.state.State;
@@ -15,8 +14,8 @@ import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,21 +25,31 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
-public record Observer(List<WorkSource> sources, Deadline deadline, Optional<State.Pause> pauseOfAll) {
+public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAll) {
 
-    /** A snapshot, and the points to keep for the next. */
-    public record Observation(Snapshot snapshot, Map<String, List<Point>> kept) {}
+    /** A snapshot, and what to keep for the next. */
+    public record Observation(Snapshot snapshot, Map<String, List<Point>> kept, Map<String, Contact> contacts) {}
+
+    /**
+     * How much trouble a look goes to.
+     *
+     * @param inDepth whether to find out what each node holds
+     * @param triesEverySource whether to ask one that has never answered, however lately it was tried
+     */
+    public record Effort(boolean inDepth, boolean triesEverySource) {}
 
     public Observation observe(
-            Measured measured, Policy policy, State state, Request request, boolean inDepth, Instant now) {
+            Measured measured, Policy policy, State state, Request request, Effort effort, Instant now) {
         Description cluster = measured.wish().cluster();
         List<Query> queries = measured.wish().queries();
         List<String> notes = new ArrayList<>(cluster.notes());
         if (measured.fault() != null) {
             notes.add("Metrics could not be read: " + measured.fault().getMessage());
         }
-        Readings work = readWork(cluster, new WorkSource.Look(policy, inDepth, now, deadline), notes);
-        notes.addAll(work.notes());
+        SourceReader reader = new SourceReader(cluster, policy, state.learnt().contacts(), effort, now);
+        sources.forEach(reader::read);
+        Readings work = reader.readings;
+        notes.addAll(reader.notes);
         KeptPoints own = new KeptPoints(policy, queries, state.kept(), now);
         request.published().forEach(own::add);
         work.figures().forEach(own::addReading);
@@ -67,8 +76,10 @@ public record Observer(List<WorkSource> sources, Deadline deadline, Optional<Sta
                 .spark(work.spark())
                 .warm(state.watch().floorAt(now).orElse(null))
                 .trino(work.trino())
+                .sources(reader.states)
                 .build();
-        return new Observation(snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)));
+        return new Observation(
+                snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)), reader.contacts);
     }
 
     /** What the engine could not tell from the snapshot alone: that a series is absent because its read went wrong. */
@@ -86,7 +97,8 @@ public record Observer(List<WorkSource> sources, Deadline deadline, Optional<Sta
         if (measured.fault() != null && !zeroIfMissing.isEmpty()) {
             return Optional.of(zeroIfMissing.get(0).key() + " could not be read, which is not the same as zero");
         }
-        if (policy.readTrino()) {
+        if (policy.readTrino() == Source.Use.DEMANDED
+                || !measured.wish().cluster().has(Source.YARN)) {
             // Such a cluster may have no YARN, and so no series. That is known only if the cloud has answered.
             return Optional.ofNullable(measured.fault())
                     .map(fault -> "the cloud's metrics could not be read, so YARN may have work");
@@ -114,21 +126,6 @@ public record Observer(List<WorkSource> sources, Deadline deadline, Optional<Sta
                         .or(() -> pauseOfAll)
                         .map(hold -> hold.why() + "; may act again at " + hold.until())
                         .orElse(null);
-    }
-
-    private Readings readWork(Description cluster, WorkSource.Look look, List<String> notes) {
-        Readings work = Readings.NONE;
-
-        for (WorkSource source : sources) {
-            try {
-                work = source.wantedBy(look.policy()) ? source.read(cluster, work, look) : work;
-            } catch (IOException unreachable) {
-                notes.add(source.name() + " could not be read"
-                        + (source instanceof Drainer ? ": " : ", so the cloud's metrics are used: ")
-                        + unreachable.getMessage());
-            }
-        }
-        return work;
     }
 
     /** Puts a what-if value in the place of each series of that name, and says so. */

@@ -4,7 +4,6 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
-import io.bellows.core.cloud.Property;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Evaluation;
 import io.bellows.core.passes.Evaluator;
@@ -18,6 +17,7 @@ import io.bellows.engine.Engine;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.metrics.NodeHealth;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.policy.Coded;
 import io.bellows.policy.Policy;
@@ -26,7 +26,6 @@ import io.bellows.policy.read.Reading;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -77,20 +76,23 @@ public final class Doctor {
         ok("credentials", "the cluster can be described");
         State state = state(found).orElse(State.BLANK);
         Optional<Policy> policy = policy(found);
-        boolean readsYarn = policy.map(Policy::readYarn).orElse(false);
+
         Supplier<Description> inspection =
                 () -> policy.map(read -> new Evaluator(deployment).inspect(found, read, state))
                         .orElseGet(() -> deployment.clusters().inspect(found, Clusters.Interest.POOLS_ONLY));
         attempt("pools", inspection).ifPresent(cluster -> {
             rivals(cluster);
-            policy.ifPresent(read -> dryRun(cluster, read, state));
-            policy.ifPresent(read -> checks.addAll(DrainCheck.of(cluster, read)));
-            if (cluster.properties().containsKey(Property.RUNS_TRINO)
-                    && policy.filter(Policy::readTrino).isEmpty()) {
-                warn(
-                        "trino",
-                        "the cluster runs Trino, and a shrink would kill its queries",
-                        "Set 'readTrino: true' in the policy");
+            Optional<Snapshot> seen = policy.map(read -> dryRun(cluster, read, state));
+            boolean readsYarn =
+                    seen.filter(snapshot -> snapshot.nodes() != null).isPresent();
+            policy.ifPresent(read -> checks.addAll(DrainCheck.of(cluster, read, readsYarn)));
+            if (policy.isEmpty()) {
+                cluster.cluster()
+                        .engines()
+                        .forEach(engine -> warn(
+                                "engines",
+                                "the cluster has " + engine + ", whose work Bellows cannot see",
+                                "See 'unseen-work' in docs/reasons.md"));
             }
             List<RiskySetting> risks = RiskySetting.of(cluster, readsYarn);
             risks.forEach(risk -> warn("settings", risk.message(), risk.fix()));
@@ -167,14 +169,17 @@ public final class Doctor {
                         () -> ok("rivals", "no native autoscaler is attached")));
     }
 
-    private void dryRun(Description cluster, Policy policy, State state) {
+    private Snapshot dryRun(Description cluster, Policy policy, State state) {
         Request request = Request.dryRun(cluster.ref(), policy, Map.of());
         Evaluation seen = new Evaluator(deployment).evaluate(cluster, policy, state, request, deployment.now());
         metrics(policy, seen);
         deployment.workSources().stream()
-                .filter(source -> source.wantedBy(policy))
+                .filter(source -> !Set.of(SourceState.OFF, SourceState.ABSENT)
+                        .contains(seen.snapshot().sources().get(source.source().code())))
                 .forEach(source -> work(source, seen.snapshot()));
         Optional.ofNullable(seen.snapshot().trino()).ifPresent(trino -> trinoWorkers(cluster, trino));
+        Engine.standingHolds(policy, seen.snapshot())
+                .forEach(why -> warn("shrinking", why, "Until then, Bellows removes no node"));
         NodeHealth.of(seen.snapshot())
                 .finding()
                 .ifPresent(sick -> warn(
@@ -185,6 +190,7 @@ public final class Doctor {
         } else {
             ok("pools", "the policy finds pools that it can resize");
         }
+        return seen.snapshot();
     }
 
     private void trinoWorkers(Description cluster, TrinoLoad trino) {
@@ -223,16 +229,16 @@ public final class Doctor {
     }
 
     private void work(WorkSource source, Snapshot snapshot) {
-        String name = source.name().toLowerCase(Locale.ROOT);
+        String name = source.source().code();
+        String title = source.source().title;
         snapshot.notes().stream()
-                .filter(note -> note.startsWith(source.name()))
+                .filter(note -> note.startsWith(title))
                 .findFirst()
                 .ifPresentOrElse(
                         note -> warn(name, note, source.advice()),
                         () -> source.untested(snapshot)
                                 .ifPresentOrElse(
-                                        why -> warn(name, why, source.advice()),
-                                        () -> ok(name, source.name() + " answers")));
+                                        why -> warn(name, why, source.advice()), () -> ok(name, title + " answers")));
     }
 
     private <T> Optional<T> attempt(String name, Supplier<T> read) {

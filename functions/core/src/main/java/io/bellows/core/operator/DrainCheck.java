@@ -23,7 +23,7 @@ final class DrainCheck {
 
     private DrainCheck() {}
 
-    static List<Doctor.Check> of(Description cluster, Policy policy) {
+    static List<Doctor.Check> of(Description cluster, Policy policy, boolean readsYarn) {
         Cluster.DrainWaitsFor waitsFor =
                 requireNonNullElse(cluster.cluster().drainWaitsFor(), Cluster.DrainWaitsFor.CONTAINERS);
         if (policy.shuffle() == Shuffle.REMOTE
@@ -32,7 +32,7 @@ final class DrainCheck {
                     "the workers that Bellows removes hold no shuffle data, so a drain need wait only for containers"));
         }
         if (waitsFor == Cluster.DrainWaitsFor.CONTAINERS) {
-            return List.of(unprotected(cluster, policy));
+            return List.of(unprotected(cluster, readsYarn));
         }
         Doctor.Check protects = ok("a draining node waits for its containers and "
                 + (waitsFor == Cluster.DrainWaitsFor.SHUFFLE
@@ -42,46 +42,32 @@ final class DrainCheck {
                 .toList();
     }
 
-    private static Doctor.Check unprotected(Description cluster, Policy policy) {
-        String loss = "a draining node waits only for its containers, so its shuffle data is lost";
-        String lines = linesToAdd(cluster);
-        if (policy.readYarn()) {
-            return new Doctor.Check(
-                    NAME,
-                    Doctor.Status.OK,
-                    loss + "; Bellows spares the nodes that " + (policy.readSpark() ? "hold some" : "may hold some"),
-                    policy.readSpark() ? null : "To release nodes sooner, " + lines);
-        }
-        return policy.demand() != null && policy.allRules().isEmpty()
-                ? new Doctor.Check(
-                        NAME,
-                        Doctor.Status.OK,
-                        loss + "; demand therefore shrinks only when the cluster is quiet",
-                        "To release nodes sooner, " + lines)
+    private static Doctor.Check unprotected(Description cluster, boolean readsYarn) {
+        String loss = "a draining node waits only for its containers, so ";
+        return readsYarn
+                ? ok(loss + "Bellows keeps the nodes that may hold shuffle data")
                 : new Doctor.Check(
                         NAME,
-                        Doctor.Status.WARNING,
-                        loss + ", and this policy's rules can shrink between two stages of a Spark or Hive job",
-                        "If the jobs keep no shuffle data on the workers, set 'shuffle: remote' in the policy. Otherwise "
-                                + lines);
+                        Doctor.Status.OK,
+                        loss + "Bellows shrinks the cluster only when it is quiet",
+                        "To release nodes sooner, let the function reach YARN" + linesToAdd(cluster));
     }
 
     private static String linesToAdd(Description cluster) {
         EmrRelease release = EmrRelease.of(cluster.properties());
-        String policy = "set 'readSpark: true' in the policy";
         if (release.atLeast(7, 4)) {
-            return policy + ", or add " + Drains.WAIT_FOR_SHUFFLE
+            return ", or add " + Drains.WAIT_FOR_SHUFFLE
                     + "=true to yarn-site and spark.shuffle.service.removeShuffle=true to spark-defaults";
         }
         return release.atLeast(6, 8) || cluster.ref().cloud() == Cloud.DATAPROC
-                ? policy + ", or add " + Drains.WAIT_FOR_APPLICATIONS + "=true to yarn-site"
-                : policy + ", or move to a newer EMR release";
+                ? ", or add " + Drains.WAIT_FOR_APPLICATIONS + "=true to yarn-site"
+                : "";
     }
 
     /** Once EMR's Spark stops avoiding a draining node it gives it tasks again, which die when the drain times out. */
     private static Optional<Doctor.Check> denyList(Description cluster, Policy policy) {
         Duration drain = requireNonNullElse(
-                policy.gracefulDecommissionTimeout(), policy.demand() == null ? USUAL_DENY_LIST : Policy.LONGEST_DRAIN);
+                policy.gracefulDecommissionTimeout(), cluster.cluster().usualDrain());
         Duration avoided = Text.parseDuration(cluster.properties().getOrDefault(Drains.DENY_LIST_TIMEOUT, ""))
                 .orElse(USUAL_DENY_LIST);
         return cluster.ref().cloud() != Cloud.EMR || avoided.compareTo(drain) >= 0
@@ -91,8 +77,7 @@ final class DrainCheck {
                         Doctor.Status.WARNING,
                         "Spark avoids a draining node for " + Text.duration(avoided) + ", but a drain may last "
                                 + Text.duration(drain),
-                        "Add " + Drains.DENY_LIST_TIMEOUT + "=" + drain.toSeconds()
-                                + "s to spark-defaults, or set the policy's gracefulDecommissionTimeout to match"));
+                        "Add " + Drains.DENY_LIST_TIMEOUT + "=" + drain.toSeconds() + "s to spark-defaults"));
     }
 
     private static Doctor.Check ok(String message) {

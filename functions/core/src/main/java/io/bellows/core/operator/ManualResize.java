@@ -8,7 +8,6 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
-import io.bellows.core.cloud.Property;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.state.ClusterRecords;
@@ -21,6 +20,7 @@ import io.bellows.engine.DecisionBuilder;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Role;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,7 +41,7 @@ public final class ManualResize {
     private final int target;
     private final Duration drainTimeout;
 
-    ManualResize(Deployment deployment, Description cluster, String poolId, int target, Duration timeout) {
+    ManualResize(Deployment deployment, Description cluster, String poolId, int target, Optional<Duration> timeout) {
         Cluster condition = cluster.cluster();
         if (condition.state() != Cluster.State.RUNNING) {
             String why =
@@ -52,7 +52,8 @@ public final class ManualResize {
         this.cluster = cluster;
         this.pool = resizable(cluster, poolId);
         this.target = target;
-        this.drainTimeout = pool.has(Pool.Trait.IMMEDIATE_REMOVAL) ? Duration.ZERO : timeout;
+        this.drainTimeout =
+                pool.has(Pool.Trait.IMMEDIATE_REMOVAL) ? Duration.ZERO : timeout.orElse(condition.usualDrain());
         int floor = requireNonNullElse(pool.floor(), 0);
         if (target < Math.min(floor, pool.requested())) {
             throw new BadInput(
@@ -98,9 +99,15 @@ public final class ManualResize {
         List<String> caveats = new ArrayList<>();
         rival().ifPresent(name -> caveats.add(name + " scales this cluster, and may undo the resize"));
         pool.drainCaveat().filter(unused -> drains()).ifPresent(caveats::add);
-        if (drains() && cluster.properties().containsKey(Property.RUNS_TRINO)) {
+        if (drains() && cluster.has(Source.TRINO)) {
             caveats.add(
-                    "This does not drain Trino, so it can kill running queries. Lower the policy's max to have Bellows drain the workers");
+                    "This does not drain Trino, so it can kill running queries. Where Bellows reads Trino, a lower max in the policy drains the workers first");
+        }
+        if (drains()) {
+            cluster.cluster()
+                    .engines()
+                    .forEach(engine ->
+                            caveats.add("This does not drain " + engine + ", so it can end that engine's work"));
         }
         if (drains() && pool.role() == Role.CORE && !pool.floorIsStated()) {
             caveats.add(

@@ -167,7 +167,7 @@ public final class Operator {
     }
 
     /** Checks a resize against the live cluster. Nothing is changed until it is sent. */
-    public ManualResize prepare(ClusterRef ref, String poolId, int target, Duration drainTimeout) {
+    public ManualResize prepare(ClusterRef ref, String poolId, int target, Optional<Duration> drainTimeout) {
         return new ManualResize(
                 deployment, clusters.inspect(find(ref), Clusters.Interest.POOLS_ONLY), poolId, target, drainTimeout);
     }

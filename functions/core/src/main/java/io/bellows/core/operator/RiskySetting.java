@@ -28,7 +28,7 @@ public record RiskySetting(String message, String fix) {
         if (labelled && !readsYarn) {
             risks.add(new RiskySetting(
                     "the cluster has node labels, and the cloud's metrics may leave out the work on labelled nodes",
-                    "Set 'readYarn: true' in the policy, which counts every label"));
+                    "Let the function reach YARN, whose own figures cover every label"));
         }
         return risks;
     }
@@ -51,7 +51,7 @@ public record RiskySetting(String message, String fix) {
             risks.add(new RiskySetting(
                     "application masters, and so Spark drivers, may run on task nodes",
                     "Set " + Property.NODE_LABELS + "=true and " + Property.MASTER_LABEL
-                            + "=CORE, or readYarn in the policy"));
+                            + "=CORE, or let the function reach YARN"));
         }
         return risks;
     }

@@ -15,16 +15,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * What was seen of a cluster, and what the engine made of it.
  *
+ * @param cluster its description, with any machines that were listed meanwhile
  * @param state the cluster's state with what this look has taught. Its memory is still that from before the decision
  * @param fault why the cloud's metrics are missing, if they are
  */
 public record Evaluation(
-        Snapshot snapshot, State state, @Nullable Fault fault, Outcome outcome) {
+        Description cluster,
+        Snapshot snapshot,
+        State state,
+        @Nullable Fault fault,
+        Outcome outcome) {
     public Decision decision() {
         return outcome.decision();
     }
 
-    public Report report(Request request, Mode mode, Description cluster) {
+    public Report report(Request request, Mode mode) {
         String policy = request.policy() != null ? null : cluster.policyName().orElse(null);
         Fault failure = decision().reason() == Reason.RESIZE_FAILED
                 ? new Fault(Fault.Cause.REJECTED, decision().explanation())

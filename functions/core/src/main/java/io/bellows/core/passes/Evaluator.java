@@ -2,10 +2,10 @@ package io.bellows.core.passes;
 
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
-import io.bellows.core.http.Deadline;
 import io.bellows.core.observing.Measured;
 import io.bellows.core.observing.Observer;
 import io.bellows.core.reports.Request;
+import io.bellows.core.sources.Contact;
 import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.engine.Action;
@@ -13,9 +13,12 @@ import io.bellows.engine.Engine;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.metrics.Query;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Role;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -36,31 +39,67 @@ public final class Evaluator {
                 : deployment.records().pauseOfAll(deployment.now());
     }
 
+    /** For a cluster whose pools have just been read. Listing its machines is rationed, so that waits until a master has answered. */
     public Evaluation evaluate(Description cluster, Policy policy, State state, Request request, Instant now) {
         MetricSource.Wish wish = new MetricSource.Wish(cluster, Query.allFor(policy));
         // An event says that something has changed, so only a tick makes do with what was fetched before.
         Measured.Order order = new Measured.Order(
                 wish, state.learnt().fetched(), request.trigger().equals(TICK));
-        return evaluate(deployment.measure(List.of(order), now).get(0), policy, state, request, now);
+        Measured measured = deployment.measure(List.of(order), now).get(0);
+        Evaluation first = evaluate(measured, policy, state, request, now);
+        // The master that EMR names may be a standby, which is followed only to a host that the cloud has listed.
+        boolean severalMasters =
+                cluster.pools().stream().anyMatch(pool -> pool.role() == Role.MASTER && pool.running() > 1);
+        Map<String, Contact> contacts = first.state().learnt().contacts();
+        boolean worthListing = first.state().learnt().readsCluster(policy)
+                || (severalMasters && !contacts.equals(state.learnt().contacts()));
+        if (!worthListing || !cluster.machines().isEmpty() || state.learnt().readsCluster(policy)) {
+            return first;
+        }
+        Description listed = deployment.clusters().withMachines(cluster);
+        return evaluate(
+                measured.of(listed),
+                policy,
+                state.withLearnt(state.learnt().withContacts(severalMasters ? Map.of() : contacts)),
+                request,
+                now);
     }
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
-        Observer observer = new Observer(deployment.workSources(), Deadline.forCluster(), pauseOfAll);
-        Evaluation first =
-                decide(observer.observe(measured, policy, state, request, false, now), measured, policy, state);
-        if (!policy.readSpark() || first.snapshot().spark() == null || !mayShrink(first)) {
+        Observer observer = new Observer(deployment.workSources(), pauseOfAll);
+        boolean byTick = request.trigger().equals(TICK);
+        Evaluation first = decide(
+                observer.observe(measured, policy, state, request, new Observer.Effort(false, !byTick), now),
+                measured,
+                policy,
+                state);
+        // Finding out where output lies takes many calls, and a source that was silent may answer now. Both matter only
+        // to a shrink.
+        boolean shrinksUnseen = byTick
+                && first.decision().action() == Action.SCALE_IN
+                && first.snapshot().sources().containsValue(SourceState.NEVER_REACHED);
+        if (!shrinksUnseen && (first.snapshot().spark() == null || !mayShrink(first))) {
             return first;
         }
-        // Finding out where output lies takes many calls, and matters only now.
-        Evaluation second =
-                decide(observer.observe(measured, policy, state, request, true, now), measured, policy, state);
-        return second.snapshot().nodes() == null ? first : second;
+        State asked = state.withLearnt(
+                state.learnt().withContacts(first.state().learnt().contacts()));
+        Evaluation second = decide(
+                observer.observe(measured, policy, asked, request, new Observer.Effort(true, shrinksUnseen), now),
+                measured,
+                policy,
+                state);
+        return second.snapshot().nodes() == null && first.snapshot().nodes() != null ? first : second;
     }
 
     private static boolean mayShrink(Evaluation seen) {
         return seen.decision().action() == Action.SCALE_IN
-                || seen.decision().steps().stream().anyMatch(step -> step.after() < step.before())
+                || seen.decision().steps().stream()
+                        .anyMatch(step ->
+                                step.after() < step.before() && !step.stage().equals("limit"))
+                || (seen.decision().sizes() != null
+                        && seen.decision().sizes().requested()
+                                > seen.decision().sizes().max())
                 || seen.snapshot().pools().stream().anyMatch(Pool::draining);
     }
 
@@ -70,8 +109,10 @@ public final class Evaluator {
                         measured.wish().cluster(),
                         seen.snapshot(),
                         deployment.clusters().rationed(),
-                        measured.fetched());
+                        measured.fetched())
+                .withContacts(seen.contacts());
         return new Evaluation(
+                measured.wish().cluster(),
                 seen.snapshot(),
                 state.withKept(seen.kept()).withLearnt(learnt),
                 measured.fault(),
@@ -83,6 +124,7 @@ public final class Evaluator {
         Snapshot seen = first.snapshot();
         Snapshot snapshot = seen.withCluster(seen.cluster().withNativeAutoscaler(rival));
         return new Evaluation(
+                first.cluster().withCluster(first.cluster().cluster().withNativeAutoscaler(rival)),
                 snapshot,
                 first.state(),
                 first.fault(),
@@ -91,7 +133,7 @@ public final class Evaluator {
 
     /** Reads the pools, and the machines that the policy needs and that are not known already. */
     public Description inspect(Description found, Policy policy, State state) {
-        Description known = policy.readsCluster() ? state.learnt().withKnownMachines(found) : found;
+        Description known = state.learnt().readsCluster(policy) ? state.learnt().withKnownMachines(found) : found;
         return deployment.clusters().inspect(known, state.interest(policy));
     }
 }

@@ -68,13 +68,14 @@ final class Pass {
         cluster = evaluator.inspect(cluster, policy, state);
         Evaluation seen = evaluator.evaluate(
                 cluster, policy, state.withLearnt(state.learnt().plus(shortages(now))), request, now);
+        cluster = seen.cluster();
         // Asking about a rival costs a call, so it waits until the answer could matter.
         boolean askForRival = seen.decision().acts() || request.dryRun() || state.knowsOfRival();
         if (askForRival && findsRival()) {
             seen = evaluator.underRival(requireNonNull(cluster.cluster().nativeAutoscaler()), seen, policy);
         }
         Outcome outcome = seen.outcome();
-        Report report = seen.report(request, mode, cluster);
+        Report report = seen.report(request, mode);
         // These sizes may be from just before another pass's call.
         // A tick that trusted them would think that the call never came.
         boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;

@@ -5,6 +5,7 @@ import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.YarnApplication;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.policy.Metrics;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param notes what the decision should say of the reading. Each starts with the name of its source
  * @param doubt how the answers contradict one another, if they do
  */
+@RecordBuilder
 public record Readings(
         Map<String, Double> figures,
         @Nullable List<YarnNode> nodes,
@@ -33,7 +35,8 @@ public record Readings(
         @Nullable List<SparkApplication> spark,
         @Nullable TrinoLoad trino,
         List<String> notes,
-        @Nullable String doubt) {
+        @Nullable String doubt)
+        implements ReadingsBuilder.With {
     public static final Readings NONE = new Readings(Map.of(), null, null, Map.of(), null, null, List.of(), null);
 
     /** YARN's three answers. If they contradict one another, its lists are not believed. */
@@ -89,18 +92,15 @@ public record Readings(
             List<SparkApplication> read,
             Optional<String> note,
             Optional<String> contradiction) {
-        return new Readings(
-                figures,
-                newNodes,
-                newApplications,
-                proxies,
-                read,
-                trino,
-                Stream.concat(notes.stream(), note.stream()).toList(),
-                contradiction.orElse(doubt));
+        return with().nodes(newNodes)
+                .applications(newApplications)
+                .spark(read)
+                .notes(Stream.concat(notes.stream(), note.stream()).toList())
+                .doubt(contradiction.orElse(doubt))
+                .build();
     }
 
-    public Readings withTrino(TrinoLoad load) {
+    public Readings plusTrino(TrinoLoad load) {
         List<TrinoLoad.Worker> active = load.workers().stream()
                 .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)
                 .toList();
@@ -118,6 +118,6 @@ public record Readings(
         };
         Map<String, Double> all = new TreeMap<>(figures);
         IntStream.range(0, values.length).forEach(index -> all.put(Metrics.TRINO.get(index), values[index]));
-        return new Readings(all, nodes, applications, proxies, spark, load, notes, doubt);
+        return withFigures(all).withTrino(load);
     }
 }

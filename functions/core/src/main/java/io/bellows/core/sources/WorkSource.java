@@ -4,6 +4,7 @@ import io.bellows.core.cloud.Description;
 import io.bellows.core.http.Deadline;
 import io.bellows.engine.Snapshot;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
@@ -11,16 +12,13 @@ import java.util.Optional;
 /** A service on the cluster that knows more about its work than the cloud's monitoring does. */
 public interface WorkSource {
     /**
-     * One look at all of a cluster's sources.
+     * One look at one of a cluster's sources.
      *
      * @param inDepth whether a shrink is wanted, so that it is worth finding out what each node holds
      */
     record Look(Policy policy, boolean inDepth, Instant now, Deadline deadline) {}
 
-    /** As a sentence would call it, such as "YARN". */
-    String name();
-
-    boolean wantedBy(Policy policy);
+    Source source();
 
     /**
      * Adds what this source knows to what the sources before it have read.
@@ -28,6 +26,11 @@ public interface WorkSource {
      * @throws IOException with a message for the operator; the pass goes on without this source
      */
     Readings read(Description cluster, Readings known, Look look) throws IOException;
+
+    /** Whether the reading shows that the source can be reached. Absent if there was nothing to ask. */
+    default Optional<Boolean> answered(Readings read, Instant now) {
+        return Optional.of(true);
+    }
 
     /** What an operator should do when it cannot be read. */
     String advice();

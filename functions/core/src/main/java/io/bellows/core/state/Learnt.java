@@ -2,6 +2,7 @@ package io.bellows.core.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.core.cloud.Description;
+import io.bellows.core.sources.Contact;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.readings.Checks;
@@ -9,9 +10,13 @@ import io.bellows.engine.readings.Shortage;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.policy.Market;
+import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
+import io.bellows.policy.Source;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,15 +31,19 @@ import org.jspecify.annotations.Nullable;
  * @param machines those of the last listing that YARN has had ever since, by host name
  * @param onDemandPools the pools that were on-demand when they last had nodes
  * @param fetched the five-minute metrics as they were last read
+ * @param contacts which of the cluster's own services have answered, by their codes
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@RecordBuilder
 public record Learnt(
         Map<String, Description.Machine> machines,
         List<String> resourceManagers,
         List<String> onDemandPools,
         List<Shortage> shortages,
-        @Nullable FetchedMetrics fetched) {
-    public static final Learnt NOTHING = new Learnt(Map.of(), List.of(), List.of(), List.of(), null);
+        @Nullable FetchedMetrics fetched,
+        Map<String, Contact> contacts)
+        implements LearntBuilder.With {
+    public static final Learnt NOTHING = new Learnt(Map.of(), List.of(), List.of(), List.of(), null, Map.of());
 
     /** After this long a shortage may be over, and the full size is asked for again. */
     private static final Duration SHORTAGE_LASTS = Duration.ofMinutes(15);
@@ -43,6 +52,14 @@ public record Learnt(
         resourceManagers = Checks.list(resourceManagers);
         onDemandPools = Checks.list(onDemandPools);
         shortages = Checks.list(shortages);
+        contacts = Checks.map(contacts);
+    }
+
+    /** Whether Bellows relies on any of the cluster's own services, and so needs to know its machines. */
+    public boolean readsCluster(Policy policy) {
+        return Arrays.stream(Source.values())
+                .anyMatch(source ->
+                        contacts.getOrDefault(source.code(), Contact.NONE).expected(policy.use(source)));
     }
 
     /** Gives an adapter the machines that it need not list again. */
@@ -71,30 +88,29 @@ public record Learnt(
     public Learnt plus(List<Shortage> reported) {
         Map<String, Shortage> byPool = new TreeMap<>();
         Stream.concat(shortages.stream(), reported.stream()).forEach(shortage -> byPool.put(shortage.pool(), shortage));
-        return new Learnt(machines, resourceManagers, onDemandPools, List.copyOf(byPool.values()), fetched);
+        return withShortages(List.copyOf(byPool.values()));
     }
 
     /**
-     * After a look at the cluster. A machine that YARN no longer has in good health is forgotten, which has its pool
+     * After a look at the cluster. A machine that no source has in good health is forgotten, which has its pool
      * listed again. Machines are worth keeping only where listing them is rationed.
      */
     public Learnt after(Description cluster, Snapshot seen, boolean rationed, @Nullable FetchedMetrics newFetched) {
         Map<String, Description.Machine> still = new TreeMap<>(rationed ? cluster.machines() : Map.of());
-        if (seen.nodes() != null) {
-            Set<String> healthy = seen.nodes().stream()
-                    .filter(node -> !node.sick())
-                    .map(YarnNode::id)
-                    .collect(Collectors.toSet());
-            still.values().removeIf(machine -> !healthy.contains(machine.id()));
-        }
-        if (seen.trino() != null) {
-            Set<String> answering = seen.trino().workers().stream()
-                    .filter(TrinoLoad.Worker::answers)
-                    .map(TrinoLoad.Worker::id)
+        if (seen.nodes() != null || seen.trino() != null) {
+            Set<String> healthy = Stream.concat(
+                            Stream.ofNullable(seen.nodes())
+                                    .flatMap(List::stream)
+                                    .filter(node -> !node.sick())
+                                    .map(YarnNode::id),
+                            Stream.ofNullable(seen.trino())
+                                    .flatMap(trino -> trino.workers().stream())
+                                    .filter(TrinoLoad.Worker::answers)
+                                    .map(TrinoLoad.Worker::id))
                     .collect(Collectors.toSet());
             still.values()
-                    .removeIf(machine -> !answering.contains(machine.id())
-                            || machine.addresses().isEmpty());
+                    .removeIf(machine -> !healthy.contains(machine.id())
+                            || (seen.trino() != null && machine.addresses().isEmpty()));
         }
         return new Learnt(
                 still,
@@ -104,6 +120,7 @@ public record Learnt(
                         .map(Pool::id)
                         .toList(),
                 shortagesAt(seen.time()),
-                newFetched);
+                newFetched,
+                contacts);
     }
 }

@@ -106,7 +106,7 @@ public record State(
 
     public Clusters.Interest interest(Policy policy) {
         Map<String, Integer> targets = memory.inFlight().map(InFlight::targets).orElse(Map.of());
-        return new Clusters.Interest(policy.readsCluster(), call == null ? null : call.operation(), targets);
+        return new Clusters.Interest(learnt.readsCluster(policy), call == null ? null : call.operation(), targets);
     }
 
     /** The cloud's words, if the last thing that happened is that it refused a resize. */

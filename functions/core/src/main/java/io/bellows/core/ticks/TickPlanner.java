@@ -21,6 +21,7 @@ import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.bellows.policy.read.Reading;
 import java.time.Duration;
 import java.time.Instant;
@@ -136,7 +137,9 @@ final class TickPlanner {
         Function<Integer, Glance> judge = index -> judgeSafely(evaluator, known.get(index), measured.get(index));
         // In turn, a batch of ResourceManagers that do not answer would take longer than the function may run.
         glances.addAll(
-                known.stream().anyMatch(one -> one.policy().readsCluster())
+                known.stream()
+                                .anyMatch(one -> one.policy().readYarn() != Source.Use.OFF
+                                        || one.policy().readTrino() != Source.Use.OFF)
                         ? Concurrently.map(indexes, judge)
                         : indexes.stream().map(judge).toList());
     }
@@ -158,10 +161,14 @@ final class TickPlanner {
         Evaluation evaluation = evaluator.evaluate(measured, one.policy(), state, request, now);
         Decision decision = evaluation.decision();
         Mode mode = cluster.mode(deployment.mode());
-        Report report = evaluation.report(request, mode, cluster);
+        Report report = evaluation.report(request, mode);
 
-        if (mode == Mode.LIVE
-                && !evaluation.outcome().memory().drainingWorkers().isEmpty()) {
+        // A source that answers for the first time needs the machines, which only a full pass lists.
+        boolean firstContact = evaluation.state().learnt().readsCluster(one.policy())
+                && !state.learnt().readsCluster(one.policy());
+        if (firstContact
+                || (mode == Mode.LIVE
+                        && !evaluation.outcome().memory().drainingWorkers().isEmpty())) {
             return new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty);
         }
         if (decision.acts() && mode == Mode.LIVE) {

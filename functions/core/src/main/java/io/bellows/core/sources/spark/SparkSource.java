@@ -13,10 +13,11 @@ import io.bellows.engine.Snapshot;
 import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.YarnApplication;
 import io.bellows.engine.readings.YarnNode;
-import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,11 +25,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks each Spark application what work it has left and, before a shrink, which nodes it needs. */
 public final class SparkSource implements WorkSource {
     private static final int MOST_REMEMBERED = 5000;
+    private static final Duration TIME_TO_START = Duration.ofMinutes(3);
 
     /**
      * What one application said, or why it said nothing.
@@ -50,13 +53,8 @@ public final class SparkSource implements WorkSource {
     }
 
     @Override
-    public String name() {
-        return "Spark";
-    }
-
-    @Override
-    public boolean wantedBy(Policy policy) {
-        return policy.readSpark();
+    public Source source() {
+        return Source.SPARK;
     }
 
     @Override
@@ -69,6 +67,20 @@ public final class SparkSource implements WorkSource {
         return requireNonNullElse(snapshot.spark(), List.of()).isEmpty()
                 ? Optional.of("no Spark application could be asked, so the way to YARN's proxy is untested")
                 : Optional.empty();
+    }
+
+    /** A driver that is still starting does not answer, and that says nothing of the way to it. */
+    @Override
+    public Optional<Boolean> answered(Readings read, Instant now) {
+        if (read.spark() != null && !read.spark().isEmpty()) {
+            return Optional.of(true);
+        }
+        boolean overdue = Stream.ofNullable(read.applications())
+                .flatMap(List::stream)
+                .anyMatch(application -> application.isSpark()
+                        && read.proxies().containsKey(application.id())
+                        && now.isAfter(application.started().plus(TIME_TO_START)));
+        return overdue ? Optional.of(false) : Optional.empty();
     }
 
     @Override

@@ -19,7 +19,7 @@ import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.readings.TrinoLoad;
-import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -72,13 +72,8 @@ public final class TrinoSource implements WorkSource, Drainer {
     }
 
     @Override
-    public String name() {
-        return "Trino";
-    }
-
-    @Override
-    public boolean wantedBy(Policy policy) {
-        return policy.readTrino();
+    public Source source() {
+        return Source.TRINO;
     }
 
     @Override
@@ -107,7 +102,7 @@ public final class TrinoSource implements WorkSource, Drainer {
                         machine.getValue(),
                         address(cluster, URI.create(coordinator), machine.getKey(), machine.getValue()),
                         look.deadline()));
-        return known.withTrino(
+        return known.plusTrino(
                 new TrinoLoad(count.apply(REQUIRED), count.apply(RUNNING), count.apply(QUEUED), workers));
     }
 

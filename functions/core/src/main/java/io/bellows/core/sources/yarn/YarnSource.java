@@ -8,7 +8,7 @@ import io.bellows.core.settings.SettingValues;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
-import io.bellows.policy.Policy;
+import io.bellows.policy.Source;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -31,13 +31,8 @@ public final class YarnSource implements WorkSource {
     }
 
     @Override
-    public String name() {
-        return "YARN";
-    }
-
-    @Override
-    public boolean wantedBy(Policy policy) {
-        return policy.readYarn();
+    public Source source() {
+        return Source.YARN;
     }
 
     @Override
