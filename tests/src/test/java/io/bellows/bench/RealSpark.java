@@ -17,32 +17,34 @@ import java.util.stream.Stream;
 
 /** Real Spark runs ordinary applications while Bellows scales the cluster. Nothing tells Bellows when to look. */
 final class RealSpark {
-    /** Bellows is called about twenty times as often as in a deployment, so output is kept for a shorter time too. */
-    private static final Duration KEEP = Duration.ofSeconds(20);
-
-    private static final String POLICY = "{max: 3, demand: balanced, readSpark: true, keepShuffleFor: " + KEEP + "}";
+    /** The long pause in a workload. It outlasts the quick policy's keeping of output. */
+    private static final Duration PAUSE = Duration.ofSeconds(35);
 
     /** Idle executors leave within seconds here. One that outstays this on a draining node was not going to. */
     private static final Duration LONGEST_DRAIN = Duration.ofSeconds(30);
 
-    /** How long a node may stay after the work has ended and its data has expired. */
-    private static final Duration LONGEST_STAY = Duration.ofSeconds(90);
-
     private final Services services;
     private final ScaledYarn cluster;
+    private final Scaler scaler;
 
-    private RealSpark(Services services, ScaledYarn cluster) {
+    private RealSpark(Services services, ScaledYarn cluster, Scaler scaler) {
+        this.scaler = scaler;
         this.services = services;
         this.cluster = cluster;
     }
 
-    /** The arguments name versions of Spark, situations and "control". If they name none of a kind, all of that kind run. */
+    /** The arguments name versions of Spark, situations and "control". If they name none of a kind, all of that kind run. They may name one policy too. */
     static JsonNode run(List<String> arguments) throws Exception {
         List<String> versions = chosen(List.of("spark-3", "spark-4"), arguments);
         List<String> names = Stream.concat(Arrays.stream(Situation.values()).map(Situation::code), Stream.of("control"))
                 .toList();
-        if (!arguments.stream().allMatch(word -> versions.contains(word) || names.contains(word))) {
-            throw new IllegalArgumentException("name spark-3, spark-4, or any of " + names);
+        Scaler scaler = Arrays.stream(Scaler.values())
+                .filter(one -> arguments.contains(one.code()))
+                .findFirst()
+                .orElse(Scaler.QUICK);
+        if (!arguments.stream()
+                .allMatch(word -> word.equals(scaler.code()) || versions.contains(word) || names.contains(word))) {
+            throw new IllegalArgumentException("name spark-3, spark-4, a policy, or any of " + names);
         }
         List<String> failures = new ArrayList<>();
         int runs = 0;
@@ -57,9 +59,9 @@ final class RealSpark {
                 "Harm");
         for (String version : versions) {
             try (Services services = new Services(Path.of(System.getProperty("java.home")));
-                    ScaledYarn cluster = new ScaledYarn(services, version, POLICY)) {
+                    ScaledYarn cluster = new ScaledYarn(services, version, scaler.policy)) {
                 for (String name : chosen(names, arguments)) {
-                    List<String> harm = new RealSpark(services, cluster).run(version, name);
+                    List<String> harm = new RealSpark(services, cluster, scaler).run(version, name);
                     boolean asExpected = harm.isEmpty() != name.equals("control");
                     if (!asExpected) {
                         failures.add(name + " on " + version + " gave " + harm + "; see " + services.root);
@@ -93,7 +95,7 @@ final class RealSpark {
         if (situation == Situation.SECOND_APPLICATION) {
             open.add(cluster.yarn.submit("idle", "", List.of("idle", marks.toString(), "0")));
         }
-        String pause = String.valueOf(KEEP.toSeconds() + 15);
+        String pause = String.valueOf(PAUSE.toSeconds());
         String id = cluster.yarn.submit(name, situation.settings, List.of(situation.code(), marks.toString(), pause));
         if (control || situation == Situation.NOTEBOOK) {
             services.await("the first job has ended", () -> hasEndedAJob(id));
@@ -112,7 +114,7 @@ final class RealSpark {
         cluster.removalTime = Duration.ZERO;
         Instant ended = Instant.now();
         if (!Services.within(
-                LONGEST_STAY.plus(open.contains(id) ? KEEP : Duration.ZERO),
+                scaler.longestStay.plus(open.contains(id) ? scaler.keepsOutputFor() : Duration.ZERO),
                 () -> cluster.taskNodes().isEmpty())) {
             harm.add(cluster.taskNodes() + " stayed long after the work had ended");
         }

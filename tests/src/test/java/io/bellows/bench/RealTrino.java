@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 /** The real handler scales real Trino. The sandbox's EMR API stands between them, and each of its machines gets a worker. */
 final class RealTrino {
     private static final String ID = "j-TRINO";
-    private static final String POLICY = "max: %d\nmin: %d\ndemand: cost\nreadTrino: true\n";
+    private static final String POLICY = "max: %d\nmin: %d\ndemand: cost\n";
 
     private static final int ATTEMPTS = 12;
 
@@ -50,7 +50,7 @@ final class RealTrino {
         rig.settings.put(TrinoSource.URL, trino.url("127.0.0.1"));
         ClusterModel model = new ClusterModel(ID, Profile.EMR.withNodes(Duration.ofSeconds(5), 24_576, 8), rig.birth())
                 .withPool("ig-TASK", Role.TASK, Market.SPOT, 0, 1);
-        rig.host(model, 0).onLoopback();
+        rig.host(model, 0).onLoopback().applications("Trino");
         pool = model.pool("ig-TASK");
     }
 
@@ -89,9 +89,9 @@ final class RealTrino {
         int removed = 2 - machines.size();
         int failed = (int) careful.stream().filter(query -> !query.join()).count();
 
-        // The control is the same shrink by a policy that knows nothing of Trino.
+        // The control is the same shrink by a policy that ignores Trino.
         CompletableFuture<Boolean> control = busyOnTwoWorkers();
-        rig.policy("min: 1\nmax: 1");
+        rig.policy("min: 1\nmax: 1\nreadTrino: false\nreadYarn: false");
         tickUntil("a worker was removed without a drain", () -> machines.size() < 2);
         int controlFailed = control.join() ? 0 : 1;
         if (grownFromZero == 0 || failed > 0 || controlFailed == 0) {

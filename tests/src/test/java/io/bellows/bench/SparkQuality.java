@@ -26,7 +26,7 @@ final class SparkQuality {
 
     private static final List<View> VIEWS = List.of(
             new View("emr", Profile.EMR, ""),
-            new View("emr-yarn", Profile.EMR_YARN, "readYarn: true"),
+            new View("emr-yarn", Profile.EMR_YARN, "readSpark: false"),
             new View("emr-spark", Profile.EMR_YARN, "readSpark: true"),
             new View("emr-drain-waits", Profile.EMR.withWaitingDrain(), ""),
             new View("dataproc", Profile.DATAPROC, ""),
