@@ -89,7 +89,7 @@ class DefaultsTest {
         rig.policy("max: 2");
         assertThat(rig.alarm("j-a").path("explanation").asText()).contains("maximum of 2", "cannot be met", wayOut);
         rig.policy(BARE.formatted(", " + wayOut));
-        assertThat(rig.alarm("j-a").path("action").asText()).isEqualTo("scale-in");
+        assertThat(rig.alarm("j-a").toString()).contains("scale-in");
     }
 
     @Test

@@ -106,7 +106,7 @@ final class BellowsFormat implements Format {
                     values.choice(root.get("shuffle"), Shuffle.values()).orElse(Shuffle.LOCAL),
                     use(root.get("readSpark")),
                     use(root.get("readTrino")),
-                    root.get("ignoreEngines").items().stream()
+                    root.get("ignoreEngines").children().stream()
                             .flatMap(name -> values.choice(name, ENGINES).stream())
                             .toList(),
                     values.duration(root.get("keepShuffleFor"), Duration.ZERO, DAY)
