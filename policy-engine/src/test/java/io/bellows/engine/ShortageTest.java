@@ -104,7 +104,7 @@ class ShortageTest {
     @Test
     void anUnmetMoveBackIsWithdrawnOnlyOnFreshData() {
         Scene scene = movingBack();
-        assertThat(scene.after(25).decide().reason()).isEqualTo(Reason.RESIZE_STUCK);
+        assertThat(scene.after(25).decide().reason()).isEqualTo(Reason.STALE_DATA);
         assertThat(scene.metric("Queries", 0).decide().targets()).isEqualTo(Map.of("task", 0));
     }
 

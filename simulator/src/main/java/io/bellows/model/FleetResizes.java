@@ -68,4 +68,9 @@ public final class FleetResizes {
             begin();
         }
     }
+
+    /** How many requests are under way or waiting. */
+    public int queued() {
+        return queue.size();
+    }
 }

@@ -33,7 +33,7 @@ public final class EmrClusters implements Clusters {
             Set.of(ClusterState.TERMINATING, ClusterState.TERMINATED, ClusterState.TERMINATED_WITH_ERRORS);
     private static final Set<ClusterState> READY = Set.of(ClusterState.RUNNING, ClusterState.WAITING);
     private static final Pattern NO_SUCH_CLUSTER = Pattern.compile(
-            "(?i)ResourceNotFound|(cluster|job ?flow)( id)?( '?j-\\S+)? (is not valid|not valid|does not exist|(was )?not found)");
+            "(?i)^\\S*NotFound|(cluster|job ?flow)( id)?( '?j-\\S+)? (is not valid|not valid|does not exist|(was )?not found)");
 
     private final Aws aws;
     private final InstanceGroups groups;
@@ -142,7 +142,7 @@ public final class EmrClusters implements Clusters {
         } catch (EmrException refusal) {
 
             boolean invalid = refusal instanceof InvalidRequestException
-                    || Aws.code(refusal).matches("ValidationException|ResourceNotFoundException");
+                    || Aws.code(refusal).matches("ValidationException|.*NotFound.*");
             if (invalid
                     && meaning.matcher(Aws.code(refusal) + " " + refusal.getMessage())
                             .find()) {

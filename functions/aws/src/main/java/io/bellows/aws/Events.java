@@ -19,7 +19,8 @@ final class Events {
     private static final int MOST_ENVELOPES = 4;
 
     /** AWS's pages spell these codes in several ways. */
-    private static final Pattern SHORTAGE = Pattern.compile("(?i)insufficient|limit.exceeded|provisioning.time.?out");
+    private static final Pattern SHORTAGE =
+            Pattern.compile("(?i)insufficient|limit.exceeded|provisioning.time.?out|below.spot.price");
 
     /** What can be asked for. */
     interface Listener {

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +28,8 @@ import software.amazon.awssdk.services.emr.model.SpotResizingSpecification;
 final class InstanceFleets {
     private final Aws aws;
 
-    /** Each cluster's fleets as they were last read, which is by the pass that may go on to resize them. */
-    private final Map<String, List<InstanceFleet>> lastRead = new ConcurrentHashMap<>();
+    /** The fleets that this thread read last, which is in the pass that may go on to resize them. */
+    private static final ThreadLocal<Map<String, List<InstanceFleet>>> LAST_READ = ThreadLocal.withInitial(Map::of);
 
     InstanceFleets(Aws aws) {
         this.aws = aws;
@@ -56,7 +55,7 @@ final class InstanceFleets {
 
     void read(EmrPools pools) {
         List<InstanceFleet> fleets = list(pools.found.id());
-        lastRead.put(pools.found.id(), fleets);
+        LAST_READ.set(Map.of(pools.found.id(), fleets));
         fleets.forEach(fleet -> read(fleet, pools));
     }
 
@@ -65,7 +64,7 @@ final class InstanceFleets {
         try {
             return list(clusterId);
         } catch (Fault fault) {
-            return Optional.ofNullable(lastRead.get(clusterId))
+            return Optional.ofNullable(LAST_READ.get().get(clusterId))
                     .filter(unused -> fault.kind() == Fault.Cause.THROTTLED)
                     .orElseThrow(() -> fault);
         }

@@ -31,7 +31,7 @@ final class DataprocClusters implements Clusters {
     private static final int NOT_FOUND = 404;
     private static final Pattern BUSY =
             Pattern.compile("(?i)ABORTED|cannot be modified outside of|in progress|another (update|operation)|updating"
-                    + "|(other|active|running|pending|concurrent) operations?|cannot be cancelled");
+                    + "|(other|active|running|pending|concurrent)( \\w+)? operations?|cannot be cancelled");
 
     private final Google google;
     private final Settings settings;

@@ -8,9 +8,11 @@ import io.bellows.engine.Intent;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
+import io.bellows.engine.pools.FleetMarkets;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
+import java.util.Set;
 
 /** Holds a wish against what the cloud allows now. */
 record Permission(Situation situation, Memory memory) {
@@ -35,6 +37,9 @@ record Permission(Situation situation, Memory memory) {
         if (holds && orders.stuck()) {
             return wish.instead(
                     Action.HOLD, Reason.RESIZE_STUCK, "a resize is past its deadline: " + orders.progress());
+        }
+        if (!holds && wouldQueue(wish, orders)) {
+            return wish.but(Reason.RESIZE_IN_PROGRESS, "a fleet takes one order at a time, and " + orders.progress());
         }
         if (holds || situation.cluster().state() == Cluster.State.RUNNING) {
             return wish;
@@ -62,6 +67,20 @@ record Permission(Situation situation, Memory memory) {
                         Action.HOLD,
                         Reason.DRAIN_BLOCKS_GROWTH,
                         wish.explanation() + ", but " + orders.progress() + " and this cluster cannot cancel a drain");
+    }
+
+    /** A fleet works through its resizes in turn, so each one that waits behind an open order would delay the way around a shortage. */
+    private boolean wouldQueue(Draft wish, Orders orders) {
+        Set<String> targets =
+                wish.plan() == null ? Set.of() : wish.plan().targets().keySet();
+        return wish.action() != Action.REROUTE
+                && wish.reason() != Reason.ABOVE_MAXIMUM
+                && situation
+                        .pools()
+                        .filter(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.booting() && !orders.overdue(pool))
+                        .anyMatch(open -> situation
+                                .pools()
+                                .anyMatch(pool -> targets.contains(pool.id()) && FleetMarkets.sameFleet(pool, open)));
     }
 
     private boolean drainWaitsForNothing() {

@@ -85,9 +85,12 @@ public record Orders(Situation situation, Resizes resizes, Map<String, Integer> 
         return situation.pending(resizes.drainDeadline()).isPresent();
     }
 
+    /** An unmet attempt to move back to a pool does not count, because the work has its nodes. */
     public boolean stuck() {
         return situation.cluster().broken()
-                || situation.pools().anyMatch(this::overdue)
+                || situation
+                        .pools()
+                        .anyMatch(pool -> overdue(pool) && pool.running() < pool.requested() - returning(pool))
                 || (resizes.drainDeadline() != null && !draining());
     }
 

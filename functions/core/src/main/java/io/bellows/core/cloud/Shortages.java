@@ -5,11 +5,14 @@ import io.bellows.engine.readings.Shortage;
 import io.bellows.policy.Market;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Works out from the cloud's words which pools are short, and by how much. */
 public final class Shortages {
@@ -20,6 +23,12 @@ public final class Shortages {
             Pattern.compile("(?i)requested (\\d+(?:\\.\\d+)?), available (-?\\d+(?:\\.\\d+)?)");
     private static final Pattern POOL_ID = Pattern.compile("\\bi[gf]-\\w+");
 
+    /** A fleet's message ends with the counts of both markets, so only these two parts can say which is short. */
+    private static final Pattern CODE = Pattern.compile("\"eventCode\":\\s*\"[^\"]*");
+
+    private static final Pattern SHORT_OF =
+            Pattern.compile("(?i)(insufficient|not enough|exceed|exhaust|limit)(?:[^.,\"]|\\.\\w){0,120}");
+
     /** An event which says that an order cannot be met. Its text may name the pool, its role and its market. */
     public record Notice(Instant time, String text) {}
 
@@ -29,14 +38,31 @@ public final class Shortages {
     public static List<Shortage> of(Notice notice, List<Pool> pools) {
         List<String> ids =
                 POOL_ID.matcher(notice.text()).results().map(MatchResult::group).toList();
-        String words = notice.text().toLowerCase(Locale.ROOT).replace('_', '-');
-        boolean oneMarket = words.contains(Market.SPOT.code()) != words.contains(Market.ON_DEMAND.code());
-        return pools.stream()
+        Optional<Market> market = Stream.of(CODE, SHORT_OF)
+                .flatMap(clause -> clause.matcher(notice.text()).results())
+                .map(MatchResult::group)
+                .flatMap(clause -> onlyMarketIn(clause).stream())
+                .findFirst()
+                .or(() -> onlyMarketIn(notice.text()));
+        List<Pool> meant = pools.stream()
                 .filter(Pool::booting)
                 .filter(pool -> ids.isEmpty() || ids.contains(pool.id().replaceFirst("/.*", "")))
-                .filter(pool -> !oneMarket || words.contains(pool.market().code()))
+                .toList();
+        // Where nothing says which market is short, it is nearly always Spot.
+        Market likely = market.orElse(
+                meant.stream().anyMatch(pool -> pool.market() == Market.SPOT) ? Market.SPOT : Market.ON_DEMAND);
+        return meant.stream()
+                .filter(pool -> pool.market() == likely || ids.contains(pool.id()))
                 .map(pool -> new Shortage(pool.id(), notice.time(), null))
                 .toList();
+    }
+
+    private static Optional<Market> onlyMarketIn(String text) {
+        String words = text.toLowerCase(Locale.ROOT).replaceAll("on[ _]?demand", Market.ON_DEMAND.code());
+        List<Market> named = Arrays.stream(Market.values())
+                .filter(market -> words.contains(market.code()))
+                .toList();
+        return named.size() == 1 ? Optional.of(named.get(0)) : Optional.empty();
     }
 
     /** What fits, if a quota on machines is why this growth was refused. Where no figures are given, half is tried. */
