@@ -122,7 +122,8 @@ class MeasuredWorkTest {
                                 cpu,
                                 memory,
                                 9999))
-                        .toList());
+                        .toList(),
+                0);
         return scene;
     }
 

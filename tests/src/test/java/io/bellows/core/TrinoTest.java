@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.bellows.core.alerts.Audience;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.operator.Doctor;
@@ -129,7 +130,7 @@ class TrinoTest {
             case "load" -> trino.workers.waitingFor = 6;
             case "pause" -> model.withTag(Description.MODE_TAG, "paused");
             case "shadow" -> model.withTag(Description.MODE_TAG, "shadow");
-            case "policy" -> rig.policy("max: 20");
+            case "policy" -> rig.policy("{max: 20, readTrino: false}");
             case "broken policy" -> rig.policy("max: [");
             default -> rig.ticks(9);
         }
@@ -175,7 +176,8 @@ class TrinoTest {
         rig.ticks(12);
 
         assertThat(rig.resizes()).isEmpty();
-        assertThat(rig.alarm("j-A").path("error").asText()).contains("system_information", "\"user\":\"bellows\"");
+        assertThat(rig.alarm("j-A").path("error").asText())
+                .contains("system_information", "\"user\": \"bellows\"", "procedures", "functions");
         assertThat(Doctor.examine(rig.handler().deployment(), ClusterRef.parse("emr:j-A")))
                 .anyMatch(check -> check.name().equals("trino")
                         && check.status() == Doctor.Status.ERROR
@@ -222,5 +224,91 @@ class TrinoTest {
         }
         assertThat(trino.authorization)
                 .isEqualTo("Basic " + Base64.getEncoder().encodeToString("bellows:sesame".getBytes(UTF_8)));
+    }
+
+    private List<String> ids(WorkerPool pool, int count) {
+        return pool.joined().stream().limit(count).map(Worker::id).toList();
+    }
+
+    @Test
+    void workersThatAFirewallHidesAreNotTakenForDrainedAndCountAsBusy() throws IOException {
+        WorkerPool pool = start("ig-TASK", 8);
+        trino.workers.hidden.addAll(ids(pool, 3));
+        trino.workers.busy = 1;
+        rig.ticks(30);
+        assertThat(rig.resizes()).isEmpty();
+        trino.workers.busy = 7;
+        rig.ticks(1);
+        assertThat(pool.requested()).isEqualTo(10);
+    }
+
+    @Test
+    void workersThatWereLeftDrainedGoBackToWorkBeforeAnyOtherIsDrained() throws IOException {
+        WorkerPool pool = start("ig-TASK", 8);
+        trino.workers.busy = 2.5;
+        rig.policy(POLICY + "min: 8");
+        rig.ticks(6);
+        ids(pool, 4).forEach(id -> trino.workers.put(id, "DRAINING"));
+        rig.policy(POLICY);
+        rig.after(5).ticks(1);
+        assertThat(draining()).isEmpty();
+        rig.ticks(15);
+        assertThat(trino.workers.in(TrinoLoad.State.ACTIVE)).hasSize(4).hasSize(pool.running());
+    }
+
+    @Test
+    void deadWorkersAreReplacedNamedAndRemovedFirst() throws IOException {
+        WorkerPool pool = start("ig-TASK", 8);
+        List<String> dead = ids(pool, 4);
+        trino.workers.dead.addAll(dead);
+        trino.workers.busy = 4;
+        assertThat(rig.alarm("j-A").toString()).contains("sick-nodes", "4 more in place of");
+        assertThat(pool.requested()).isEqualTo(10);
+        rig.ticks(15);
+        assertThat(pool.joined()).extracting(Worker::id).hasSize(6).doesNotContainAnyElementsOf(dead);
+    }
+
+    @Test
+    void aWaitingQueryGetsAWorkerThoughEveryMachineIsDead() throws IOException {
+        WorkerPool pool = start("ig-TASK", 8);
+        trino.workers.dead.addAll(ids(pool, 8));
+        trino.workers.waitingFor = 1;
+        rig.ticks(1);
+        assertThat(pool.requested()).isEqualTo(9);
+    }
+
+    @Test
+    void aSlowRemovalHoldsGrowthBackForOnlyTenMinutes() throws IOException {
+        WorkerPool pool = start("ig-TASK", 8);
+        pool.follow(worker -> true, worker -> false);
+        trino.workers.busy = 2.5;
+        rig.ticks(12);
+        assertThat(pool.requested()).isEqualTo(4);
+        trino.workers.busy = 7.5;
+        rig.ticks(12);
+        assertThat(trino.workers.in(TrinoLoad.State.ACTIVE)).hasSizeGreaterThanOrEqualTo(8);
+    }
+
+    @Test
+    void aRefusedRemovalIsAnnouncedOnceAndNotRepeatedAtOnce() throws IOException {
+        start("ig-TASK", 8);
+        rig.settings.put(Audience.WEBHOOK, rig.sandbox.url() + "/webhook");
+        rig.sandbox.fail("elasticmapreduce:ModifyInstanceGroups", 400, "AccessDeniedException");
+        trino.workers.busy = 2.5;
+        rig.ticks(60);
+        assertThat(rig.resizes()).hasSize(3);
+        assertThat(rig.calls("webhook"))
+                .singleElement()
+                .extracting(call -> call.body().path("condition").asText())
+                .isEqualTo("failing");
+    }
+
+    @Test
+    void anOrdinaryRemovalIsNoTrouble() throws IOException {
+        WorkerPool pool = start("ig-TASK", 8);
+        trino.workers.busy = 2.5;
+        rig.ticks(25);
+        assertThat(pool.running()).isEqualTo(4);
+        assertThat(rig.log).allMatch(record -> record.path("conditions").isEmpty());
     }
 }

@@ -46,6 +46,7 @@ class FaultsTest {
         "EMPTY_LIST_BELIEVED,a node that a job needs",
         "NOTHING_READ_AS_IDLE,doubtful reply shrank",
         "DRAIN_NOT_TAKEN_BACK,left drained",
+        "SILENCE_READ_AS_STOPPED,Trino still runs",
         "MESSAGE_NOT_SENT,blindness was not announced",
         "MESSAGE_NOT_REMEMBERED,the end of"
     })

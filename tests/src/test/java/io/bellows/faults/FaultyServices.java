@@ -66,7 +66,11 @@ final class FaultyServices implements Announcement.Channel {
             shown = switch (source) {
                 case YARN -> spoiltYarn(call(() -> model.read(cluster, known, look)));
                 case SPARK -> spoiltSpark(model.read(cluster, known, look), look);
-                case TRINO -> call(() -> known.plusTrino(world.trino.load()));
+                case TRINO ->
+                    call(() -> known.plusTrino(
+                            world.bug == Bug.SILENCE_READ_AS_STOPPED
+                                    ? world.trino.load().asCounted(0, 0)
+                                    : world.trino.load()));
             };
             return shown;
         }
@@ -135,15 +139,23 @@ final class FaultyServices implements Announcement.Channel {
         @Override
         public void drain(Description cluster, String worker) throws IOException {
             Invariants.require(pass.mode == Mode.LIVE, "a " + pass.mode + " pass drained a worker");
+            reach(worker);
             call(() -> world.invariants.note(
                     "drain " + worker, world.trino.put(worker, world.trino.old ? "SHUTTING_DOWN" : "DRAINING")));
         }
 
         @Override
         public boolean recall(Description cluster, String worker) throws IOException {
+            reach(worker);
             return call(() -> world.bug == Bug.DRAIN_NOT_TAKEN_BACK
                     || world.trino.old
                     || world.invariants.note("recall " + worker, world.trino.put(worker, "ACTIVE")));
+        }
+
+        private void reach(String worker) throws IOException {
+            if (!world.trino.answers(worker)) {
+                throw new IOException("Connection refused");
+            }
         }
 
         @Override

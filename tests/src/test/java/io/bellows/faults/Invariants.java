@@ -134,6 +134,15 @@ final class Invariants implements Log {
 
         boolean boots = world.managed().stream()
                 .anyMatch(pool -> order.targets().containsKey(pool.id()) && target(order, pool) > pool.running());
+        require(
+                !undisturbed
+                        || order.orderTimeout() == null
+                        || after <= before
+                        || state.at("/memory/intent/action").asText().equals("reroute")
+                        || world.managed().stream()
+                                .noneMatch(pool -> order.targets().containsKey(pool.id())
+                                        && world.model.fleetOf(pool).queued() > 1),
+                "a fleet's orders queued up");
         List<Worker> needed = neededThroughout(pass, before > World.MAX);
         Clusters.Receipt receipt = call.get();
         for (Worker worker : needed) {

@@ -93,6 +93,8 @@ public final class World {
     boolean yarnDown;
 
     boolean proxyDown;
+    private boolean forgotten;
+
     int crashes;
 
     /** What a run went through, to show that it was a test. */
@@ -170,6 +172,9 @@ public final class World {
             if (scarce) {
                 disturbSupply();
             }
+            if (has(Kind.TRINO)) {
+                disturbWorkers();
+            }
 
             resizeFromOutside(0.03);
             // An event only says "look". A dropped one is no pass, a duplicate is two, and a late one is a later
@@ -202,6 +207,21 @@ public final class World {
         }
     }
 
+    /** A worker crashes, a firewall hides one or stops doing so, or one is left drained by a release that the state knows nothing of. */
+    private void disturbWorkers() {
+        List<Worker> workers = spot().joined();
+        String id = workers.isEmpty()
+                ? "none"
+                : workers.get(random.nextInt(workers.size())).id();
+        switch (random.nextInt(16)) {
+            case 0 -> invariants.note("crash " + id, trino.dead.add(id));
+            case 1, 2 -> invariants.note("hide " + id, trino.hidden.add(id));
+            case 3, 4 -> trino.hidden.clear();
+            case 5 -> forgotten |= invariants.note("forget " + id, trino.put(id, "DRAINING"));
+            default -> {}
+        }
+    }
+
     private void disturbSupply() {
         if (random.nextInt(5) == 0) {
             spot().supply(random.nextInt(3) == 0 ? Integer.MAX_VALUE : random.nextInt(4));
@@ -216,7 +236,11 @@ public final class World {
         yarnDown = false;
         proxyDown = false;
         spot().supply(Integer.MAX_VALUE);
-        if (has(Kind.TRINO) && random.nextBoolean()) {
+        forgotten |= !trino.hidden.isEmpty();
+        trino.hidden.clear();
+        trino.dead.clear();
+        // A paused Bellows takes back only the drains that it knows of.
+        if (has(Kind.TRINO) && !forgotten && random.nextBoolean()) {
             pause();
         }
         if (random.nextInt(4) == 0) {

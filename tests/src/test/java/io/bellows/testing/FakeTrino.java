@@ -57,8 +57,17 @@ public final class FakeTrino implements AutoCloseable {
                         trino_execution_name_ClusterSizeMonitor_RequiredWorkers %d.0
                         trino_execution_name_QueryManager_RunningQueries %d.0
                         trino_execution_name_QueryManager_QueuedQueries %d.0
+                        trino_node_name_CoordinatorNodeManager_ActiveNodeCount %d.0
+                        trino_node_name_CoordinatorNodeManager_DrainingNodeCount %d.0
                         """.formatted(
-                                        workers.waitingFor, workers.load().runningQueries(), queued));
+                                        workers.waitingFor,
+                                        workers.load().runningQueries(),
+                                        queued,
+                                        1 + workers.in(TrinoLoad.State.ACTIVE).size(),
+                                        workers.in(TrinoLoad.State.DRAINING, TrinoLoad.State.SHUTTING_DOWN)
+                                                .size()));
+            } else if (!workers.answers("i-%08x".formatted(Integer.parseInt(worker.group(1))))) {
+                answer(exchange, 502, "{}");
             } else if (exchange.getRequestMethod().equals("PUT")) {
                 put(exchange, "i-%08x".formatted(Integer.parseInt(worker.group(1))));
             } else {

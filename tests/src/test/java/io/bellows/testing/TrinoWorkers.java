@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -22,6 +23,11 @@ public final class TrinoWorkers {
     /** Before version 468 a worker can only shut down. */
     public volatile boolean old;
 
+    /** The machines on which Trino has crashed, and those that a firewall hides from Bellows. */
+    public final Set<String> dead = ConcurrentHashMap.newKeySet();
+
+    public final Set<String> hidden = ConcurrentHashMap.newKeySet();
+
     private record Drain(Instant end, boolean shutdown) {}
 
     private final ClusterModel model;
@@ -35,6 +41,9 @@ public final class TrinoWorkers {
 
     public TrinoLoad.State state(String id) {
         Drain drain = drains.get(id);
+        if (dead.contains(id) || machines().noneMatch(id::equals)) {
+            return TrinoLoad.State.STOPPED;
+        }
         if (drain == null) {
             return TrinoLoad.State.ACTIVE;
         }
@@ -66,22 +75,31 @@ public final class TrinoWorkers {
         return model.pools().stream().flatMap(pool -> pool.joined().stream()).map(Worker::id);
     }
 
+    public boolean answers(String id) {
+        return !hidden.contains(id) && state(id) != TrinoLoad.State.STOPPED;
+    }
+
     public TrinoLoad load() {
         double cpu = Math.min(1, busy / Math.max(1, in(TrinoLoad.State.ACTIVE).size()));
         return new TrinoLoad(
-                waitingFor,
-                busy > 0 ? 1 : 0,
-                0,
-                model.pools().stream()
-                        .flatMap(pool -> pool.joined().stream()
-                                .map(worker -> new TrinoLoad.Worker(
-                                        worker.id(),
-                                        pool.id(),
-                                        worker.id(),
-                                        state(worker.id()),
-                                        state(worker.id()) == TrinoLoad.State.ACTIVE ? cpu : 0,
-                                        0,
-                                        999_999)))
-                        .toList());
+                        waitingFor,
+                        busy > 0 ? 1 : 0,
+                        0,
+                        model.pools().stream()
+                                .flatMap(pool -> pool.joined().stream()
+                                        .map(worker -> new TrinoLoad.Worker(
+                                                worker.id(),
+                                                pool.id(),
+                                                worker.id(),
+                                                answers(worker.id()) ? state(worker.id()) : TrinoLoad.State.UNKNOWN,
+                                                state(worker.id()) == TrinoLoad.State.ACTIVE ? cpu : 0,
+                                                0,
+                                                999_999)))
+                                .toList(),
+                        0)
+                .asCounted(
+                        in(TrinoLoad.State.ACTIVE).size(),
+                        in(TrinoLoad.State.DRAINING, TrinoLoad.State.SHUTTING_DOWN)
+                                .size());
     }
 }

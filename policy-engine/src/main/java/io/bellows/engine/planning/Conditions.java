@@ -36,8 +36,9 @@ record Conditions(Situation situation, Memory memory, Draft draft) {
                                         memory.protection().keeps()));
             case FAILING ->
                 Set.of(Reason.RESIZE_FAILED, Reason.NO_MANAGED_POOLS, Reason.NODE_SIZE_UNKNOWN)
-                        .contains(draft.reason());
-            case STUCK -> orders.stuck();
+                                .contains(draft.reason())
+                        || (memory.trinoDrain() != null && memory.trinoDrain().refused());
+            case STUCK -> orders.stuck() && draft.action() != Action.REROUTE;
             case AT_MAXIMUM ->
                 running
                         && (draft.reason() == Reason.AT_MAXIMUM
@@ -46,7 +47,7 @@ record Conditions(Situation situation, Memory memory, Draft draft) {
                         && quality.backlog().isPresent();
             case FALLBACK -> !memory.resizes().fallbacks().isEmpty() || draft.action() == Action.REROUTE;
             case CONTESTED -> memory.resizes().contested();
-            case SICK_NODES -> situation.health().sick() > 0;
+            case SICK_NODES -> situation.health().sick() + quality.deadWorkers(memory) > 0;
         };
     }
 }

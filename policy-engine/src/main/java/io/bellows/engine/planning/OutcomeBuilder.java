@@ -10,6 +10,7 @@ import io.bellows.engine.Intent;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Pool;
+import io.bellows.engine.Trouble;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -80,8 +81,9 @@ final class OutcomeBuilder {
         Duration drain = drainTimeout();
         Decision decision = decision(drain);
         Memory withoutCall = TrinoDrain.withoutCall(memory, before.trinoDrain());
+        List<String> strays = TrinoDrain.strays(situation, memory);
         if (!decision.acts()) {
-            return new Outcome(decision, memory, withoutCall, drain);
+            return new Outcome(decision, memory, withoutCall, drain, strays);
         }
         Intent intent = new Intent(
                 draft.action(),
@@ -91,7 +93,8 @@ final class OutcomeBuilder {
                 draft.action() == Action.SCALE_IN ? drain : null,
                 draft.evidenceAt(),
                 draft.fallbacks());
-        return new Outcome(decision, memory.withResizes(memory.resizes().withIntent(intent)), withoutCall, drain);
+        return new Outcome(
+                decision, memory.withResizes(memory.resizes().withIntent(intent)), withoutCall, drain, strays);
     }
 
     private Decision decision(Duration drain) {
@@ -118,6 +121,7 @@ final class OutcomeBuilder {
                             && !draft.explanation().contains(doubt))
                     .ifPresent(doubt -> notes.add("In doubt: " + doubt));
         }
+        List<String> conditions = new Conditions(situation, memory, draft).codes();
         Instant next = draft.nextActionAt();
         return new Decision(
                 situation.now(),
@@ -134,11 +138,11 @@ final class OutcomeBuilder {
                         plan.requested(),
                         situation.timetable().min(),
                         situation.timetable().max(),
-                        orders.stuck() || draft.action() == Action.REROUTE),
+                        conditions.contains(Trouble.STUCK.code())),
                 nodes,
                 draft.steps(),
                 List.copyOf(notes),
-                new Conditions(situation, memory, draft).codes());
+                conditions);
     }
 
     /** The nodes to name in the shrink of each pool that takes names. */

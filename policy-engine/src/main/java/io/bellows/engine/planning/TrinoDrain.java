@@ -38,6 +38,9 @@ final class TrinoDrain {
     /** After a drain that did not finish, the workers stay in service for this long. */
     private static final Duration REST = Duration.ofMinutes(15);
 
+    /** A removal that takes longer than this no longer holds growth back. */
+    private static final Duration SLOW_REMOVAL = Duration.ofMinutes(10);
+
     private final Situation situation;
     private final Memory memory;
     private final Orders orders;
@@ -72,17 +75,18 @@ final class TrinoDrain {
                 && (wish.reason() == Reason.RESIZE_UNCONFIRMED
                         || situation.cluster().state() == Cluster.State.UNAVAILABLE
                         || (orders.draining() && situation.pools().anyMatch(Pool::draining)))) {
-            // Growth would have the cloud choose again which nodes go, and the drained ones are about to.
-            return wish.action() == Action.HOLD
-                    ? wish
-                    : wish.but(Reason.RESIZE_IN_PROGRESS, "drained Trino workers are still being removed");
+            return whileRemoving(wish, before);
         }
         if (before != null
                 && before.workers().isEmpty()
                 && situation.now().isBefore(before.since().plus(REST))) {
             return leaving(wish).isEmpty()
                     ? wish
-                    : wish.but(Reason.NODES_IN_USE, "the last drain of Trino workers did not finish")
+                    : wish.but(
+                                    before.refused() ? Reason.RESIZE_FAILED : Reason.NODES_IN_USE,
+                                    before.refused()
+                                            ? "the cloud refused to remove the drained Trino workers, so they are back at work"
+                                            : "the last drain of Trino workers did not finish")
                             .withNextActionAt(before.since().plus(REST));
         }
         after = null;
@@ -100,6 +104,10 @@ final class TrinoDrain {
         if (leaving.isEmpty()) {
             return withoutShrink(wish, trino);
         }
+        if (!strays(situation, memory).isEmpty() && memory.drainingWorkers().isEmpty()) {
+            return wish.but(
+                    Reason.RESIZE_IN_PROGRESS, "first the Trino workers that were left drained go back to work");
+        }
         if (leaving.keySet().stream().anyMatch(pool -> !pool.has(Pool.Trait.CHOOSES_NODES))) {
             return trino.idle()
                     ? wish
@@ -110,6 +118,40 @@ final class TrinoDrain {
         return situation.pools().anyMatch(Pool::draining)
                 ? wish.but(Reason.RESIZE_IN_PROGRESS, orders.progress())
                 : drainThenRemove(wish, trino, leaving);
+    }
+
+    private boolean refused() {
+        return before != null && before.refused();
+    }
+
+    /** Growth would have the cloud choose again which nodes go. So it waits a while, and then takes all of them back. */
+    private Draft whileRemoving(Draft wish, WorkerDrain removal) {
+        Plan plan = wish.plan();
+        boolean takenBack = wish.action() == Action.SCALE_OUT
+                && plan != null
+                && !situation.now().isBefore(removal.since().plus(SLOW_REMOVAL))
+                && situation.managedPools().stream()
+                        .filter(managed -> managed.pool().draining())
+                        .allMatch(plan::takeBack);
+        return takenBack || wish.action() == Action.HOLD
+                ? wish
+                : wish.but(Reason.RESIZE_IN_PROGRESS, "drained Trino workers are still being removed");
+    }
+
+    /** The drained workers of the managed pools that nobody is removing, whatever became of the memory of their drain. */
+    static List<String> strays(Situation situation, Memory memory) {
+        TrinoLoad trino = situation.snapshot().trino();
+        boolean inCharge =
+                situation.cluster().paused() == null && situation.cluster().nativeAutoscaler() == null;
+        return trino == null || !inCharge
+                ? List.of()
+                : ids(trino.workers().stream()
+                        .filter(worker -> worker.restsOnRequest()
+                                && !memory.drainingWorkers().contains(worker.id())
+                                && situation
+                                        .pools()
+                                        .anyMatch(pool -> pool.id().equals(worker.pool()) && !pool.draining()))
+                        .toList());
     }
 
     /** How many running nodes each pool would lose. */
@@ -165,7 +207,9 @@ final class TrinoDrain {
         if (chosen.isEmpty()) {
             return wish.but(Reason.NODES_IN_USE, "no Trino worker of those pools can be drained now");
         }
-        after = late ? new WorkerDrain(List.of(), situation.now(), false) : new WorkerDrain(ids(chosen), since, false);
+        after = late
+                ? new WorkerDrain(List.of(), situation.now(), false, refused())
+                : new WorkerDrain(ids(chosen), since, false, refused());
         return late
                 ? wish.but(
                         Reason.NODES_IN_USE,
@@ -197,7 +241,7 @@ final class TrinoDrain {
         if (before == null || before.removing() || lost.isEmpty()) {
             return wish;
         }
-        after = new WorkerDrain(ids(lost), before.since(), false);
+        after = new WorkerDrain(ids(lost), before.since(), false, refused());
         boolean free = wish.action() == Action.HOLD
                 && memory.resizes().intent() == null
                 && situation.cluster().paused() == null
@@ -249,7 +293,7 @@ final class TrinoDrain {
         if (removed.isEmpty()) {
             return wish.but(Reason.AT_MINIMUM, "the minimum keeps them");
         }
-        after = new WorkerDrain(removed, situation.now(), true);
+        after = new WorkerDrain(removed, situation.now(), true, false);
         return wish.instead(
                         Action.SCALE_IN,
                         wish.reason(),

@@ -66,11 +66,13 @@ public record Situation(
         return managedPools.stream().map(ManagedPool::pool);
     }
 
+    public boolean manages(String poolId) {
+        return pools().anyMatch(pool -> pool.id().equals(poolId));
+    }
+
     /** The workers that the policy does not resize. */
     public Stream<Pool> unmanaged() {
-        return snapshot.pools().stream()
-                .filter(pool -> pool.role() != Role.MASTER
-                        && pools().noneMatch(managed -> managed.id().equals(pool.id())));
+        return snapshot.pools().stream().filter(pool -> pool.role() != Role.MASTER && !manages(pool.id()));
     }
 
     /** A recording need not say what became of a source. That then follows from the policy, and from what the snapshot has. */

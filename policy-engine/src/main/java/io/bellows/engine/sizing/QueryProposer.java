@@ -33,14 +33,16 @@ record QueryProposer(Situation situation, Demand demand, Work work) {
                 : (int) Math.max(1, Math.ceil(Math.max(queries.cpu(), queries.memory()) / target - 1e-9));
         int workers = Math.max(busy, queries.requiredWorkers());
         long fixed = queries.fixedWorkers();
-        int wanted = (int) Math.max(0, workers - fixed)
+        int dead = workers > fixed ? queries.deadWorkers() : 0;
+        int wanted = (int) Math.max(0, workers - fixed + dead)
                 * situation.managedPools().get(0).perNode();
         String arithmetic = "Trino: " + queries.running() + " running queries use the CPU of "
                 + Text.number(queries.cpu())
                 + " workers and the memory of " + Text.number(queries.memory())
                 + (queries.requiredWorkers() > 0 ? ", and a query waits for " + queries.requiredWorkers() : "")
                 + "; at "
-                + Math.round(100 * target) + "% use that takes " + workers + ", of which " + fixed + " are fixed";
+                + Math.round(100 * target) + "% use that takes " + workers + ", of which " + fixed + " are fixed"
+                + (dead > 0 ? ", and " + dead + " more in place of machines on which Trino has stopped" : "");
 
         List<Peak> peaks = Peak.including(before.trinoPeaks(), wanted, size, situation.now(), WINDOW);
         return Proposers.of(keepingThePeak(peaks.get(0), wanted, size, arithmetic), before.withTrinoPeaks(peaks));

@@ -1,5 +1,6 @@
 package io.bellows.engine.work;
 
+import io.bellows.engine.Memory;
 import io.bellows.engine.memory.Experience;
 import io.bellows.engine.metrics.InstanceTypes;
 import io.bellows.engine.metrics.NodeHealth;
@@ -15,6 +16,7 @@ import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Source;
 import io.bellows.policy.Text;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +32,9 @@ public record DataQuality(Situation situation, Experience experience) {
 
     /** Figures that account for less than this share of what the cloud runs tell of only a part of the cluster. */
     private static final double LEAST_COVERAGE = 0.75;
+
+    /** Trino is given this long to start on a machine that has just booted. */
+    private static final Duration TIME_TO_JOIN = Duration.ofMinutes(3);
 
     /** A size that was estimated from an instance type is believed only this far. */
     private static final double ESTIMATE_MARGIN = 0.6;
@@ -167,5 +172,33 @@ public record DataQuality(Situation situation, Experience experience) {
                 .findFirst()
                 .map(engine -> "the cluster has " + engine + ", whose work Bellows cannot see; set 'ignoreEngines: ["
                         + engine.toLowerCase(Locale.ROOT) + "]' if it may lose nodes");
+    }
+
+    /** How many machines of the managed pools are paid for, and should run Trino by now, but do not. */
+    public int deadWorkers(Memory memory) {
+        TrinoLoad trino = situation.snapshot().trino();
+        Instant grownAt = memory.resizes().grownAt();
+        if (trino == null || (grownAt != null && situation.now().isBefore(grownAt.plus(TIME_TO_JOIN)))) {
+            return 0;
+        }
+        // The machines are counted, and not looked up, because the list of them may lack new ones and still have
+        // removed ones.
+        int missing = situation
+                .pools()
+                .filter(pool -> !pool.booting())
+                .mapToInt(pool -> (int) Math.max(
+                        0,
+                        NodeHealth.unitsInService(pool) / pool.largestInstance()
+                                - trino.workers().stream()
+                                        .filter(worker -> worker.pool().equals(pool.id())
+                                                && (worker.state() != TrinoLoad.State.STOPPED
+                                                        || memory.drainingWorkers()
+                                                                .contains(worker.id())))
+                                        .count()))
+                .sum();
+        long unlisted = trino.unreadWorkers() == null
+                ? missing - trino.count(TrinoLoad.State.STOPPED)
+                : trino.unreadWorkers() - trino.count(TrinoLoad.State.UNKNOWN);
+        return (int) Math.max(0, missing - Math.max(0, unlisted));
     }
 }

@@ -1,5 +1,7 @@
 package io.bellows.engine.work;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bellows.engine.Memory;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.pools.Situation;
@@ -39,8 +41,10 @@ public final class Work {
      * @param cpu how many workers' worth of CPU they use
      * @param requiredWorkers the most workers that any waiting query needs in all
      * @param fixedWorkers those that serve in pools which the policy does not resize
+     * @param deadWorkers the machines of the other pools on which the engine does not run
      */
-    public record Queries(int running, double cpu, double memory, int requiredWorkers, long fixedWorkers) {}
+    public record Queries(
+            int running, double cpu, double memory, int requiredWorkers, long fixedWorkers, int deadWorkers) {}
 
     /** A stage that is seen before any of its tasks has ended is seldom a quick one. */
     private static final double UNMEASURED_TASK_MINUTES = 4;
@@ -178,21 +182,27 @@ public final class Work {
 
     /** Absent if they could not be read. */
     public Optional<Queries> queries() {
-        return Optional.ofNullable(snapshot.trino())
-                .map(trino -> new Queries(
-                        trino.runningQueries(),
-                        trino.workers().stream()
-                                .mapToDouble(TrinoLoad.Worker::cpu)
-                                .sum(),
-                        trino.workers().stream()
-                                .mapToDouble(TrinoLoad.Worker::memory)
-                                .sum(),
-                        trino.requiredWorkers(),
-                        trino.workers().stream()
-                                .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE
-                                        && situation
-                                                .pools()
-                                                .noneMatch(pool -> pool.id().equals(worker.pool())))
-                                .count()));
+        return Optional.ofNullable(snapshot.trino()).map(trino -> {
+            // The workers that were not read are taken to be as busy as those that were.
+            double whole = 1
+                    + (double) requireNonNullElse(trino.unreadWorkers(), 0)
+                            / Math.max(1, trino.count(TrinoLoad.State.ACTIVE));
+            return new Queries(
+                    trino.runningQueries(),
+                    whole
+                            * trino.workers().stream()
+                                    .mapToDouble(TrinoLoad.Worker::cpu)
+                                    .sum(),
+                    whole
+                            * trino.workers().stream()
+                                    .mapToDouble(TrinoLoad.Worker::memory)
+                                    .sum(),
+                    trino.requiredWorkers(),
+                    trino.workers().stream()
+                            .filter(worker ->
+                                    worker.state() == TrinoLoad.State.ACTIVE && !situation.manages(worker.pool()))
+                            .count(),
+                    new DataQuality(situation, memory.experience()).deadWorkers(memory));
+        });
     }
 }

@@ -85,12 +85,13 @@ final class Pass {
         }
         State next =
                 observed.remembering(mode == Mode.LIVE ? outcome.memory() : outcome.memoryWithoutCall(), state.call());
-        return request.dryRun() || !WorkerDrains.hasWork(next)
+        List<String> strays = mode == Mode.LIVE ? outcome.strayWorkers() : List.of();
+        return request.dryRun() || (!WorkerDrains.hasWork(next) && strays.isEmpty())
                 ? conclude(next, report)
                 : commit.carryOut(
                         held,
                         next,
-                        new WorkerDrains(deployment, cluster, seen.snapshot().trino()),
+                        new WorkerDrains(deployment, cluster, seen.snapshot().trino(), strays),
                         report);
     }
 

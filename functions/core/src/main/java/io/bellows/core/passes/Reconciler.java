@@ -60,7 +60,8 @@ public final class Reconciler {
     private Report tidied(Request request, Optional<Description> found, Report report) {
         if (!request.dryRun() && (report.fault() == null || report.fault().kind() != Fault.Cause.STATE)) {
             commit.quietly(() -> {
-                found.ifPresent(cluster -> new WorkerDrains(deployment, cluster, null).recallAll(commit, report));
+                found.ifPresent(
+                        cluster -> new WorkerDrains(deployment, cluster, null, List.of()).recallAll(commit, report));
                 if (report.fault() == null) {
                     commit.retire(report);
                 }

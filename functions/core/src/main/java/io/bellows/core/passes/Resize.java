@@ -13,6 +13,7 @@ import io.bellows.engine.Outcome;
 import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -51,7 +52,11 @@ final class Resize implements Effect {
         State answered = switch (receipt.status()) {
             case ACCEPTED -> saved.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()));
             case BUSY, REJECTED ->
-                observed.remembering(outcome.memoryWithoutCall(), observed.call())
+                observed.remembering(
+                                receipt.status() == Clusters.Receipt.Status.BUSY
+                                        ? outcome.memoryWithoutCall()
+                                        : outcome.memoryAfterRefusal(),
+                                observed.call())
                         .withLearnt(observed.learnt()
                                 .plus(Shortages.ofRefusal(
                                         String.valueOf(receipt.fault()),
@@ -61,7 +66,7 @@ final class Resize implements Effect {
             case UNKNOWN -> saved;
         };
         // Workers whose drain is no longer wanted go back to work now, since growth may be what this call is for.
-        Done recalled = new WorkerDrains(deployment, cluster, null).perform(answered, report);
+        Done recalled = new WorkerDrains(deployment, cluster, null, List.of()).perform(answered, report);
         return new Done(Optional.of(unused -> recalled.after(answered)), Reports.answered(report, receipt));
     }
 

@@ -28,12 +28,14 @@ import org.jspecify.annotations.Nullable;
  * forgotten.
  *
  * @param trino what this pass has read, if anything
+ * @param strays drained workers that the state may have forgotten
  */
 record WorkerDrains(
         Deployment deployment,
         Description cluster,
-        @Nullable TrinoLoad trino) implements Effect {
-    /** A worker that has not answered for this long after its drain was last wanted has been removed. */
+        @Nullable TrinoLoad trino,
+        List<String> strays) implements Effect {
+    /** A worker that has not answered for this long after its drain was last wanted is given up on. */
     private static final Duration SILENT_FOR_GOOD = Duration.ofHours(1);
 
     /** A slow pass can deliver its request after another has taken the drain back, so the note outlives any pass. */
@@ -72,6 +74,9 @@ record WorkerDrains(
         workers()
                 .filter(worker -> before.memory().drainingWorkers().contains(worker.id()))
                 .forEach(worker -> noted.put(worker.id(), new AskedWorker(worker.address(), deployment.now())));
+        workers()
+                .filter(worker -> strays.contains(worker.id()))
+                .forEach(worker -> noted.putIfAbsent(worker.id(), new AskedWorker(worker.address(), deployment.now())));
         return before.withWatch(before.watch().withDrained(noted));
     }
 
@@ -132,10 +137,10 @@ record WorkerDrains(
         }
     }
 
-    /** A machine that the cloud no longer lists, or that stays silent, has been removed. */
+    /** A worker that is given up on here, and turns out to be drained after all, is found again as a stray. */
     private boolean gone(String id, AskedWorker asked) {
-        return deployment.now().isAfter(asked.at().plus(SILENT_FOR_GOOD))
-                && workers().noneMatch(seen -> seen.id().equals(id))
-                && !cluster.machines().isEmpty();
+        boolean absent = trino != null
+                && workers().noneMatch(seen -> seen.id().equals(id) && seen.state() != TrinoLoad.State.STOPPED);
+        return deployment.now().isAfter(asked.at().plus(absent ? REQUEST_MAY_ARRIVE : SILENT_FOR_GOOD));
     }
 }

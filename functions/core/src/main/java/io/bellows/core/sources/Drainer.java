@@ -18,7 +18,7 @@ public interface Drainer {
 
     void drain(Description cluster, String worker) throws IOException;
 
-    /** True once the worker is back at work, or has stopped, so that there is nothing more to take back. */
+    /** True once the worker is back at work, or is shutting down, so that there is nothing more to take back. */
     boolean recall(Description cluster, String worker) throws IOException;
 
     /** Throws if the worker would refuse to drain. It changes nothing. */

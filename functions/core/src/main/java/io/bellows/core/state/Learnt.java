@@ -105,7 +105,7 @@ public record Learnt(
                                     .map(YarnNode::id),
                             Stream.ofNullable(seen.trino())
                                     .flatMap(trino -> trino.workers().stream())
-                                    .filter(TrinoLoad.Worker::answers)
+                                    .filter(worker -> worker.state() != TrinoLoad.State.STOPPED)
                                     .map(TrinoLoad.Worker::id))
                     .collect(Collectors.toSet());
             still.values()

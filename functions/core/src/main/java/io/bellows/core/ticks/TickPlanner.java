@@ -18,6 +18,7 @@ import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
 import io.bellows.engine.Decision;
+import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
 import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Policy;
@@ -166,9 +167,10 @@ final class TickPlanner {
         // A source that answers for the first time needs the machines, which only a full pass lists.
         boolean firstContact = evaluation.state().learnt().readsCluster(one.policy())
                 && !state.learnt().readsCluster(one.policy());
-        if (firstContact
-                || (mode == Mode.LIVE
-                        && !evaluation.outcome().memory().drainingWorkers().isEmpty())) {
+        Outcome outcome = evaluation.outcome();
+        boolean callsWorkers = !outcome.memory().drainingWorkers().isEmpty()
+                || !outcome.strayWorkers().isEmpty();
+        if (firstContact || (mode == Mode.LIVE && callsWorkers)) {
             return new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty);
         }
         if (decision.acts() && mode == Mode.LIVE) {

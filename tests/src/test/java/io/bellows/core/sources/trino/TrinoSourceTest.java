@@ -81,6 +81,22 @@ class TrinoSourceTest {
         assertThat(server.headers.getFirst("X-Trino-User")).isEqualTo("bellows");
     }
 
+    @ParameterizedTest
+    @CsvSource({"1,0,STOPPED,0", "2,0,UNKNOWN,1", "1,1,UNKNOWN,0", "0,0,UNKNOWN,"})
+    void theCoordinatorsCountSaysWhetherASilentWorkerHasStopped(
+            int active, int draining, TrinoLoad.State state, Integer unread) throws IOException {
+        for (String manager :
+                List.of("trino_metadata_name_DiscoveryNodeManager_", "trino_node_name_CoordinatorNodeManager_")) {
+            server.on(
+                    "GET /metrics",
+                    GAUGES + manager + "ActiveNodeCount " + active + ".0\n" + manager + "DrainingNodeCount " + draining
+                            + ".0\n");
+            TrinoLoad load = read(source).trino();
+            assertThat(load.workers().get(0).state()).isEqualTo(state);
+            assertThat(load.unreadWorkers()).isEqualTo(unread);
+        }
+    }
+
     @Test
     void readsTheMetricsOfARealCoordinator() throws IOException {
         server.on("GET /metrics", Files.readString(Samples.CAPTURED.resolve("trino-metrics.txt")));
@@ -153,7 +169,7 @@ class TrinoSourceTest {
         server.on("PUT /first/v1/info/state \"INACTIVE\"", 403);
         assertThatThrownBy(() -> source(Map.of(TrinoSource.USER, "scaler")).checkAccess(cluster, worker))
                 .hasMessageContaining("system_information")
-                .hasMessageContaining("\"user\":\"scaler\"");
+                .hasMessageContaining("\"user\": \"scaler\"");
         assertThatThrownBy(() -> source(Map.of(TrinoSource.URL, "master"))).isInstanceOf(BadInput.class);
     }
 }

@@ -22,7 +22,6 @@ import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.policy.Source;
 import io.bellows.policy.Text;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.URI;
 import java.net.URL;
 import java.time.Duration;
@@ -54,6 +53,19 @@ public final class TrinoSource implements WorkSource, Drainer {
     private static final String REQUIRED = "trino_execution_name_ClusterSizeMonitor_RequiredWorkers";
     private static final String RUNNING = "trino_execution_name_QueryManager_RunningQueries";
     private static final String QUEUED = "trino_execution_name_QueryManager_QueuedQueries";
+    /** The coordinator's counts of nodes have moved from the first of these to the second. */
+    private static final List<String> NODE_MANAGERS =
+            List.of("trino_metadata_name_DiscoveryNodeManager_", "trino_node_name_CoordinatorNodeManager_");
+
+    private static final List<String> NODE_COUNTS =
+            List.of("ActiveNodeCount", "DrainingNodeCount", "ShuttingDownNodeCount");
+
+    /** A rules file denies whatever it does not mention, so this one also keeps the rights that everyone has without a file. */
+    private static final String RULES = """
+{"system_information": [{"user": %s, "allow": ["read", "write"]}, {"allow": ["read"]}], \
+"procedures": [{"privileges": ["EXECUTE", "GRANT_EXECUTE"]}], \
+"functions": [{"privileges": ["EXECUTE", "GRANT_EXECUTE", "OWNERSHIP"]}]}""";
+
     private static final String TASKS = "trino_execution_executor_dedicated_name_ThreadPerDriverTaskExecutor_Tasks";
     private static final Pattern GAUGE =
             Pattern.compile("(?m)^(\\w+)(?:\\{[^}\\n]*})? (\\d{1,18}(?:\\.\\d+)?(?:E\\d{1,2})?)\\R");
@@ -88,7 +100,14 @@ public final class TrinoSource implements WorkSource, Drainer {
     @Override
     public Readings read(Description cluster, Readings known, Look look) throws IOException {
         String coordinator = coordinator(cluster);
-        Map<String, Double> gauges = gauges(cluster, coordinator, List.of(REQUIRED, RUNNING, QUEUED), look.deadline());
+        Map<String, Double> gauges = gauges(
+                cluster,
+                coordinator,
+                Stream.concat(
+                                Stream.of(REQUIRED, RUNNING, QUEUED),
+                                NODE_COUNTS.stream().flatMap(TrinoSource::namesOf))
+                        .toList(),
+                look.deadline());
         // Trino leaves out a name that it does not know, and a missing count is not a count of zero.
         if (!gauges.keySet().containsAll(List.of(REQUIRED, RUNNING, QUEUED))) {
             throw new IOException(coordinator + " does not give a coordinator's counts of queries");
@@ -102,8 +121,18 @@ public final class TrinoSource implements WorkSource, Drainer {
                         machine.getValue(),
                         address(cluster, URI.create(coordinator), machine.getKey(), machine.getValue()),
                         look.deadline()));
-        return known.plusTrino(
-                new TrinoLoad(count.apply(REQUIRED), count.apply(RUNNING), count.apply(QUEUED), workers));
+        TrinoLoad load = new TrinoLoad(count.apply(REQUIRED), count.apply(RUNNING), count.apply(QUEUED), workers, null);
+        int[] nodes = NODE_COUNTS.stream()
+                .mapToInt(name -> namesOf(name)
+                        .mapToInt(full -> gauges.getOrDefault(full, 0.0).intValue())
+                        .sum())
+                .toArray();
+        // The coordinator counts itself. Where it gives no count, every silent worker may be at work.
+        return known.plusTrino(nodes[0] == 0 ? load : load.asCounted(nodes[0] - 1, nodes[1] + nodes[2]));
+    }
+
+    private static Stream<String> namesOf(String count) {
+        return NODE_MANAGERS.stream().map(manager -> manager + count);
     }
 
     private String coordinator(Description cluster) throws IOException {
@@ -137,7 +166,6 @@ public final class TrinoSource implements WorkSource, Drainer {
 
     private TrinoLoad.Worker worker(
             Description cluster, Description.Machine machine, String address, Deadline deadline) {
-        TrinoLoad.State state = TrinoLoad.State.UNKNOWN;
         try {
             JsonNode status = json(cluster, address + "/v1/status", deadline);
             JsonNode pool = status.at("/memoryInfo/pool");
@@ -155,15 +183,9 @@ public final class TrinoSource implements WorkSource, Drainer {
                                 .toSeconds());
             }
         } catch (IOException | IllegalArgumentException silent) {
-            state = refused(silent) ? TrinoLoad.State.STOPPED : state;
+            // The coordinator's count tells what the silence means.
         }
-        return new TrinoLoad.Worker(machine.id(), machine.pool(), address, state, 0, 0, 0);
-    }
-
-    /** Only a refusal shows that nothing listens. A machine that stays silent may be cut off, and busy. */
-    private static boolean refused(Exception failure) {
-        return failure instanceof ConnectException
-                && String.valueOf(failure.getMessage()).contains("refused");
+        return new TrinoLoad.Worker(machine.id(), machine.pool(), address, TrinoLoad.State.UNKNOWN, 0, 0, 0);
     }
 
     private TrinoLoad.State state(Description cluster, String worker, Deadline deadline) throws IOException {
@@ -203,15 +225,11 @@ public final class TrinoSource implements WorkSource, Drainer {
     @Override
     public boolean recall(Description cluster, String worker) throws IOException {
         Deadline deadline = Deadline.forCluster();
-        try {
-            return switch (state(cluster, worker, deadline)) {
-                case DRAINING, DRAINED -> put(cluster, worker, "ACTIVE", deadline);
-                case ACTIVE, SHUTTING_DOWN, STOPPED -> true;
-                case UNKNOWN -> false;
-            };
-        } catch (ConnectException failure) {
-            return refused(failure);
-        }
+        return switch (state(cluster, worker, deadline)) {
+            case DRAINING, DRAINED -> put(cluster, worker, "ACTIVE", deadline);
+            case ACTIVE, SHUTTING_DOWN, STOPPED -> true;
+            case UNKNOWN -> false;
+        };
     }
 
     /** No version lets a worker be put in this state, but each checks the permission first. */
@@ -272,12 +290,8 @@ public final class TrinoSource implements WorkSource, Drainer {
             if (refused.status == 403) {
                 throw new IOException(
                         "it denies the user " + Text.quote(user())
-                                + ". On every node, set access-control.name=file and add this to its rules: "
-                                + Json.write(Map.of(
-                                        "system_information",
-                                        List.of(Json.object()
-                                                .put("user", user())
-                                                .putPOJO("allow", List.of("read", "write"))))),
+                                + ". On every node, set access-control.name=file with these rules, which need Trino 431: "
+                                + RULES.formatted(Json.write(user())),
                         refused);
             }
             throw refused;
