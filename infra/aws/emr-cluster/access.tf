@@ -1,6 +1,11 @@
 # Lets the function reach the cluster's own services: YARN, Spark through YARN's proxy, and Trino.
 locals {
-  master_ports = merge({ yarn = 8088, yarn-proxy = 20888 }, { for port in try(var.bellows_access.trino_port[*], []) : "trino" => port })
+  master_ports = merge(
+    { yarn = 8088, yarn-proxy = 20888 },
+    # A security configuration may put YARN on TLS.
+    var.security_configuration == null ? {} : { yarn-tls = 8090 },
+    { for port in try(var.bellows_access.trino_port[*], []) : "trino" => port },
+  )
   master_group = try(coalesce(var.bellows_access.master_security_group), aws_emr_cluster.this.ec2_attributes[0].emr_managed_master_security_group)
   openings = var.bellows_access == null ? {} : merge(
     { for name, port in local.master_ports : name => { port = port, group = local.master_group } },

@@ -35,7 +35,7 @@ locals {
     [for path, launch in local.launches : [for spec in try(launch.spot_specification[*], []) : { path = "${path}.spot_specification", keys = try(keys(spec), []), allowed = ["allocation_strategy", "block_duration_minutes", "timeout_action", "timeout_duration_minutes"] }]],
     [for path, type in local.types : [for index, entry in try(concat(type.configurations, []), []) : { path = "${path}.configurations[${index}]", keys = try(keys(entry), []), allowed = ["classification", "properties"] }]],
   ])
-  release         = sum([for index, part in regex("^emr-([0-9]+)\\.([0-9]*)", var.release_label) : try(tonumber(part), 0) * [1000, 1][index]])
+  release         = sum([for index, part in regex("^emr-(?:[a-z]+-)*([0-9]+)\\.([0-9]*)", var.release_label) : try(tonumber(part), 0) * [1000, 1][index]])
   natively_scaled = [for path, group in local.groups : path if try(group.autoscaling_policy, null) != null]
 
   problems = flatten([

@@ -8,8 +8,8 @@ variable "release_label" {
   type        = string
 
   validation {
-    condition     = can(regex("^emr-[0-9]+\\.", var.release_label))
-    error_message = "The release label must look like emr-7.5.0."
+    condition     = can(regex("^emr-([a-z]+-)*[0-9]+\\.", var.release_label))
+    error_message = "The release label must look like emr-7.5.0 or emr-spark-8.0.0."
   }
 }
 

@@ -25,7 +25,7 @@ variable "jar_path" {
 }
 
 resource "aws_security_group" "this" {
-  for_each = toset(["function", "cluster"])
+  for_each = toset(["function", "master", "workers"])
 
   name_prefix = "trino-${each.key}-"
   vpc_id      = var.network.vpc_id
@@ -70,15 +70,15 @@ module "cluster" {
   ec2_attributes = {
     instance_profile                  = "EMR_EC2_DefaultRole"
     subnet_id                         = var.network.subnet_id
-    additional_master_security_groups = aws_security_group.this["cluster"].id
-    additional_slave_security_groups  = aws_security_group.this["cluster"].id
+    additional_master_security_groups = aws_security_group.this["master"].id
+    additional_slave_security_groups  = aws_security_group.this["workers"].id
   }
 
   bellows_policy = "trino"
   bellows_access = {
     function_security_group = aws_security_group.this["function"].id
-    master_security_group   = aws_security_group.this["cluster"].id
-    worker_security_group   = aws_security_group.this["cluster"].id
+    master_security_group   = aws_security_group.this["master"].id
+    worker_security_group   = aws_security_group.this["workers"].id
     trino_port              = 8889
   }
 

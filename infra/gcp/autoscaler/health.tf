@@ -1,7 +1,7 @@
 locals {
   # Each is cut from the field of the same name in the function's log records.
   metrics = {
-    heartbeat = { title = "Ticks", label = null, gauge = false }
+    heartbeat = { title = "Ticks", label = "project", gauge = false }
     errors    = { title = "Errors by cause", label = "cause", gauge = false }
     stuck     = { title = "Stuck resizes", label = "ref", gauge = false }
     atMaximum = { title = "Passes at the maximum", label = "ref", gauge = false }
@@ -52,8 +52,10 @@ resource "google_logging_metric" "this" {
 
 # Log-based metrics can be ten minutes late, so a shorter window would cry wolf.
 resource "google_monitoring_alert_policy" "heartbeat" {
+  for_each = toset(local.projects)
+
   project               = var.project
-  display_name          = "${var.name}: no tick has completed, so clusters are not being scaled"
+  display_name          = "${var.name}: no tick of ${each.key} has completed, so its clusters are not being scaled"
   combiner              = "OR"
   notification_channels = var.notification_channels
 
@@ -61,10 +63,10 @@ resource "google_monitoring_alert_policy" "heartbeat" {
     display_name = "No heartbeat for 15 minutes"
 
     condition_absent {
-      filter   = local.series.heartbeat
+      filter   = "${local.series.heartbeat} AND metric.label.project = \"${each.key}\""
       duration = "900s"
 
-      # Summed, or each deployment's old revision would count as gone silent.
+      # Summed for each project, or each deployment's old revision would count as gone silent.
       aggregations {
         alignment_period     = "60s"
         per_series_aligner   = "ALIGN_SUM"
@@ -78,7 +80,7 @@ resource "google_monitoring_alert_policy" "heartbeat" {
     display_name = "Zero heartbeats in 15 minutes"
 
     condition_threshold {
-      filter          = local.series.heartbeat
+      filter          = "${local.series.heartbeat} AND metric.label.project = \"${each.key}\""
       comparison      = "COMPARISON_LT"
       threshold_value = 1
       duration        = "0s"

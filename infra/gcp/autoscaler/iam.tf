@@ -90,3 +90,28 @@ resource "google_pubsub_topic_iam_member" "alerts" {
   # Google creates that account with the project's first such channel.
   depends_on = [google_monitoring_notification_channel.events]
 }
+
+resource "google_pubsub_topic_iam_member" "publisher" {
+  for_each = var.publishers
+
+  project = var.project
+  topic   = google_pubsub_topic.events.name
+  role    = "roles/pubsub.publisher"
+  member  = each.key
+}
+
+resource "google_project_iam_member" "operator" {
+  for_each = { for pair in setproduct(local.projects, var.operators) : join(" ", pair) => pair }
+
+  project = each.value[0]
+  role    = each.value[0] == var.project ? google_project_iam_custom_role.this.id : google_project_iam_custom_role.other[each.value[0]].id
+  member  = each.value[1]
+}
+
+resource "google_storage_bucket_iam_member" "operator" {
+  for_each = { for pair in setproduct(["policies", "state"], var.operators) : join(" ", pair) => pair }
+
+  bucket = google_storage_bucket.this[each.value[0]].name
+  role   = google_storage_bucket_iam_member.this[each.value[0]].role
+  member = each.value[1]
+}

@@ -37,6 +37,8 @@ resource "google_cloudfunctions2_function" "this" {
     runtime     = "java21"
     entry_point = each.value
 
+    service_account = var.build_service_account == null ? null : "projects/${var.project}/serviceAccounts/${var.build_service_account}"
+
     source {
       storage_source {
         bucket = google_storage_bucket_object.source.bucket
@@ -49,7 +51,7 @@ resource "google_cloudfunctions2_function" "this" {
     service_account_email = google_service_account.this.email
     available_memory      = "${var.memory_mb}Mi"
     max_instance_count    = 10
-    ingress_settings      = each.key == "events" ? "ALLOW_INTERNAL_ONLY" : "ALLOW_ALL"
+    ingress_settings      = each.key == "events" ? "ALLOW_INTERNAL_ONLY" : var.manual_ingress
     vpc_connector         = var.vpc_connector
 
     # Must stay below the five minutes for which a saved intent is leased.

@@ -186,3 +186,40 @@ variable "trino" {
   default  = {}
   nullable = false
 }
+
+variable "build_service_account" {
+  description = "The email of the service account that builds the functions, where the project's default one may not."
+  type        = string
+  default     = null
+}
+
+variable "manual_ingress" {
+  description = "Where calls to the manual function may come from. They always need authentication."
+  type        = string
+  default     = "ALLOW_ALL"
+  nullable    = false
+
+  validation {
+    condition     = contains(["ALLOW_ALL", "ALLOW_INTERNAL_ONLY", "ALLOW_INTERNAL_AND_GCLB"], var.manual_ingress)
+    error_message = "The ingress must be ALLOW_ALL, ALLOW_INTERNAL_ONLY or ALLOW_INTERNAL_AND_GCLB."
+  }
+}
+
+variable "publishers" {
+  description = "Who may publish to the topic, such as the service account of a Composer environment that warms clusters."
+  type        = set(string)
+  default     = []
+  nullable    = false
+}
+
+variable "operators" {
+  description = "Who may run status, history, pause and warm, such as group:on-call@example.com. They get the function's rights to its clusters and buckets."
+  type        = set(string)
+  default     = []
+  nullable    = false
+
+  validation {
+    condition     = length(setintersection(setunion(var.operators, var.publishers), ["allUsers", "allAuthenticatedUsers"])) == 0
+    error_message = "Operators and publishers can have clusters resized, so they must not be the public."
+  }
+}

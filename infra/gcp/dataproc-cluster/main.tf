@@ -73,6 +73,28 @@ resource "google_dataproc_cluster" "this" {
       }
     }
 
+    dynamic "initialization_action" {
+      for_each = var.initialization_action
+      content {
+        script      = initialization_action.value.script
+        timeout_sec = initialization_action.value.timeout_sec
+      }
+    }
+
+    dynamic "lifecycle_config" {
+      for_each = var.idle_delete_ttl[*]
+      content {
+        idle_delete_ttl = lifecycle_config.value
+      }
+    }
+
+    dynamic "autoscaling_config" {
+      for_each = var.autoscaling_policy_uri[*]
+      content {
+        policy_uri = autoscaling_config.value
+      }
+    }
+
     gce_cluster_config {
       zone                   = var.gce_cluster_config.zone
       network                = var.gce_cluster_config.network

@@ -167,3 +167,22 @@ variable "bellows_access" {
     error_message = "Give gce_cluster_config.tags, or the firewall rule would open every machine of the network."
   }
 }
+
+variable "initialization_action" {
+  description = "Scripts in Cloud Storage that each node runs when it is created."
+  type        = list(object({ script = string, timeout_sec = optional(number) }))
+  default     = []
+  nullable    = false
+}
+
+variable "idle_delete_ttl" {
+  description = "How long the cluster may be idle before Dataproc deletes it, in seconds, such as 3600s."
+  type        = string
+  default     = null
+}
+
+variable "autoscaling_policy_uri" {
+  description = "Dataproc's own autoscaling policy. While one is attached, Bellows only watches."
+  type        = string
+  default     = null
+}

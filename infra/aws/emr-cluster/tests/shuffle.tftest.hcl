@@ -48,3 +48,18 @@ run "refuses_a_release_that_cannot_wait_for_shuffle_data" {
 
   expect_failures = [aws_emr_cluster.this]
 }
+
+run "a_secured_cluster_of_a_named_release_line_opens_the_tls_port" {
+  command = plan
+
+  variables {
+    release_label          = "emr-spark-8.0.0"
+    security_configuration = "encrypted"
+    bellows_access         = { function_security_group = "sg-f", master_security_group = "sg-m" }
+  }
+
+  assert {
+    condition     = contains(output.open_ports, 8090) && local.release == 8000
+    error_message = "The release must be understood, and YARN's TLS port open."
+  }
+}

@@ -44,7 +44,7 @@ run "live_has_a_tick_for_each_region_and_alerts_that_reach_someone" {
   }
 
   assert {
-    condition     = alltrue([for alert in concat([google_monitoring_alert_policy.heartbeat], values(google_monitoring_alert_policy.trouble)) : length(alert.notification_channels) == 1]) && strcontains(google_monitoring_alert_policy.trouble["errors"].documentation[0].content, "metric.label.cause")
+    condition     = alltrue([for alert in concat(values(google_monitoring_alert_policy.heartbeat), values(google_monitoring_alert_policy.trouble)) : length(alert.notification_channels) == 1]) && strcontains(google_monitoring_alert_policy.trouble["errors"].documentation[0].content, "metric.label.cause")
     error_message = "Each alert must reach the channel, and errors must state their cause."
   }
 }
@@ -110,4 +110,31 @@ run "live_needs_somebody_to_alarm" {
   }
 
   expect_failures = [var.mode]
+}
+
+run "each_project_has_a_heartbeat_and_people_get_their_rights" {
+  command = plan
+
+  variables {
+    cluster_projects      = ["second"]
+    operators             = ["group:on-call@example.com"]
+    publishers            = ["serviceAccount:composer@example.com"]
+    manual_ingress        = "ALLOW_INTERNAL_ONLY"
+    build_service_account = "builder@example.com"
+  }
+
+  assert {
+    condition     = length(google_monitoring_alert_policy.heartbeat) == 2 && endswith(google_monitoring_alert_policy.heartbeat["second"].conditions[0].condition_absent[0].filter, "metric.label.project = \"second\"")
+    error_message = "One project could go silent unnoticed."
+  }
+
+  assert {
+    condition     = length(google_project_iam_member.operator) == 2 && length(google_storage_bucket_iam_member.operator) == 2 && length(google_pubsub_topic_iam_member.publisher) == 1
+    error_message = "Operators need each project and both buckets, and publishers the topic."
+  }
+
+  assert {
+    condition     = google_cloudfunctions2_function.this["manual"].service_config[0].ingress_settings == "ALLOW_INTERNAL_ONLY" && endswith(google_cloudfunctions2_function.this["manual"].build_config[0].service_account, "/builder@example.com")
+    error_message = "The ingress or the builder was not passed on."
+  }
 }

@@ -29,3 +29,18 @@ run "the_new_default_does_not_replace_it" {
     error_message = "A change of internal_ip_only would replace the cluster."
   }
 }
+
+run "scripts_idle_deletion_and_a_native_policy_are_passed_on" {
+  command = plan
+
+  variables {
+    initialization_action  = [{ script = "gs://scripts/setup.sh" }]
+    idle_delete_ttl        = "3600s"
+    autoscaling_policy_uri = "projects/acme/locations/us-central1/autoscalingPolicies/etl"
+  }
+
+  assert {
+    condition     = alltrue([for block in ["initialization_action", "lifecycle_config", "autoscaling_config"] : length(google_dataproc_cluster.this.cluster_config[0][block]) == 1])
+    error_message = "A block is missing."
+  }
+}
