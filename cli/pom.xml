@@ -39,6 +39,13 @@
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
+      <artifactId>signin</artifactId>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
       <artifactId>ssooidc</artifactId>
       <exclusions>
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>*</artifactId></exclusion>

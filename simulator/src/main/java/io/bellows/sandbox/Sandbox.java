@@ -87,7 +87,7 @@ public final class Sandbox implements AutoCloseable {
         return storage.receive(clock.instant());
     }
 
-    /** Makes every call of an action fail, until {@link #mend}. */
+    /** Makes every call of an action, or to a path, fail, until {@link #mend}. */
     public synchronized void fail(String action, int status, String code) {
         failing.put(action, new Refusal(status, code, "The sandbox was told to fail this call."));
     }
@@ -143,9 +143,12 @@ public final class Sandbox implements AutoCloseable {
 
     private synchronized Answer answer(Call call) throws IOException {
         Answer answer;
+        Optional<Refusal> failure = Stream.of(call.action(), call.path())
+                .flatMap(key -> Stream.ofNullable(failing.get(key)))
+                .findFirst();
         try {
-            if (failing.containsKey(call.action())) {
-                throw failing.get(call.action());
+            if (failure.isPresent()) {
+                throw failure.get();
             }
             Refusal.unless(!throttled.test(call.action()), "ThrottlingException", "Rate exceeded");
             answer = route(call);

@@ -264,4 +264,20 @@ class ManyDeploymentsTest {
         assertThat(run.exit()).isEqualTo(2);
         assertThat(run.json().path("files").findValuesAsText("valid")).containsExactly("true", "false");
     }
+
+    @Test
+    void aProjectThatCannotBeReadHidesNoOtherFromStatusOrPause() {
+        try (Rig google = new Rig(Cloud.DATAPROC)) {
+            google.settings.put("BELLOWS_GCP_PROJECT", "closed,sandbox");
+            google.sandbox.fail("/v1/projects/closed/regions/local/clusters", 403, "PERMISSION_DENIED");
+            google.cluster("etl", 2, 0);
+            for (String command : List.of("status", "pause etl")) {
+                Shell.Run run = new Shell(google).run(command);
+                assertThat(run.out()).contains("dataproc:sandbox/local/etl");
+                assertThat(run.err()).contains("project closed");
+                assertThat(run.exit()).isOne();
+            }
+            assertThat(google.reason("etl")).isEqualTo("paused");
+        }
+    }
 }

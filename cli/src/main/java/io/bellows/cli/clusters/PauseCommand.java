@@ -60,6 +60,6 @@ public final class PauseCommand extends Subcommand {
         } else {
             console.print(one.ref() + " is paused until " + until + ". A resize that has begun goes on.");
         }
-        return 0;
+        return one.inDoubt() ? Console.FAILURE : 0;
     }
 }

@@ -42,6 +42,6 @@ public final class ResumeCommand extends Subcommand {
         } else {
             console.print(one.ref() + " is scaled again from the next tick.");
         }
-        return 0;
+        return one.inDoubt() ? Console.FAILURE : 0;
     }
 }

@@ -68,7 +68,9 @@ public final class StatusCommand extends Subcommand {
 
     /** One deployment that cannot be read does not hide the others. */
     private int showAll(Console console) throws IOException {
-        List<Site> chosen = sites.all(console);
+        List<Site> chosen = sites.all(console).stream()
+                .flatMap(site -> site.byProject().stream())
+                .toList();
         Map<String, String> unread = new ConcurrentSkipListMap<>();
         List<StatusView> all = Concurrently.map(chosen, site -> {
                     try {
@@ -79,7 +81,15 @@ public final class StatusCommand extends Subcommand {
                                         .map(status -> new StatusView(site.name(), status))
                                         .toList();
                     } catch (Fault fault) {
-                        unread.put(site.name(), fault.getMessage());
+                        unread.put(
+                                chosen.stream()
+                                                        .filter(other ->
+                                                                other.name().equals(site.name()))
+                                                        .count()
+                                                > 1
+                                        ? site.title()
+                                        : site.name(),
+                                fault.getMessage());
                         return List.<StatusView>of();
                     }
                 })

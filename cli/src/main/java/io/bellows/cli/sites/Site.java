@@ -7,14 +7,35 @@ import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /** A deployment that the command line can reach, with the settings that lead to it. */
 public record Site(String name, Cloud cloud, Console console) {
-    /** A cluster, and the deployment that scales it. */
-    public record Located(Site site, ClusterRef ref) {}
+    /**
+     * A cluster, and the deployment that scales it.
+     *
+     * @param inDoubt whether a place that could not be searched may have another cluster of the same name
+     */
+    public record Located(Site site, ClusterRef ref, boolean inDoubt) {}
 
     public Deployment deployment() {
         return console.deployment(cloud);
+    }
+
+    /** The deployment once for each of its Google projects, so that one which cannot be read does not hide the others. */
+    public List<Site> byProject() {
+        List<String> projects = console.settings().list(SiteOptions.PROJECT);
+        return cloud == Cloud.EMR || projects.size() < 2
+                ? List.of(this)
+                : projects.stream()
+                        .map(project -> new Site(name, cloud, console.with(Map.of(SiteOptions.PROJECT, project))))
+                        .toList();
+    }
+
+    /** Its name, and its project if it has just one. */
+    public String title() {
+        List<String> projects = console.settings().list(SiteOptions.PROJECT);
+        return cloud == Cloud.DATAPROC && projects.size() == 1 ? name + " (project " + projects.get(0) + ")" : name;
     }
 
     /** False where the settings alone show that the cluster is not this deployment's. */

@@ -116,14 +116,24 @@ public final class SiteOptions {
     }
 
     public Site.Located locate(Console console, String text) throws IOException {
+        Site.Located found = search(console, text);
+        if (found.inDoubt()) {
+            throw ambiguous(text, List.of(found));
+        }
+        return found;
+    }
+
+    /** For what is better done to the one cluster that was found than to none. */
+    Site.Located search(Console console, String text) throws IOException {
         Optional<ClusterRef> ref = addressed(text);
         List<Site> sites = all(console).stream()
+                .flatMap(site -> site.byProject().stream())
                 .filter(site -> ref.map(site::mayHave).orElse(true))
                 .toList();
         if (ref.isPresent() && sites.size() < 2) {
             Cloud cloud = ref.get().cloud();
             return new Site.Located(
-                    sites.isEmpty() ? new Site(cloud.code(), cloud, flagged(console)) : sites.get(0), ref.get());
+                    sites.isEmpty() ? new Site(cloud.code(), cloud, flagged(console)) : sites.get(0), ref.get(), false);
         }
         List<Site.Located> found = new ArrayList<>();
         List<String> unread = new ArrayList<>();
@@ -133,25 +143,27 @@ public final class SiteOptions {
                 ref.map(known -> clusters.describe(known).map(Description::ref).stream()
                                 .toList())
                         .orElseGet(() -> clusters.named(text))
-                        .forEach(one -> found.add(new Site.Located(site, one)));
+                        .forEach(one -> found.add(new Site.Located(site, one, false)));
             } catch (Fault fault) {
-                unread.add(site.name() + " could not be searched: " + fault.getMessage());
+                unread.add(site.title() + " could not be searched: " + fault.getMessage());
             }
         }
         unread.forEach(console::warn);
-        if (found.size() == 1 && (unread.isEmpty() || ref.isPresent())) {
-            return found.get(0);
+        if (found.size() == 1) {
+            return new Site.Located(found.get(0).site(), found.get(0).ref(), ref.isEmpty() && !unread.isEmpty());
         }
-        // A deployment that could not be searched may have a cluster of the same name.
-        throw new BadInput(
-                found.isEmpty()
-                        ? Text.quote(text)
-                                + " is not a cluster that runs now; write its name exactly as 'bellows status' lists it, or emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME"
-                        : Text.quote(text)
-                                + " may mean more than one cluster; give the id or --deployment of the one you mean: "
-                                + found.stream()
-                                        .map(one ->
-                                                one.ref() + " in " + one.site().name())
-                                        .collect(Collectors.joining(", ")));
+        throw found.isEmpty()
+                ? new BadInput(
+                        Text.quote(text)
+                                + " is not a cluster that runs now; write its name exactly as 'bellows status' lists it, or emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME")
+                : ambiguous(text, found);
+    }
+
+    private static BadInput ambiguous(String text, List<Site.Located> found) {
+        return new BadInput(
+                Text.quote(text) + " may mean more than one cluster; give the id or --deployment of the one you mean: "
+                        + found.stream()
+                                .map(one -> one.ref() + " in " + one.site().name())
+                                .collect(Collectors.joining(", ")));
     }
 }
