@@ -36,7 +36,7 @@ record Restraints(Situation situation) {
                             + situation.policy().pools().stream()
                                     .map(PoolChoice::label)
                                     .collect(joining(", ")) + ")" + fixed
-                            + "; add a task pool, or name another under 'pools'"));
+                            + "; name one of the cluster's own under 'pools'"));
         }
         return situation.managedPools().stream()
                 .filter(managed -> managed.cost() == 0)

@@ -6,6 +6,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The cluster settings that bear on scaling. No others are kept, since a cluster's configuration may hold secrets. */
 public final class Property {
@@ -17,9 +19,20 @@ public final class Property {
     public static final String DRAIN_TIMEOUT = "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs";
     public static final String NODE_LABELS = "yarn.node-labels.enabled";
     public static final String MASTER_LABEL = "yarn.node-labels.am.default-node-label-expression";
-    public static final String MASTER_ATTEMPTS = "yarn.resourcemanager.am.max-attempts";
+
     public static final String DYNAMIC_ALLOCATION = "spark.dynamicAllocation.enabled";
-    public static final String STAGE_ATTEMPTS = "spark.stage.maxConsecutiveAttempts";
+    public static final String MASTERS_ON_PRIMARY = "am.primary_only";
+
+    /** The retries that Dataproc gives to the clusters that it scales itself, each as it would be set. */
+    public static final List<String> DATAPROC_RETRIES = List.of(
+            "yarn:yarn.resourcemanager.am.max-attempts=10",
+            "mapred:mapreduce.map.maxattempts=10",
+            "mapred:mapreduce.reduce.maxattempts=10",
+            "spark:spark.task.maxFailures=10",
+            "spark:spark.stage.maxConsecutiveAttempts=10",
+            "spark:spark.yarn.am.attemptFailuresValidityInterval=1h",
+            "spark:spark.yarn.executor.failuresValidityInterval=1h");
+
     public static final String RELEASE = "releaseLabel";
 
     static final String HTTP_POLICY = "yarn.http.policy";
@@ -31,31 +44,38 @@ public final class Property {
     public static final String SCALE_DOWN = "scaleDownBehavior";
     public static final String GATEWAY = "componentGateway";
 
-    public static final Set<String> ALL = Set.of(
-            Drains.WAIT_FOR_APPLICATIONS,
-            Drains.WAIT_FOR_SHUFFLE,
-            Drains.SHUFFLE_SERVICE,
-            Drains.DENY_LIST_TIMEOUT,
-            HTTP_POLICY,
-            HTTPS_ADDRESS,
-            SECURITY_CONFIGURATION,
-            GROUPS_WITH_NODE_LISTS,
-            GATEWAY,
-            SCALE_DOWN,
-            REPLICATION,
-            NODE_MEMORY,
-            NODE_VCORES,
-            WEB_ADDRESS,
-            INSTANCE_COLLECTION,
-            DRAIN_TIMEOUT,
-            NODE_LABELS,
-            MASTER_LABEL,
-            MASTER_ATTEMPTS,
-            DYNAMIC_ALLOCATION,
-            STAGE_ATTEMPTS,
-            RELEASE);
+    public static final Set<String> ALL = Stream.concat(
+                    DATAPROC_RETRIES.stream().map(Property::keyOf),
+                    Stream.of(
+                            Drains.WAIT_FOR_APPLICATIONS,
+                            Drains.WAIT_FOR_SHUFFLE,
+                            Drains.SHUFFLE_SERVICE,
+                            Drains.DENY_LIST_TIMEOUT,
+                            HTTP_POLICY,
+                            HTTPS_ADDRESS,
+                            SECURITY_CONFIGURATION,
+                            GROUPS_WITH_NODE_LISTS,
+                            GATEWAY,
+                            SCALE_DOWN,
+                            REPLICATION,
+                            NODE_MEMORY,
+                            NODE_VCORES,
+                            WEB_ADDRESS,
+                            INSTANCE_COLLECTION,
+                            DRAIN_TIMEOUT,
+                            NODE_LABELS,
+                            MASTER_LABEL,
+                            MASTERS_ON_PRIMARY,
+                            DYNAMIC_ALLOCATION,
+                            RELEASE))
+            .collect(Collectors.toUnmodifiableSet());
 
     private Property() {}
+
+    /** The key in a setting such as {@code spark:KEY=VALUE}. */
+    public static String keyOf(String setting) {
+        return setting.replaceAll(".*:|=.*", "");
+    }
 
     public static Optional<Integer> positive(Map<String, String> properties, String key) {
         return Optional.ofNullable(properties.get(key))

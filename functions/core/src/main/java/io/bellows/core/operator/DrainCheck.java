@@ -59,9 +59,10 @@ final class DrainCheck {
             return ", or add " + Drains.WAIT_FOR_SHUFFLE
                     + "=true to yarn-site and spark.shuffle.service.removeShuffle=true to spark-defaults";
         }
-        return release.atLeast(6, 8) || cluster.ref().cloud() == Cloud.DATAPROC
-                ? ", or add " + Drains.WAIT_FOR_APPLICATIONS + "=true to yarn-site"
-                : "";
+        if (cluster.ref().cloud() == Cloud.DATAPROC) {
+            return ", or set the cluster property yarn:" + Drains.WAIT_FOR_APPLICATIONS + "=true";
+        }
+        return release.atLeast(6, 8) ? ", or add " + Drains.WAIT_FOR_APPLICATIONS + "=true to yarn-site" : "";
     }
 
     /** Once EMR's Spark stops avoiding a draining node it gives it tasks again, which die when the drain times out. */

@@ -21,9 +21,12 @@ public record RiskySetting(String message, String fix) {
         if ("false".equals(cluster.properties().get(Property.DYNAMIC_ALLOCATION))) {
             risks.add(new RiskySetting(
                     "without dynamic allocation, a running Spark job neither uses new nodes nor frees idle ones",
-                    "Set " + Property.DYNAMIC_ALLOCATION + "=true"));
+                    (cluster.ref().cloud() == Cloud.EMR ? "Set " : "Set spark:") + Property.DYNAMIC_ALLOCATION
+                            + "=true"));
         }
-        boolean labelled = "true".equals(cluster.properties().get(Property.NODE_LABELS))
+        boolean labelled = Stream.of(Property.NODE_LABELS, Property.MASTERS_ON_PRIMARY)
+                        .map(cluster.properties()::get)
+                        .anyMatch("true"::equalsIgnoreCase)
                 || EmrRelease.of(cluster.properties()).labelsByDefault();
         if (labelled && !readsYarn) {
             risks.add(new RiskySetting(
@@ -58,12 +61,17 @@ public record RiskySetting(String message, String fix) {
 
     private static List<RiskySetting> ofDataproc(Description cluster) {
         List<RiskySetting> risks = new ArrayList<>();
-        if (Stream.of(Property.MASTER_ATTEMPTS, Property.STAGE_ATTEMPTS)
-                .anyMatch(key -> Property.positive(cluster.properties(), key).orElse(0) < DATAPROC_ATTEMPTS)) {
+        List<String> missing = Property.DATAPROC_RETRIES.stream()
+                .filter(setting -> setting.endsWith("=" + DATAPROC_ATTEMPTS)
+                        ? Property.positive(cluster.properties(), Property.keyOf(setting))
+                                        .orElse(0)
+                                < DATAPROC_ATTEMPTS
+                        : !cluster.properties().containsKey(Property.keyOf(setting)))
+                .toList();
+        if (!missing.isEmpty()) {
             risks.add(new RiskySetting(
                     "the cluster lacks the extra retries that Dataproc gives to those it scales itself",
-                    "Set yarn:" + Property.MASTER_ATTEMPTS + " and spark:" + Property.STAGE_ATTEMPTS + " to "
-                            + DATAPROC_ATTEMPTS));
+                    "Create it with the properties " + String.join(",", missing)));
         }
         return risks;
     }

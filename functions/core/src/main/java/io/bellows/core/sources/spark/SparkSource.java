@@ -59,7 +59,7 @@ public final class SparkSource implements WorkSource {
 
     @Override
     public String advice() {
-        return "Open the port of YARN's proxy (20888 on EMR) to the function's network, and run doctor while a Spark application runs";
+        return "Open the port of YARN's proxy (20888 on EMR, 8088 on Dataproc) to the function's network, and run doctor while a Spark application runs";
     }
 
     @Override
