@@ -21,16 +21,18 @@ final class Limits {
    assess          /worstPaidError                   <= 0.01
    assess          /rangeHoldsTheTruth               >= 0.83
    assess          /widestRange                      <= 1.6
-   many-clusters   /quotaShare                       <= 0.5
-   many-clusters   /p99SecondsToResize               <= 120
-   many-clusters   /overFiftyClusters/(calls|allocatedMb) <= 12
+   many-clusters   /fleets/quotaShare                <= 0.5
+   many-clusters   /groups/quotaShare                <= 1
+   many-clusters   /.*/p99SecondsToResize            <= 120
+   many-clusters   /perClusterOverFifty/.*           <= 1.2
    cold-start      /(aws|gcp)(Warm)?Ratio            <= 1.45
    spark-reads     /unread                           <= 0
    spark-reads     /shareOfTheMemory                 <= 0.75
    mutations       /caught                           >= 0.85
    faults          /failed                           <= 0
    spark           /harmed                           <= 0
-   trino           /queriesFailed                    <= 0
+   trino           /(queriesFailed|rightsTakenFromOthers) <= 0
+   trino           /(workersRemoved|controlQueriesFailed) >= 1
    """;
 
     private Limits() {}

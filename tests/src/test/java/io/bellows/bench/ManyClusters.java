@@ -45,18 +45,18 @@ final class ManyClusters {
     private int second;
     private final String taskPool;
 
-    private ManyClusters(int clusters, boolean fleetsWithYarn) {
-        taskPool = fleetsWithYarn ? "if-TASK/spot" : "ig-TASK";
+    private ManyClusters(int clusters, boolean fleets) {
+        taskPool = fleets ? "if-TASK/spot" : "ig-TASK";
         EmrQuotas quotas = new EmrQuotas();
         rig.settings.put("BELLOWS_QUEUE_URL", rig.sandbox.url() + "/queue");
-        rig.policy("{max: 100, demand: balanced, readYarn: " + fleetsWithYarn + "}");
+        rig.withRoute().policy("{max: 100, demand: balanced}");
         rig.sandbox.throttle(action -> !quotas.admit(action, rig.clock.instant()));
         for (int index = 0; index < clusters; index++) {
             // Each cluster reports on its own phase of the five minutes.
 
             ClusterModel model = new ClusterModel(
                             "j-" + (100_000 + index), Profile.EMR, rig.birth().minusSeconds(random.nextInt(300)))
-                    .withPool(fleetsWithYarn ? "if-CORE/on-demand" : "ig-CORE", Role.CORE, Market.ON_DEMAND, 2, 1)
+                    .withPool(fleets ? "if-CORE/on-demand" : "ig-CORE", Role.CORE, Market.ON_DEMAND, 2, 1)
                     .withPool(taskPool, Role.TASK, Market.SPOT, 1, 1);
             rig.host(model, 16);
             if (index % 10 == 0) {
@@ -68,16 +68,17 @@ final class ManyClusters {
     static JsonNode run() {
         new ManyClusters(50, false).measure(50);
         ObjectNode small = new ManyClusters(50, false).measure(50);
-        ObjectNode large = new ManyClusters(500, false).measure(500);
-        large.set("fleetsWithYarn", new ManyClusters(500, true).measure(500));
-        System.out.println(small);
-        Stream.of("calls", "seconds", "allocatedMb")
-                .forEach(cost -> large.withObjectProperty("overFiftyClusters")
+        ObjectNode result = Json.object();
+        result.set("fleets", new ManyClusters(500, true).measure(500));
+        result.set("groups", new ManyClusters(2000, false).measure(2000));
+        Stream.of("calls", "allocatedMb")
+                .forEach(cost -> result.withObjectProperty("perClusterOverFifty")
                         .put(
                                 cost,
-                                Bench.round(large.path(cost).asDouble()
-                                        / small.path(cost).asDouble())));
-        return large;
+                                Bench.round(result.path("groups").path(cost).asDouble()
+                                        / small.path(cost).asDouble()
+                                        / 40)));
+        return result;
     }
 
     private ObjectNode measure(int clusters) {
@@ -99,8 +100,7 @@ final class ManyClusters {
                         model.load(8 * (model.pool(taskPool).requested() + 6), Duration.ofMinutes(8));
                         burstAt.put(model, rig.clock.instant());
                         // YARN shows the backlog at once.
-                        if (readsYarn()
-                                && !model.pool(taskPool).resizing()
+                        if (!model.pool(taskPool).resizing()
                                 && model.pool(taskPool).requested() < 100) {
                             neededSince.put(model, rig.clock.instant());
                         }
@@ -126,15 +126,12 @@ final class ManyClusters {
                 .put("clusters", clusters)
                 .put("quotaShare", Bench.round(share))
                 .put("p99SecondsToResize", Bench.percentile(waits, 0.99))
+                .put("writesAClusterADay", 24 * calls.getOrDefault("dynamodb:PutItem", 0L) / clusters)
                 .put("scaleOutsNeeded", waits.size())
                 .put("discoverySeconds", discovery)
                 .put("calls", calls.values().stream().mapToLong(Long::longValue).sum())
                 .put("seconds", Bench.round((System.nanoTime() - start) / 1e9))
                 .put("allocatedMb", (threads.getCurrentThreadAllocatedBytes() - bytes) >> 20);
-    }
-
-    private boolean readsYarn() {
-        return taskPool.startsWith("if-");
     }
 
     private void step() {
@@ -152,10 +149,7 @@ final class ManyClusters {
                     Optional.ofNullable(neededSince.remove(model))
                             .ifPresent(since -> waits.add((double)
                                     Duration.between(since, rig.clock.instant()).toSeconds()));
-                    burstAt.computeIfPresent(
-                            model,
-                            (unused, time) ->
-                                    !readsYarn() && model.visibleSince(time).isEmpty() ? time : null);
+                    burstAt.remove(model);
                 });
         rig.log.stream()
                 .filter(record -> record.has("snapshot"))

@@ -18,11 +18,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +35,25 @@ final class RealTrino {
     private static final String POLICY = "max: %d\nmin: %d\ndemand: cost\n";
 
     private static final int ATTEMPTS = 12;
+
+    /** Bellows' clock runs this much faster, except while a real worker starts or drains. */
+    private static final int HASTE = 10;
+
+    /** How long the coordinator may go on giving tasks to a worker that was killed. */
+    private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(45);
+
+    private record Query(Instant sent, CompletableFuture<Boolean> right, CompletableFuture<Instant> ended) {}
+
+    private final Random random = new Random();
+
+    /** Bellows reaches each worker through one of these. Without it the connection is refused, as by a firewall. */
+    private final Map<String, Relay> relays = new HashMap<>();
+
+    private Instant lastPass = Instant.now();
+    private boolean draining;
+    private Instant startedBy = Instant.now();
+    private int removed;
+    private JsonNode said;
 
     private final Services services;
     private final TrinoCluster trino;
@@ -48,6 +68,7 @@ final class RealTrino {
         this.rig = rig;
         trino = new TrinoCluster(services, version);
         rig.settings.put(TrinoSource.URL, trino.url("127.0.0.1"));
+        rig.settings.put(TrinoSource.WORKER_URL, "http://{host}:" + (trino.port + 1));
         ClusterModel model = new ClusterModel(ID, Profile.EMR.withNodes(Duration.ofSeconds(5), 24_576, 8), rig.birth())
                 .withPool("ig-TASK", Role.TASK, Market.SPOT, 0, 1);
         rig.host(model, 0).onLoopback().applications("Trino");
@@ -55,6 +76,7 @@ final class RealTrino {
     }
 
     static JsonNode run(boolean brief) throws Exception {
+        Duration load = Duration.ofSeconds(brief ? 240 : 600);
         Map<String, String> jdks = new TreeMap<>(Map.of("432", System.getProperty("java.home")));
         Optional.ofNullable(System.getenv("JAVA25_HOME"))
                 .filter(unused -> !brief)
@@ -64,7 +86,7 @@ final class RealTrino {
             try (Services services = new Services(Path.of(version.getValue()));
                     Rig rig = new Rig(Cloud.EMR, Instant.now().truncatedTo(ChronoUnit.SECONDS))) {
                 new RealTrino(services, version.getKey(), rig)
-                        .measure()
+                        .measure(load)
                         .forEach((field, count) ->
                                 result.put(field, result.path(field).asInt() + count));
             }
@@ -72,43 +94,68 @@ final class RealTrino {
         return result;
     }
 
-    private Map<String, Integer> measure() throws Exception {
-        rig.policy(POLICY.formatted(2, 0));
-        CompletableFuture<Boolean> waiting = trino.query(0, 1);
-        tickUntil("a cluster without workers has answered a query", waiting::isDone);
-        int grownFromZero = machines.size();
+    private Map<String, Integer> measure(Duration load) throws Exception {
+        rig.policy(POLICY.formatted(4, 0));
+        List<Query> queries = new ArrayList<>();
+        runFreely(load.dividedBy(2), queries);
 
-        List<CompletableFuture<Boolean>> careful = new ArrayList<>(List.of(waiting, busyOnTwoWorkers()));
-        rig.policy(POLICY.formatted(1, 1));
-        tickUntil("Bellows has removed a worker while queries run", () -> {
-            if (careful.get(careful.size() - 1).isDone()) {
-                careful.add(trino.query(10, 1));
-            }
-            return machines.size() < 2;
-        });
-        int removed = 2 - machines.size();
-        int failed = (int) careful.stream().filter(query -> !query.join()).count();
+        // The faults need two workers, and a query that waits for two is the user's way to get them.
+        queries.add(send(2));
+        tickUntil("two workers run", () -> count(trino::started) >= 2);
+        List<String> names = new ArrayList<>(machines.keySet());
+        Collections.shuffle(names, random);
+        services.stop(names.get(0));
+        Instant killedAt = Instant.now();
+        String hidden = names.get(1);
+        relays.remove(hidden).close();
+        runFreely(load.dividedBy(4), queries);
 
-        // The control is the same shrink by a policy that ignores Trino.
-        CompletableFuture<Boolean> control = busyOnTwoWorkers();
-        rig.policy("min: 1\nmax: 1\nreadTrino: false\nreadYarn: false");
-        tickUntil("a worker was removed without a drain", () -> machines.size() < 2);
-        int controlFailed = control.join() ? 0 : 1;
-        if (grownFromZero == 0 || failed > 0 || controlFailed == 0) {
-            throw new AssertionError(failed + " queries failed, and " + controlFailed
-                    + " in the control; the logs are in " + services.root);
+        if (machines.containsKey(hidden)) {
+            relays.put(hidden, new Relay(machines.get(hidden), trino.port + 1, trino.port));
         }
-        return Map.of(
-                "grownFromZero",
-                grownFromZero,
+        runFreely(load.dividedBy(4), queries);
+        tickUntil(
+                "every query has ended, and every machine has gone",
+                () -> machines.isEmpty()
+                        && queries.stream().allMatch(query -> query.right().isDone()));
+        List<Query> failed =
+                queries.stream().filter(query -> !query.right().join()).toList();
+        int byTheKill = (int) failed.stream()
+                .filter(query ->
+                        query.ended().join().isAfter(killedAt) && query.sent().isBefore(killedAt.plus(TIME_TO_NOTICE)))
+                .count();
+        Map<String, Integer> figures = new TreeMap<>(Map.of(
                 "workersRemoved",
                 removed,
                 "queries",
-                careful.size(),
+                queries.size(),
                 "queriesFailed",
-                failed,
-                "controlQueriesFailed",
-                controlFailed);
+                failed.size() - byTheKill,
+                "queriesFailedByTheKill",
+                byTheKill));
+
+        // The control is a shrink by a policy that ignores Trino.
+        CompletableFuture<Boolean> control = busyOnTwoWorkers();
+        figures.put("rightsTakenFromOthers", trino.othersKeepTheirRights() ? 0 : 1);
+        rig.policy("min: 1\nmax: 1\nreadTrino: false\nreadYarn: false");
+        tickUntil("a worker was removed without a drain", () -> machines.size() < 2);
+        figures.put("controlQueriesFailed", control.join() ? 0 : 1);
+        return figures;
+    }
+
+    /** Queries arrive at random. Most can start on one worker, and some wait for two or three. */
+    private void runFreely(Duration time, List<Query> queries) throws Exception {
+        Instant end = Instant.now().plus(time);
+        while (Instant.now().isBefore(end)) {
+            queries.add(send(List.of(1, 1, 1, 1, 2, 3).get(random.nextInt(6))));
+            Instant next = Instant.now().plusSeconds(random.nextInt(4, 25));
+            tickUntil("the next query is due", () -> Instant.now().isAfter(next));
+        }
+    }
+
+    private Query send(int workers) {
+        CompletableFuture<Boolean> right = trino.query(random.nextInt(1, 8), workers);
+        return new Query(Instant.now(), right, right.thenApply(unused -> Instant.now()));
     }
 
     private CompletableFuture<Boolean> busyOnTwoWorkers() throws Exception {
@@ -145,13 +192,22 @@ final class RealTrino {
         return count;
     }
 
-    /** The clock keeps to real time, because the workers report how long they have been up. */
     private void tickUntil(String what, Callable<Boolean> holds) throws Exception {
-        Set<String> said = new HashSet<>();
+
         services.await(what, () -> {
-            rig.clock.advance(Duration.between(rig.clock.instant(), Instant.now()));
+            rig.clock.advance(Duration.between(lastPass, Instant.now())
+                    .multipliedBy(draining || Instant.now().isBefore(startedBy) ? 1 : HASTE));
+            lastPass = Instant.now();
             JsonNode decision = rig.alarm(ID);
-            if (said.add(decision.path("reason").asText())) {
+            draining = !rig.handler()
+                    .deployment()
+                    .records()
+                    .state(ID)
+                    .memory()
+                    .drainingWorkers()
+                    .isEmpty();
+            if (!decision.path("reason").equals(said)) {
+                said = decision.path("reason");
                 System.err.println("  " + decision.path("action").asText() + ": "
                         + decision.path("explanation").asText() + " " + decision.path("notes"));
             }
@@ -160,9 +216,14 @@ final class RealTrino {
             for (Map.Entry<String, String> machine : wanted.entrySet()) {
                 if (machines.put(machine.getKey(), machine.getValue()) == null) {
                     trino.startWorker(machine.getKey(), machine.getValue());
+                    startedBy = Instant.now().plusSeconds(40);
+                    relays.put(machine.getKey(), new Relay(machine.getValue(), trino.port + 1, trino.port));
                 }
             }
             machines.keySet().stream().filter(name -> !wanted.containsKey(name)).forEach(services::stop);
+            removed += (int) machines.keySet().stream()
+                    .filter(name -> !wanted.containsKey(name))
+                    .count();
             machines.keySet().retainAll(wanted.keySet());
             return holds.call();
         });

@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +69,8 @@ final class TrinoCluster {
                 "access-control.name=file\nsecurity.config-file=etc/rules.json");
         services.write(
                 name + "/etc/rules.json",
-                "{\"system_information\": [{\"user\": \"bellows\", \"allow\": [\"read\", \"write\"]}]}");
+                Files.readString(Path.of("infra/examples/emr-trino/allow-drains.sh"))
+                        .replaceAll("(?s).*<<'RULES'|\\nRULES.*", ""));
         Path config = services.write(
                 name + "/etc/config.properties", NODE.formatted(name, address, port, services.root) + role);
         services.start(
@@ -84,6 +88,35 @@ final class TrinoCluster {
                         classPath,
                         "io.bellows.bench.workloads.Naps",
                         version));
+    }
+
+    /** Whether someone other than Bellows may still read the metrics and call a procedure, under the example's rules. */
+    boolean othersKeepTheirRights() throws InterruptedException, IOException {
+        HttpClient http = HttpClient.newHttpClient();
+        int metrics = http.send(
+                        HttpRequest.newBuilder(URI.create(url("127.0.0.1") + "/metrics"))
+                                .header("X-Trino-User", "analyst")
+                                .build(),
+                        HttpResponse.BodyHandlers.discarding())
+                .statusCode();
+        JsonNode page = submit("call system.runtime.kill_query('20260101_000000_00000_aaaaa', 'none')", 1);
+        while (page.has("nextUri")) {
+            page = next(page);
+        }
+        return metrics == 200 && page.at("/error/errorName").asText().equals("NOT_FOUND");
+    }
+
+    private JsonNode submit(String sql, int workers) throws InterruptedException {
+        return Services.ask(HttpRequest.newBuilder(URI.create(url("127.0.0.1") + "/v1/statement"))
+                .header("X-Trino-User", "analyst")
+                .header("X-Trino-Session", "required_workers_count=" + workers)
+                .POST(HttpRequest.BodyPublishers.ofString(sql)));
+    }
+
+    private static JsonNode next(JsonNode page) throws InterruptedException {
+        return Services.ask(
+                HttpRequest.newBuilder(URI.create(page.path("nextUri").asText()))
+                        .header("X-Trino-User", "analyst"));
     }
 
     int tasksOn(String address) throws InterruptedException {
@@ -106,15 +139,10 @@ final class TrinoCluster {
     }
 
     private boolean answer(int napMillis, int workers) throws InterruptedException {
-        JsonNode page = Services.ask(HttpRequest.newBuilder(URI.create(url("127.0.0.1") + "/v1/statement"))
-                .header("X-Trino-User", "analyst")
-                .header("X-Trino-Session", "required_workers_count=" + workers)
-                .POST(HttpRequest.BodyPublishers.ofString(ROWS.formatted(napMillis))));
+        JsonNode page = submit(ROWS.formatted(napMillis), workers);
         long sum = 0;
         while (page.has("nextUri")) {
-            page = Services.ask(
-                    HttpRequest.newBuilder(URI.create(page.path("nextUri").asText()))
-                            .header("X-Trino-User", "analyst"));
+            page = next(page);
             sum += page.path("data")
                     .valueStream()
                     .mapToLong(row -> row.path(1).asLong())
