@@ -10,6 +10,7 @@ import io.bellows.engine.memory.RecentUse;
 import io.bellows.engine.memory.WorkerDrain;
 import io.bellows.engine.readings.Checks;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,5 +69,22 @@ public record Memory(
     /** The memory once the cloud has accepted the intent's call: its datapoint is then spent. */
     public Memory accepted() {
         return withResizes(resizes.withEvidenceSpent());
+    }
+
+    /**
+     * Two memories with the same gist differ only in what a look a few minutes later would make good. The recent use is left out,
+     * because it is read from series that reach back further than that.
+     */
+    public List<?> gist() {
+        return Arrays.asList(
+                resizes,
+                activity.gist(),
+                protection.keeps().gist(),
+                protection.answered(),
+                protection.takenBackAt(),
+                experience.gist(),
+                floors,
+                usedMarkets,
+                trinoDrain);
     }
 }

@@ -46,7 +46,9 @@ final class StorageServices {
             return present.isMissingNode() ? Json.object() : Json.object().set("Item", present);
         }
         Refusal.unless(
-                request.path("Item").toString().length() <= LARGEST_ITEM_BYTES,
+                request.path("Item").toString().length()
+                                - request.at("/Item/document/B").asText().length() / 4
+                        <= LARGEST_ITEM_BYTES,
                 "ValidationException",
                 "Item size has exceeded the maximum allowed size");
         Refusal.unless(

@@ -124,4 +124,21 @@ class AnnouncementsTest {
                     .noneMatch(record -> record.path("conditions").toString().contains("blind"));
         }
     }
+
+    @Test
+    void onDataprocADeniedReadIsAnnouncedAndEndsWhenTheNameGoesToAnotherCluster() {
+        try (Rig google = new Rig(Cloud.DATAPROC)) {
+            google.settings.put(Audience.WEBHOOK, google.sandbox.url() + "/webhook");
+            google.cluster("a", 0, 0);
+            google.sandbox.fail("dataproc.clusters.get", 403, "PERMISSION_DENIED");
+            google.ticks(12);
+            google.sandbox.mend();
+            google.cluster("a", 0, 0);
+            google.ticks(1);
+            assertThat(google.calls("webhook"))
+                    .extracting(call -> call.body().path("condition").asText() + " "
+                            + call.body().path("state").asText())
+                    .containsExactly("failing began", "failing ended");
+        }
+    }
 }

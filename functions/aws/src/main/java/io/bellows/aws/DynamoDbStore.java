@@ -1,11 +1,22 @@
 package io.bellows.aws;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import io.bellows.core.store.Store;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
@@ -14,6 +25,9 @@ import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
  * State in a DynamoDB table whose partition key is the string {@code id}, and whose time to live is {@code expiresAt}.
  */
 final class DynamoDbStore implements Store {
+    /** An item holds 400 KB. A longer document than this is compressed, and a usual one stays readable in the console. */
+    private static final int LONGEST_PLAIN = 64_000;
+
     private final Aws aws;
     private final String table;
 
@@ -38,7 +52,29 @@ final class DynamoDbStore implements Store {
     }
 
     private static String text(Map<String, AttributeValue> item, String name) {
-        return Optional.ofNullable(item.get(name)).map(AttributeValue::s).orElse("");
+        AttributeValue value = item.getOrDefault(name, AttributeValue.fromS(""));
+        if (value.b() == null) {
+            return requireNonNullElse(value.s(), "");
+        }
+        try (InputStream text = new GZIPInputStream(value.b().asInputStream())) {
+            return new String(text.readAllBytes(), UTF_8);
+        } catch (IOException damaged) {
+            // It then counts as any other corrupt document.
+            return "";
+        }
+    }
+
+    private static AttributeValue packed(String document) {
+        if (document.length() <= LONGEST_PLAIN) {
+            return AttributeValue.fromS(document);
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream text = new GZIPOutputStream(bytes)) {
+            text.write(document.getBytes(UTF_8));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return AttributeValue.fromB(SdkBytes.fromByteArray(bytes.toByteArray()));
     }
 
     @Override
@@ -51,7 +87,7 @@ final class DynamoDbStore implements Store {
                 .tableName(table)
                 .item(Map.ofEntries(
                         Map.entry("id", AttributeValue.fromS(key)),
-                        Map.entry("document", AttributeValue.fromS(document)),
+                        Map.entry("document", packed(document)),
                         Map.entry("revision", AttributeValue.fromS(revision)),
                         Map.entry(
                                 "expiresAt",

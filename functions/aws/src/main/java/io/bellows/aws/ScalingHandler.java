@@ -177,7 +177,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
             queue.ifPresentOrElse(sqs -> sqs.fanOut(all), () -> visit(new VisitQueue.Visit(all, all.size(), 0)));
             reply.put("clusters", all.size());
             if (scheduled) {
-                deployment.log().heartbeat(all.size());
+                deployment.log().heartbeat(all.size(), Optional.empty());
             }
         }
 

@@ -20,8 +20,10 @@ record Bucket(Google google, Settings.Location location) {
     private static final int NOT_FOUND = 404;
     private static final int PRECONDITION_FAILED = 412;
 
+    private static final int LARGEST_DOCUMENT_BYTES = 16 << 20;
+
     PolicyFiles asPolicies() {
-        return fileName -> download(fileName, (content, generation) -> content);
+        return fileName -> download(fileName, PolicyReader.LARGEST_BYTES + 1, (content, generation) -> content);
     }
 
     Store asStore() {
@@ -29,7 +31,9 @@ record Bucket(Google google, Settings.Location location) {
             @Override
             public Optional<Stored> read(String key) {
                 return download(
-                        key + ".json", (content, generation) -> new Stored(new String(content, UTF_8), generation));
+                        key + ".json",
+                        LARGEST_DOCUMENT_BYTES,
+                        (content, generation) -> new Stored(new String(content, UTF_8), generation));
             }
 
             @Override
@@ -56,14 +60,14 @@ record Bucket(Google google, Settings.Location location) {
         return insert.execute().getGeneration().toString();
     }
 
-    private <T> Optional<T> download(String name, BiFunction<byte[], String, T> withGeneration) {
+    private <T> Optional<T> download(String name, int largest, BiFunction<byte[], String, T> withGeneration) {
         return Google.unless(NOT_FOUND, "storage.objects.get", () -> {
             HttpResponse response = google.storage()
                     .objects()
                     .get(location.container(), location.prefix() + name)
                     .executeMedia();
             try (InputStream body = response.getContent()) {
-                byte[] content = body == null ? new byte[0] : body.readNBytes(PolicyReader.LARGEST_BYTES + 1);
+                byte[] content = body == null ? new byte[0] : body.readNBytes(largest);
                 if (content.length == 0) {
                     throw new IOException("the reply was empty");
                 }

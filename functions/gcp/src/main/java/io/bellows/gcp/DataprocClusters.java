@@ -16,6 +16,7 @@ import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,25 +44,26 @@ final class DataprocClusters implements Clusters {
 
     @Override
     public List<ClusterRef> list() {
-        return list(Optional.empty(), Optional.empty());
+        return List.copyOf(list(Optional.empty(), Optional.empty()).values());
     }
 
-    /** The labelled clusters of a project and region; the deployment's own, where they are not given. */
-    List<ClusterRef> list(Optional<String> project, Optional<String> region) {
+    /** The labelled clusters of a project and region by their UUIDs; the deployment's own, where they are not given. */
+    Map<String, ClusterRef> list(Optional<String> project, Optional<String> region) {
         return list(project, region, "labels." + Description.POLICY_TAG + " = *", cluster -> true);
     }
 
     @Override
     public List<ClusterRef> named(String name) {
-        return list(
-                Optional.empty(),
-                Optional.empty(),
-                "",
-                cluster -> cluster.getClusterName().equals(name)
-                        || cluster.getClusterUuid().equals(name));
+        return List.copyOf(list(
+                        Optional.empty(),
+                        Optional.empty(),
+                        "",
+                        cluster -> cluster.getClusterName().equals(name)
+                                || cluster.getClusterUuid().equals(name))
+                .values());
     }
 
-    private List<ClusterRef> list(
+    private Map<String, ClusterRef> list(
             Optional<String> project, Optional<String> region, String filter, Predicate<Cluster> wanted) {
         List<String> regions = region.map(List::of).orElse(settings.list(REGIONS));
         List<String> projects = project.map(List::of).orElse(settings.list(PROJECT));
@@ -69,12 +71,17 @@ final class DataprocClusters implements Clusters {
             throw new BadInput("which project and region? Name them in the tick, pass --project and --region, or set "
                     + PROJECT + " and " + REGIONS);
         }
-        return projects.stream()
-                .flatMap(id -> regions.stream()
-                        .flatMap(name -> listIn(id, name, filter).stream()
-                                .filter(wanted)
-                                .map(cluster -> new ClusterRef(Cloud.DATAPROC, id, name, cluster.getClusterName()))))
-                .toList();
+        Map<String, ClusterRef> found = new LinkedHashMap<>();
+        for (String id : projects) {
+            for (String name : regions) {
+                listIn(id, name, filter).stream()
+                        .filter(wanted)
+                        .forEach(cluster -> found.put(
+                                cluster.getClusterUuid(),
+                                new ClusterRef(Cloud.DATAPROC, id, name, cluster.getClusterName())));
+            }
+        }
+        return found;
     }
 
     private List<Cluster> listIn(String project, String region, String filter) {

@@ -18,6 +18,7 @@ import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Secrets;
 import io.bellows.core.settings.Settings;
+import io.bellows.core.ticks.Sweep;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
 import io.cloudevents.CloudEvent;
@@ -107,7 +108,7 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
         public void tick(Messages.Scope scope) {
             try {
                 List<Report> reports = sweep(scope, "tick");
-                deployment.log().heartbeat(reports.size());
+                deployment.log().heartbeat(reports.size(), scope.project());
                 reply.swept(reports);
                 reply.put("clusters", reports.size());
             } catch (Fault fault) {
@@ -136,7 +137,11 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
         }
 
         private List<Report> sweep(Messages.Scope scope, String trigger) {
-            return reconciler.sweep(clusters.list(scope.project(), scope.region()), trigger);
+            return new Sweep(deployment)
+                    .over(
+                            scope.project().orElse("all") + "_" + scope.region().orElse("all"),
+                            clusters.list(scope.project(), scope.region()),
+                            trigger);
         }
     }
 }

@@ -7,6 +7,7 @@ import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,5 +53,15 @@ public record Experience(
             }
         }
         return withTrend(next).withStall(growth);
+    }
+
+    /** All of it but the samples that repeat the last. */
+    public List<?> gist() {
+        return Arrays.asList(
+                learntNode,
+                estimateCorrection,
+                trend == null ? null : trend.gist(),
+                stall,
+                trinoPeaks.stream().filter(peak -> peak.size() > 0).toList());
     }
 }

@@ -87,4 +87,15 @@ public record Keeps(Map<String, Keep> byNode) {
         next.replaceAll((node, keep) -> keep.doubted());
         return new Keeps(next);
     }
+
+    /** All of them but their expiries, which every look works out afresh. */
+    public List<?> gist() {
+        return byNode.entrySet().stream()
+                .map(node -> List.of(
+                        node.getKey(),
+                        node.getValue().why(),
+                        node.getValue().owner(),
+                        node.getValue().inDoubt()))
+                .toList();
+    }
 }

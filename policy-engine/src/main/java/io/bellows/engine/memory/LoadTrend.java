@@ -57,6 +57,13 @@ public record LoadTrend(
         return recent.isEmpty() ? Instant.EPOCH : recent.get(recent.size() - 1).at();
     }
 
+    /** While nothing waits, one more sample of the same load tells nothing new. */
+    Object gist() {
+        return backlogSince != null || recent.isEmpty()
+                ? this
+                : recent.get(recent.size() - 1).memoryMb();
+    }
+
     public boolean isNews(Load load) {
         return !load.time().isBefore(newest().plus(SHORTEST_GAP));
     }

@@ -8,6 +8,7 @@ import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.YarnNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * When each node has worked, as far as YARN's lists of nodes have shown.
  *
- * @param busyAt when each node last ran a container. One that is seen for the first time may have been busy a moment ago
+ * @param busyAt when each empty node was first seen so, having perhaps been busy a moment before
  * @param idleSince since when no node has run anything but an application master
  * @param spentAt when the cluster had last been idle for so long that all the output on it had expired
  * @param unwatchedAt when the last gap between two looks ended in which a whole executor could have come and gone
@@ -46,7 +47,9 @@ public record NodeActivity(
                 !workWaits && nodes.stream().allMatch(node -> node.containers() <= (node.applicationMaster() ? 1 : 0));
         Instant since = unbroken ? requireNonNullElse(idleSince, now) : now;
         Map<String, Instant> busy = new TreeMap<>();
-        nodes.forEach(node -> busy.put(node.id(), unbroken && node.containers() == 0 ? lastBusy(node, now) : now));
+        nodes.stream()
+                .filter(node -> node.containers() == 0)
+                .forEach(node -> busy.put(node.id(), unbroken ? lastBusy(node, now) : now));
         // A job always has a task somewhere. So while none has, an application that stays open is between jobs.
         boolean spent = idle && !now.isBefore(since.plus(keepOutputFor));
         return new NodeActivity(
@@ -55,6 +58,11 @@ public record NodeActivity(
                 idle ? since : null,
                 spent ? now : spentAt,
                 seenAt == null || now.isAfter(seenAt.plus(SHORTEST_EXECUTOR)) ? now : unwatchedAt);
+    }
+
+    /** All of it but the times that every look moves on. */
+    public List<?> gist() {
+        return Arrays.asList(seenAt == null, busyAt, idleSince, seenAt != null && seenAt.equals(spentAt));
     }
 
     public Instant lastBusy(YarnNode node, Instant now) {

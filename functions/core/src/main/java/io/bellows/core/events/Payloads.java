@@ -50,7 +50,9 @@ public final class Payloads {
                 values(payload),
                 Map.of(),
                 null,
-                payload.hasNonNull("warm") ? warm(payload.path("warm"), now) : null);
+                payload.hasNonNull("warm") ? warm(payload.path("warm"), now) : null,
+                null,
+                null);
     }
 
     /** Airflow's templates give text, so the size may be in quotes. */

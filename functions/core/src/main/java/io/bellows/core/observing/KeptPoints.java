@@ -3,6 +3,7 @@ package io.bellows.core.observing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.bellows.core.state.State;
 import io.bellows.engine.Point;
 import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Metric;
@@ -49,14 +50,30 @@ final class KeptPoints {
     }
 
     /** A figure that was read just now. A repeated look updates the last point, and does not count as another. */
-    void addReading(String key, double value) {
-        List<Point> before = series.getOrDefault(key, List.of());
+    void addReading(String key, double value, @Nullable Instant savedAt) {
+        List<Point> before = withUnsavedRepeats(series.getOrDefault(key, List.of()), value, savedAt);
         Instant time = before.stream()
                 .map(KeptPoints::timeOf)
                 .filter(now.minus(REPEAT)::isBefore)
                 .findFirst()
                 .orElse(now);
         keep(key, Stream.concat(Stream.of(new Point(time, value, READING_PERIOD_SECONDS)), before.stream()));
+    }
+
+    /** A tick that reads what the last one read saves nothing, so a reading that still has not changed stands for the minutes since. */
+    private List<Point> withUnsavedRepeats(List<Point> points, double value, @Nullable Instant savedAt) {
+        Point last = points.isEmpty() ? null : points.get(points.size() - 1);
+        if (last == null
+                || savedAt == null
+                || last.value() != value
+                || timeOf(last).plus(REPEAT).isBefore(savedAt)
+                || now.isAfter(savedAt.plus(State.SIGN_OF_LIFE).plus(REPEAT))) {
+            return points;
+        }
+        Stream<Point> repeats = Stream.iterate(
+                        timeOf(last), now.minus(REPEAT)::isAfter, time -> time.plusSeconds(READING_PERIOD_SECONDS))
+                .map(time -> new Point(time, value, READING_PERIOD_SECONDS));
+        return Stream.concat(points.stream(), repeats).toList();
     }
 
     /** Of two points with the same time, the first stays. */

@@ -52,7 +52,7 @@ public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAl
         notes.addAll(reader.notes);
         KeptPoints own = new KeptPoints(policy, queries, state.kept(), now);
         request.published().forEach(own::add);
-        work.figures().forEach(own::addReading);
+        work.figures().forEach((key, value) -> own.addReading(key, value, state.passedAt()));
         Map<String, List<Point>> metrics = own.mergedWith(measured.series(), cluster.figures());
         request.whatIf().forEach((name, value) -> notes.add(assume(name, value, queries, metrics, now)));
         if (policy.sizesByLoad()

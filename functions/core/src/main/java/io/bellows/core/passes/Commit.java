@@ -51,13 +51,17 @@ public record Commit(Deployment deployment, ClusterRecords records) {
         return finishWith(
                 held,
                 state,
-                new Conclusion(announcer(state, report), records, state.isNews(report.entry()), report),
+                new Conclusion(announcer(state, report), records, held.value(), state.isNews(report.entry()), report),
                 report);
     }
 
     /** For a look that only repeats the last decision, which stays in the state as it is. Its conditions still age and page. */
     public void followConditions(Repository.Held<State> held, Report report) {
-        finishWith(held, held.value(), new Conclusion(announcer(held.value(), report), records, false, report), report);
+        finishWith(
+                held,
+                held.value(),
+                new Conclusion(announcer(held.value(), report), records, held.value(), false, report),
+                report);
     }
 
     /** Stores a pass that failed, so that {@code status} does not go on showing the last good decision. */

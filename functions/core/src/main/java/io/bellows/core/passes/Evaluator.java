@@ -44,7 +44,9 @@ public final class Evaluator {
         MetricSource.Wish wish = new MetricSource.Wish(cluster, Query.allFor(policy));
         // An event says that something has changed, so only a tick makes do with what was fetched before.
         Measured.Order order = new Measured.Order(
-                wish, state.learnt().fetched(), request.trigger().equals(TICK));
+                wish,
+                request.fetched() == null ? state.learnt().fetched() : request.fetched(),
+                request.trigger().equals(TICK));
         Measured measured = deployment.measure(List.of(order), now).get(0);
         Evaluation first = evaluate(measured, policy, state, request, now);
         // The master that EMR names may be a standby, which is followed only to a host that the cloud has listed.

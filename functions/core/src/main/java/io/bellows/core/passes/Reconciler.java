@@ -2,8 +2,6 @@ package io.bellows.core.passes;
 
 import static java.util.stream.Collectors.joining;
 
-import io.bellows.core.ClusterRef;
-import io.bellows.core.Concurrently;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Description;
@@ -70,15 +68,13 @@ public final class Reconciler {
         return report;
     }
 
-    /** A pass over each cluster, several at a time. */
-    public List<Report> sweep(List<ClusterRef> clusters, String trigger) {
-        return Concurrently.map(clusters, ref -> pass(Request.look(ref, trigger)));
-    }
-
     private Report attempt(Request request) {
         Optional<Description> found = Optional.empty();
         try {
-            found = deployment.clusters().describe(request.cluster());
+            found = deployment
+                    .clusters()
+                    .describe(request.cluster())
+                    .filter(cluster -> request.id() == null || cluster.id().equals(request.id()));
             if (found.isEmpty()) {
                 return tidied(
                         request,
@@ -115,14 +111,14 @@ public final class Reconciler {
 
     /** State is filed under the cluster's id. On EMR that is its name too, so even a failed description is stored. */
     private Report failed(Request request, Optional<Description> found, Fault fault) {
-        String id = found.map(Description::id).orElse(request.cluster().name());
+        String id = found.map(Description::id).orElse(request.filedUnder());
         Mode mode = request.dryRun()
                 ? Mode.DRY_RUN
                 : found.map(cluster -> cluster.mode(deployment.mode())).orElse(deployment.mode());
         Report report = Reports.failed(
                 request, mode, found.flatMap(Description::policyName).orElse(null), fault, id, deployment.now());
         if (!request.dryRun() && fault.kind() != Fault.Cause.STATE) {
-            commit.recordFailure(id, found.isPresent(), report);
+            commit.recordFailure(id, found.isPresent() || request.id() != null, report);
         }
         return report;
     }
@@ -140,7 +136,7 @@ public final class Reconciler {
     }
 
     private Report hold(Request request, Reason reason, String explanation, @Nullable Fault fault) {
-        Decision hold = Decision.hold(deployment.now(), request.cluster().name(), reason, explanation);
+        Decision hold = Decision.hold(deployment.now(), request.filedUnder(), reason, explanation);
         return Reports.undecided(request, modeOf(request), null, hold, fault);
     }
 

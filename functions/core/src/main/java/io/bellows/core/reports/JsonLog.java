@@ -7,6 +7,7 @@ import io.bellows.core.Mode;
 import io.bellows.core.Release;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Decision;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -59,10 +60,13 @@ public final class JsonLog implements Log {
     }
 
     @Override
-    public void heartbeat(int clusters) {
-        sink.accept(start("INFO", "heartbeat", "tick over " + clusters + (clusters == 1 ? " cluster" : " clusters"))
+    public void heartbeat(int clusters, Optional<String> project) {
+        ObjectNode record = start(
+                        "INFO", "heartbeat", "tick over " + clusters + (clusters == 1 ? " cluster" : " clusters"))
                 .put("heartbeat", 1)
-                .put("clusters", clusters));
+                .put("clusters", clusters);
+        project.ifPresent(id -> record.put("project", id));
+        sink.accept(record);
     }
 
     @Override

@@ -59,11 +59,24 @@ public record FetchedMetrics(int queries, Map<String, List<Point>> series, Insta
         Set<Instant> ends = ends(series);
         Instant quietUntil = now;
         if (before != null && ends.size() == 1 && !ends.contains(Instant.EPOCH)) {
+            // A tick that asked in vain saved nothing, and one has asked each minute since the quiet ended.
+            Instant lastTick = now.minusSeconds(60);
+            Instant lastAsked = before.quietUntil.isBefore(lastTick)
+                            && before.askedAt.isBefore(lastTick)
+                            && now.isBefore(
+                                    before.askedAt.plus(State.SIGN_OF_LIFE).plus(JITTER))
+                    ? lastTick
+                    : before.askedAt;
             quietUntil = ends.equals(ends(before.series))
                     ? before.quietUntil
-                    : before.askedAt.plus(INTERVAL).minus(JITTER);
+                    : lastAsked.plus(INTERVAL).minus(JITTER);
         }
         return new FetchedMetrics(digest(wanted), series, now, quietUntil);
+    }
+
+    /** It changes when a new point has come. */
+    List<?> gist() {
+        return List.of(queries, ends(series));
     }
 
     private static Set<Instant> ends(Map<String, List<Point>> series) {

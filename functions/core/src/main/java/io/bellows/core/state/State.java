@@ -16,6 +16,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +47,7 @@ public record State(
             new State(Memory.empty(), null, null, Map.of(), null, null, Learnt.NOTHING, null, Watch.NOTHING);
 
     /** A quiet cluster's state is written this often, only to show that passes still run. */
-    private static final Duration SIGN_OF_LIFE = Duration.ofMinutes(3);
+    public static final Duration SIGN_OF_LIFE = Duration.ofMinutes(6);
 
     /** With a tick each minute, this long without a pass means that something has stopped. */
     private static final Duration OVERDUE = Duration.ofMinutes(10);
@@ -91,8 +92,29 @@ public record State(
         return withLast(entry).withPassedAt(entry.decision().time());
     }
 
-    public State passed(Instant now) {
-        return passedAt != null && now.isBefore(passedAt.plus(SIGN_OF_LIFE)) ? this : withPassedAt(now);
+    /** Whether this state should take the place of the stored one. Each write is billed, so time that merely passes is not worth one. */
+    public boolean worthSaving(State stored, Instant now) {
+        return passedAt == null
+                || now.isBefore(passedAt)
+                || !now.isBefore(passedAt.plus(SIGN_OF_LIFE))
+                || !gist().equals(stored.gist());
+    }
+
+    private List<?> gist() {
+        List<?> newestKept = kept.entrySet().stream()
+                .filter(series -> !series.getValue().isEmpty())
+                .map(series -> series.getValue().get(series.getValue().size() - 1))
+                .map(Point::value)
+                .toList();
+        return Arrays.asList(
+                memory.gist(),
+                call,
+                pause,
+                newestKept,
+                seen,
+                watch,
+                learnt.withFetched(null),
+                learnt.fetched() == null ? null : learnt.fetched().gist());
     }
 
     /** Says how long it has been, if passes have stopped coming. */

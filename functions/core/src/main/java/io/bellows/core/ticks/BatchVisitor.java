@@ -46,7 +46,7 @@ public final class BatchVisitor {
                     result.starved().add(glance.ref());
                 }
             } else if (urgent || (glance.need() == TickPlanner.Need.DUE && refusalsRunning < REFUSALS_TO_BACK_OFF)) {
-                Report report = fullPass(glance.ref());
+                Report report = fullPass(glance);
                 result.reports().add(report);
                 boolean throttled = report.fault() != null && report.fault().kind() == Fault.Cause.THROTTLED;
                 refusalsRunning = throttled ? refusalsRunning + 1 : 0;
@@ -63,8 +63,9 @@ public final class BatchVisitor {
         return result;
     }
 
-    private Report fullPass(ClusterRef ref) {
-        Report report = reconciler.pass(Request.look(ref, Evaluator.TICK));
+    private Report fullPass(TickPlanner.Glance glance) {
+        ClusterRef ref = glance.ref();
+        Report report = reconciler.pass(Request.look(ref, Evaluator.TICK).withFetched(glance.fetched()));
         Reason reason = report.decision().reason();
         if (reason == Reason.NOT_OPTED_IN || reason == Reason.CLUSTER_GONE) {
             // A pass stores nothing for these, and without a note they would be read on every tick.

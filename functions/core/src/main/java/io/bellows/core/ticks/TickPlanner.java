@@ -14,6 +14,7 @@ import io.bellows.core.passes.Evaluator;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
+import io.bellows.core.state.FetchedMetrics;
 import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Judges a batch of clusters on fresh metrics and their remembered descriptions, with no call to the cluster's own API.
@@ -53,7 +55,16 @@ final class TickPlanner {
     }
 
     /** What was found. {@code settle} stores it and gives its report, for a cluster that gets no full pass. */
-    record Glance(ClusterRef ref, Instant seenAt, Need need, Supplier<Optional<Report>> settle) {}
+    record Glance(
+            ClusterRef ref,
+            Instant seenAt,
+            Need need,
+            Supplier<Optional<Report>> settle,
+            @Nullable FetchedMetrics fetched) {
+        Glance(ClusterRef ref, Instant seenAt, Need need, Supplier<Optional<Report>> settle) {
+            this(ref, seenAt, need, settle, null);
+        }
+    }
 
     private record Known(Repository.Held<State> held, State.Seen seen, Policy policy) {
         Measured.Order order() {
@@ -147,7 +158,8 @@ final class TickPlanner {
 
     private Glance judgeSafely(Evaluator evaluator, Known one, Measured measured) {
         try {
-            return judge(evaluator, one, measured);
+            Glance found = judge(evaluator, one, measured);
+            return new Glance(found.ref, found.seenAt, found.need, found.settle, measured.fetched());
         } catch (RuntimeException bug) {
             // A full pass will meet the same trouble and report it, without stopping the rest of the batch.
             return new Glance(one.seen().description().ref(), now, Need.DUE, Optional::empty);
@@ -183,9 +195,12 @@ final class TickPlanner {
                     }))
                     .orElseGet(() -> new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty));
         }
+        State next = evaluation.state().remembering(outcome.memoryWithoutCall(), state.call());
+        boolean watched = watched(cluster, decision);
+        // A quiet cluster is read on a tick that writes its state anyway.
+        Need read = watched || next.worthSaving(state, now) ? need(seen, watched) : Need.NONE;
         // A shadow's wish to act must say whether a rival is attached.
-        Need need = decision.acts() && !seen.rivalChecked() ? Need.URGENT : need(seen, watched(cluster, decision));
-        State next = evaluation.state().remembering(evaluation.outcome().memoryWithoutCall(), state.call());
+        Need need = decision.acts() && !seen.rivalChecked() ? Need.URGENT : read;
         return new Glance(
                 cluster.ref(),
                 seen.at(),
