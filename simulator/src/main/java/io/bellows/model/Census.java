@@ -23,7 +23,7 @@ final class Census {
                 usedVcores += worker.usedVcores();
                 containers += worker.containers();
                 if (worker.phase == Worker.Phase.ACTIVE) {
-                    freeMb += worker.freeMemoryMb;
+                    freeMb += Math.max(0, worker.freeMemoryMb);
                     freeVcores += worker.freeVcores;
                     active++;
                 }

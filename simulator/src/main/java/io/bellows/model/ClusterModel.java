@@ -15,7 +15,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One cluster. Nothing happens in it until it is advanced. */
@@ -53,8 +55,10 @@ public final class ClusterModel {
     private int sparkApplications;
     private final List<Finished> queries = new ArrayList<>();
 
-    /** The time that Spark tasks have run, those that were lost or repeated too. */
-    double taskSeconds;
+    /** The node-seconds that Spark tasks have run, those that were lost or repeated too. */
+    double workDone;
+
+    double executorSeconds;
 
     private boolean reporting = true;
 
@@ -152,7 +156,6 @@ public final class ClusterModel {
         }
     }
 
-    /** Not public API, since the type is internal. */
     public void submit(SparkApp app) {
         submitted += app.queries().size();
         int number = ++sparkApplications;
@@ -181,8 +184,8 @@ public final class ClusterModel {
 
     /** The time that Spark tasks have run over the time that the ended queries needed, less one. */
     public double workRedone() {
-        double needed = queries.stream().mapToDouble(Finished::nodeSeconds).sum() * profile.nodeVcores();
-        return needed == 0 ? 0 : Math.max(0, Math.rint(1e9 * (taskSeconds / needed - 1)) / 1e9);
+        double needed = queries.stream().mapToDouble(Finished::nodeSeconds).sum();
+        return needed == 0 ? 0 : Math.max(0, Math.rint(1e9 * (workDone / needed - 1)) / 1e9);
     }
 
     /** The Spark applications that are running, each with its queries that run or have ended within this long. */
@@ -266,7 +269,23 @@ public final class ClusterModel {
         return nodes;
     }
 
-    /** Without the Spark applications, whose drivers run off the workers. */
+    /** The nodes that the waiting containers would fill. */
+    public double waitingNodes() {
+        return scheduler.live.stream()
+                .mapToDouble(app -> app.waiting * app.job.share(profile))
+                .sum();
+    }
+
+    /** Those with output that an unfinished stage will read. No real scaler can know this so exactly. */
+    public Set<Worker> nodesWithUnreadOutput() {
+        return scheduler.live.stream()
+                .flatMap(app -> app.driver instanceof SparkDriver driver
+                        ? driver.nodesWithUnreadOutput()
+                        : Stream.<Worker>empty())
+                .collect(Collectors.toSet());
+    }
+
+    /** Without the Spark applications. */
     public List<RunningJob> runningJobs() {
         return scheduler.live.stream()
                 .filter(app -> app.driver == null)
@@ -285,6 +304,11 @@ public final class ClusterModel {
 
     public boolean finished() {
         return endedCount() == submitted;
+    }
+
+    /** Of the executors that have been released. */
+    public double executorHours() {
+        return executorSeconds / 3600;
     }
 
     public int tasksKilled() {

@@ -63,9 +63,11 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
                                         app.id(),
                                         "SPARK",
                                         app.started(),
-                                        app.containers(),
-                                        (long) app.containers() * app.executorMemoryMb(),
-                                        null,
+                                        app.containers()
+                                                + (int) app.master().stream().count(),
+                                        (long) app.containers() * app.shape().memoryMb()
+                                                + app.master().stream().count() * SparkView.MASTER_MB,
+                                        app.master().map(Worker::id).orElse(null),
                                         null,
                                         false)))
                 .toList();
@@ -104,9 +106,12 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
 
     private Readings withSpark(Readings yarn, Look look) {
         Duration keepFor = look.policy().keepShuffleFor();
-        List<SparkView> spark = model.spark(look.inDepth() ? keepFor : Duration.ZERO);
+        List<SparkView> spark = model.spark(look.inDepth() ? keepFor : Duration.ZERO).stream()
+                .filter(SparkView::answers)
+                .toList();
+        Map<String, SparkView> read = spark.stream().collect(Collectors.toMap(SparkView::id, app -> app));
         List<YarnApplication> applications = requireNonNull(yarn.applications());
-        Instant unread = oldest(applications.stream().filter(application -> !application.isSpark()));
+        Instant unread = oldest(applications.stream().filter(application -> !read.containsKey(application.id())));
         Map<String, Worker> workers = model.pools().stream()
                 .flatMap(pool -> pool.joined().stream())
                 .collect(Collectors.toMap(Worker::id, worker -> worker));
@@ -120,7 +125,12 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
         return yarn.withSpark(
                 nodes,
                 applications.stream()
-                        .map(application -> application.withSpark(null, application.isSpark() && look.inDepth()))
+                        .map(application -> application.withSpark(
+                                Optional.ofNullable(read.get(application.id()))
+                                        .filter(app -> app.shape().least() > 0)
+                                        .map(app -> "its executors are fixed")
+                                        .orElse(null),
+                                read.containsKey(application.id()) && look.inDepth()))
                         .toList(),
                 spark.stream().map(ModelWork::application).toList(),
                 Optional.empty(),
@@ -129,12 +139,16 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
 
     private YarnNode withUse(
             YarnNode node, Worker worker, List<SparkView> spark, Duration keepFor, @Nullable Instant unread) {
+        YarnNode marked = node;
         int tasks = 0;
         double dataMb = 0;
         String owner = null;
         Instant until = null;
         for (SparkView app : spark) {
             tasks += app.executors().getOrDefault(worker, 0);
+            marked = app.shape().least() > 0 && app.executors().containsKey(worker)
+                    ? marked.withSteadyFor(app.id())
+                    : marked;
             for (SparkView.Query query : app.queries()) {
                 int outputs = query.stages().stream()
                         .mapToInt(stage -> stage.outputs().getOrDefault(worker, 0))
@@ -148,15 +162,15 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
                 }
             }
         }
-        return node.withSpark(tasks, dataMb, owner, until, unread);
+        return marked.withSpark(tasks, dataMb, owner, until, unread);
     }
 
     private static SparkApplication application(SparkView app) {
         return new SparkApplication(
                 app.id(),
-                app.executorCores(),
-                app.executorMemoryMb(),
-                null,
+                app.shape().slots(),
+                app.shape().memoryMb(),
+                app.shape().most() == Integer.MAX_VALUE ? null : app.shape().most(),
                 app.stages()
                         .filter(SparkView.Stage::active)
                         .map(SparkView.Stage::tasks)

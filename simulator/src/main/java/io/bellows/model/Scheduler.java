@@ -79,6 +79,14 @@ final class Scheduler {
         return application;
     }
 
+    /** Gives a master its memory at once, even on a node that is full. */
+    Task placeMaster(Worker worker) {
+        Task master = new Task(new Application(new Job(0, 0, 0, SparkView.MASTER_MB, 0), -1, null));
+        use(worker, SparkView.MASTER_MB, 0);
+        worker.tasks.add(master);
+        return master;
+    }
+
     void ask(Application application, int containers) {
         if (containers != application.waiting && live.contains(application)) {
             change(application, containers - application.waiting, 0);
@@ -178,7 +186,7 @@ final class Scheduler {
         for (Task task : worker.tasks) {
             int lost = task.application.driver == null ? 1 : 0;
             killed += lost;
-            change(task.application, lost, -1);
+            change(task.application, task.application.number < 0 ? 0 : lost, -1);
         }
         worker.tasks.clear();
     }

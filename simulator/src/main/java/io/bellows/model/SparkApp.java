@@ -2,10 +2,45 @@ package io.bellows.model;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** A Spark application to be run: queries, each of which is a graph of stages. Times count from the model's start. */
-public record SparkApp(String name, List<Query> queries) {
+/** A Spark application to be run: queries, each of which is a graph of stages. Times count from the model's start.
+ *
+ * @param executors what its event log says of them. Without that, it has dynamic allocation and the model's usual executors
+ */
+public record SparkApp(String name, List<Query> queries, Optional<Executors> executors) {
+    /**
+     * @param slots the tasks that one executor runs at once
+     * @param least how many it keeps even when they are idle
+     */
+    public record Executors(int slots, int cores, int memoryMb, int least, int most) {
+        /** Four slots each, with room on every node for one application master. */
+        static Executors usual(Profile node) {
+            int slots = Math.min(4, node.nodeVcores());
+            return new Executors(slots, slots, roomMb(node) / node.nodeVcores() * slots, 0, Integer.MAX_VALUE);
+        }
+
+        private static int roomMb(Profile node) {
+            return Math.max(node.nodeVcores(), node.nodeMemoryMb() - SparkView.MASTER_MB);
+        }
+
+        /** One that is larger than a node gets a whole node. */
+        Executors on(Profile node) {
+            return new Executors(
+                    slots, Math.min(cores, node.nodeVcores()), Math.min(memoryMb, roomMb(node)), least, most);
+        }
+
+        /** How much of a node one takes. */
+        public double share(Profile node) {
+            return Math.min(1, Math.max((double) cores / node.nodeVcores(), (double) memoryMb / node.nodeMemoryMb()));
+        }
+    }
+
+    public SparkApp(String name, List<Query> queries) {
+        this(name, queries, Optional.empty());
+    }
+
     /**
      * It starts no earlier than its submit time, and no earlier than {@code pauseSeconds} after the end of the query
      * whose index is {@code after}, if that is not negative.
@@ -82,6 +117,7 @@ public record SparkApp(String name, List<Query> queries) {
                 queries.stream()
                         .map(query -> new Query(
                                 query.submitSeconds() + seconds, query.after(), query.pauseSeconds(), query.stages()))
-                        .toList());
+                        .toList(),
+                executors);
     }
 }

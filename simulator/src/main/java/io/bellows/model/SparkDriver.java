@@ -1,37 +1,43 @@
 package io.bellows.model;
 
 import io.bellows.engine.readings.SparkApplication;
+import io.bellows.policy.Role;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one Spark application with dynamic allocation. Its executors are containers of the cluster's scheduler. */
+/** Runs one Spark application. Its master and its executors are containers of the cluster's scheduler. */
 final class SparkDriver implements Scheduler.Driver {
-    private static final int MOST_SLOTS = 4;
+    private static final long MASTER_STARTUP_MILLIS = 30_000;
     private static final long STARTUP_MILLIS = 10_000;
     private static final long IDLE_MILLIS = 60_000;
     private static final long FETCH_RETRY_MILLIS = 15_000;
 
     private static final class Executor {
         final Worker worker;
+        final long grantedAt;
         final Set<Task> tasks = new LinkedHashSet<>();
         boolean ready;
         long idleSince;
 
-        Executor(Worker worker) {
+        Executor(Worker worker, long grantedAt) {
             this.worker = worker;
+            this.grantedAt = grantedAt;
         }
     }
 
@@ -43,7 +49,9 @@ final class SparkDriver implements Scheduler.Driver {
     private final Agenda agenda;
     private final SparkApp app;
     private final String id;
+    private final SparkApp.Executors shape;
     private final int slots;
+    private final Optional<Map.Entry<Worker, Scheduler.Task>> master;
     private final long startedAt;
     private final Scheduler.Application inYarn;
     private final Map<Scheduler.Task, Executor> executors = new LinkedHashMap<>();
@@ -65,15 +73,30 @@ final class SparkDriver implements Scheduler.Driver {
         id = String.format(Locale.ROOT, "application_1_%04d", number);
         startedAt = agenda.now();
         Profile node = cluster.profile();
-        slots = Math.min(MOST_SLOTS, node.nodeVcores());
-        inYarn = cluster.scheduler.register(
-                new Job(startedAt / 1000.0, 0, 0, node.nodeMemoryMb() / node.nodeVcores() * slots, slots), this);
+        shape = app.executors().map(logged -> logged.on(node)).orElseGet(() -> SparkApp.Executors.usual(node));
+        slots = shape.slots();
+        inYarn = cluster.scheduler.register(new Job(startedAt / 1000.0, 0, 0, shape.memoryMb(), shape.cores()), this);
+        master = cluster.pools().stream()
+                .filter(pool -> pool.role() == Role.CORE)
+                .flatMap(pool -> pool.joined().stream())
+                .filter(worker -> !worker.draining())
+                .max(Comparator.comparingInt(worker -> worker.freeMemoryMb))
+                .map(worker -> Map.entry(worker, cluster.scheduler.placeMaster(worker)));
+        agenda.in(MASTER_STARTUP_MILLIS, this::dealSoon);
         queriesLeft = app.queries().size();
         followers = IntStream.range(0, queriesLeft)
                 .boxed()
                 .collect(Collectors.groupingBy(
                         index -> Math.max(-1, app.queries().get(index).after())));
         submitThoseAfter(-1);
+    }
+
+    private boolean started() {
+        return agenda.now() >= startedAt + MASTER_STARTUP_MILLIS;
+    }
+
+    private double nodeSeconds(double taskSeconds) {
+        return taskSeconds * shape.share(cluster.profile()) / slots;
     }
 
     private void submitThoseAfter(int earlier) {
@@ -122,17 +145,18 @@ final class SparkDriver implements Scheduler.Driver {
         cluster.queryEnded(new Finished(
                 agenda.now() / 1000.0,
                 Math.max(0, seconds - plan.criticalPathSeconds()),
-                plan.taskSeconds() / cluster.profile().nodeVcores()));
+                nodeSeconds(plan.taskSeconds())));
         submitThoseAfter(query.index());
         if (--queriesLeft == 0) {
             List.copyOf(executors.keySet()).forEach(this::release);
+            master.ifPresent(placed -> cluster.scheduler.release(placed.getValue(), placed.getKey()));
             cluster.scheduler.end(inYarn);
         }
     }
 
     /** Once, after all else that happens at this instant. */
     private void dealSoon() {
-        if (!dealing && queriesLeft > 0) {
+        if (!dealing && queriesLeft > 0 && started()) {
             dealing = true;
             agenda.in(0, this::deal);
         }
@@ -162,7 +186,8 @@ final class SparkDriver implements Scheduler.Driver {
             unfinished += stage.missing;
             anyWaits |= !stage.waiting.isEmpty();
         }
-        cluster.scheduler.ask(inYarn, anyWaits ? (int) Math.max(0, (unfinished + slots - 1) / slots - usable) : 0);
+        long wanted = Math.min(shape.most(), Math.max(shape.least(), anyWaits ? (unfinished + slots - 1) / slots : 0));
+        cluster.scheduler.ask(inYarn, (int) Math.max(0, wanted - usable));
     }
 
     private void launch(StageRun stage, Executor executor) {
@@ -173,7 +198,7 @@ final class SparkDriver implements Scheduler.Driver {
         executor.tasks.add(task);
         agenda.in(Math.round(1000 * stage.plan.secondsOf(task.index())), () -> {
             if (executor.tasks.remove(task)) {
-                cluster.taskSeconds += stage.plan.secondsOf(task.index());
+                cluster.workDone += nodeSeconds(stage.plan.secondsOf(task.index()));
                 stage.finish(task.index(), executor.worker);
                 watchIdle(executor);
                 if (stage.missing == 0) {
@@ -189,7 +214,9 @@ final class SparkDriver implements Scheduler.Driver {
             long since = agenda.now();
             executor.idleSince = since;
             agenda.in(IDLE_MILLIS, () -> {
-                if (executor.tasks.isEmpty() && executor.idleSince == since) {
+                if (executor.tasks.isEmpty()
+                        && executor.idleSince == since
+                        && (executors.size() > shape.least() || executor.worker.draining())) {
                     executors.entrySet().stream()
                             .filter(one -> one.getValue().equals(executor))
                             .map(Map.Entry::getKey)
@@ -203,6 +230,7 @@ final class SparkDriver implements Scheduler.Driver {
     private void release(Scheduler.Task container) {
         Executor executor = executors.remove(container);
         if (executor != null) {
+            cluster.executorSeconds += (agenda.now() - executor.grantedAt) / 1000.0;
             cluster.scheduler.release(container, executor.worker);
             dealSoon();
         }
@@ -210,7 +238,7 @@ final class SparkDriver implements Scheduler.Driver {
 
     @Override
     public void granted(Scheduler.Task container, Worker worker) {
-        Executor executor = new Executor(worker);
+        Executor executor = new Executor(worker, agenda.now());
         executors.put(container, executor);
         agenda.in(STARTUP_MILLIS, () -> {
             executor.ready = true;
@@ -251,9 +279,16 @@ final class SparkDriver implements Scheduler.Driver {
             executor.tasks.remove(task);
             task.stage().running--;
             task.stage().waiting.set(task.index());
-            cluster.taskSeconds += (agenda.now() - task.startedAt()) / 1000.0;
+            cluster.workDone += nodeSeconds((agenda.now() - task.startedAt()) / 1000.0);
             watchIdle(executor);
         }
+    }
+
+    Stream<Worker> nodesWithUnreadOutput() {
+        return queries.stream()
+                .flatMap(query -> query.stages().stream())
+                .filter(stage -> stage.children.stream().anyMatch(child -> child.needed))
+                .flatMap(stage -> stage.outputs.keySet().stream());
     }
 
     /** It shows the running queries, and those that have ended within this long. */
@@ -266,7 +301,14 @@ final class SparkDriver implements Scheduler.Driver {
         Map<Worker, Integer> tasks = new LinkedHashMap<>();
         executors.values().forEach(executor -> tasks.merge(executor.worker, executor.tasks.size(), Integer::sum));
         return new SparkView(
-                id, start.plusMillis(startedAt), slots, inYarn.job.taskMemoryMb(), executors.size(), shown, tasks);
+                id,
+                start.plusMillis(startedAt),
+                shape,
+                executors.size(),
+                master.map(Map.Entry::getKey).filter(Worker::joined),
+                started(),
+                shown,
+                tasks);
     }
 
     private SparkView.Query view(QueryRun query, Instant start, @Nullable Instant endedAt) {

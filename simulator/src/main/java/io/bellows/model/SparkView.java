@@ -4,6 +4,7 @@ import io.bellows.engine.readings.SparkApplication;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,17 +12,22 @@ import org.jspecify.annotations.Nullable;
  * What a running application's driver would say of it.
  *
  * @param containers how many executors it has
+ * @param master the node of its application master
+ * @param answers whether the master has started, so that Spark can be asked
  * @param queries those that run, and those that have ended lately
  * @param executors the running tasks of its executors, by their nodes
  */
 public record SparkView(
         String id,
         Instant started,
-        int executorCores,
-        int executorMemoryMb,
+        SparkApp.Executors shape,
         int containers,
+        Optional<Worker> master,
+        boolean answers,
         List<Query> queries,
         Map<Worker, Integer> executors) {
+    public static final int MASTER_MB = 1024;
+
     /** Each task of the model leaves this much. */
     public static final int OUTPUT_MB = 128;
 

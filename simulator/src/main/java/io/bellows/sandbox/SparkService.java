@@ -23,7 +23,7 @@ record SparkService(Sandbox sandbox) {
 
     JsonNode serve(Call call, Matcher path) {
         SparkView app = sandbox.named(path.group(1)).model.spark(Duration.ofDays(1)).stream()
-                .filter(running -> running.id().equals(path.group(2)))
+                .filter(running -> running.id().equals(path.group(2)) && running.answers())
                 .findFirst()
                 .orElseThrow(() -> new Refusal(404, "NOT_FOUND", path.group(2)));
         ArrayNode list = Json.object().arrayNode();
@@ -35,8 +35,12 @@ record SparkService(Sandbox sandbox) {
                                 "sparkProperties",
                                 List.of(
                                         List.of("spark.dynamicAllocation.enabled", "true"),
-                                        List.of("spark.executor.cores", String.valueOf(app.executorCores())),
-                                        List.of("spark.executor.memory", (app.executorMemoryMb() - 1024) + "m"),
+                                        List.of(
+                                                "spark.executor.cores",
+                                                String.valueOf(app.shape().slots())),
+                                        List.of(
+                                                "spark.executor.memory",
+                                                (app.shape().memoryMb() - 1024) + "m"),
                                         List.of("spark.executor.memoryOverhead", "1g")));
             }
             case "allexecutors" ->

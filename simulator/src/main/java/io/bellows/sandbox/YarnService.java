@@ -30,6 +30,7 @@ record YarnService(Sandbox sandbox) {
             Map.entry("totalVirtualCores", Metrics.VCORES_TOTAL),
             Map.entry("containersAllocated", Metrics.CONTAINERS_ALLOCATED),
             Map.entry("containersPending", Metrics.CONTAINERS_PENDING),
+            Map.entry("appsRunning", Metrics.APPS_RUNNING),
             Map.entry("activeNodes", Metrics.ACTIVE_NODES));
 
     JsonNode serve(Matcher path) {

@@ -12,26 +12,30 @@ import java.util.Map;
  * EMR's own automatic scaling, as a baseline. It has none of Bellows' guards: each minute it holds its rules against the
  * newest datapoint, unless a resize is running. After one it rests for the cooldown, and for the time that CloudWatch lags.
  */
-public final class NativeRules {
+final class NativeRules implements Baseline {
     private final Policy policy;
     private final Duration cooldown;
     private final ClusterModel model;
     private final WorkerPool tasks;
-    private int resizes;
+    private long looks;
 
-    public NativeRules(Policy policy, Duration cooldown, ClusterModel model) {
+    NativeRules(Policy policy, Duration cooldown, ClusterModel model) {
         this.policy = policy;
         this.cooldown = cooldown;
         this.model = model;
         this.tasks = model.pools().get(1);
     }
 
-    public void look(Instant now) {
+    @Override
+    public boolean look(Instant now) {
+        if (looks++ % Duration.ofMinutes(1).dividedBy(INTERVAL) != 0) {
+            return false;
+        }
         List<ClusterModel.Sample> samples = model.visibleSince(now.minus(Duration.ofMinutes(15)));
         if (samples.isEmpty()
                 || tasks.resizing()
                 || tasks.changedWithin(cooldown.plus(model.profile().metricDelay()))) {
-            return;
+            return false;
         }
         Map<String, Double> figures = samples.get(samples.size() - 1).figures();
         int size = policy.rules().stream()
@@ -44,13 +48,10 @@ public final class NativeRules {
                         Math.min(policy.limits().max(), rule.adjustment().applyTo(tasks.requested())))
                 .max()
                 .orElse(tasks.requested());
-        if (size != tasks.requested()) {
+        boolean changes = size != tasks.requested();
+        if (changes) {
             tasks.resize(size, Policy.LONGEST_DRAIN);
-            resizes++;
         }
-    }
-
-    int resizes() {
-        return resizes;
+        return changes;
     }
 }

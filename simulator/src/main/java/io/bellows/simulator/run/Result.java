@@ -25,7 +25,8 @@ public record Result(
         int resizes,
         @Nullable String warning,
         @JsonIgnore List<Moment> timeline,
-        double redone) {
+        double redone,
+        double executorHours) {
 
     /** Nodes wanted by running and waiting tasks, and nodes paid for. */
     public record Moment(float demand, int nodes) {}

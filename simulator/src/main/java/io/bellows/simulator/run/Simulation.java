@@ -23,6 +23,7 @@ import io.bellows.policy.Shuffle;
 import io.bellows.policy.Source;
 import io.bellows.simulator.traces.Trace;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -78,8 +79,7 @@ public final class Simulation {
                 new ClusterModel(profile.cloud() == Cloud.EMR ? "j-SIMULATED" : "simulated", profile, clock.instant());
         setup.pools().forEach(pool -> model.withPool(pool.id(), pool.role(), pool.market(), pool.requested(), 1));
         ModelCloud cloud = new ModelCloud(clock);
-        Optional<NativeRules> rules = Optional.ofNullable(contender.lockout())
-                .map(cooldown -> new NativeRules(contender.policy(), cooldown, model));
+        Optional<Baseline> other = contender.scaler().map(maker -> maker.apply(model));
         Request tick = Request.look(cloud.add(model), "tick").withPolicy(asRun(contender, trace, profile));
         Tally tally = new Tally();
         Reconciler reconciler = Reconciler.alone(new Deployment(
@@ -108,24 +108,29 @@ public final class Simulation {
             setup.script()
                     .ifPresentOrElse(
                             script -> script.at(timeline.size(), model),
-                            () -> rules.ifPresentOrElse(own -> own.look(clock.instant()), () -> reconciler.pass(tick)));
+                            () -> other.ifPresentOrElse(
+                                    scaler -> tally.note(scaler.look(clock.instant())), () -> reconciler.pass(tick)));
             setup.watcher().at(timeline.size(), model);
             timeline.add(new Result.Moment(
                     (float) model.demandInNodes(),
                     model.pools().stream().mapToInt(WorkerPool::nodes).sum()));
+            Instant next = clock.instant().plus(TICK);
+            other.ifPresent(scaler -> {
+                for (Instant time = clock.instant().plus(Baseline.INTERVAL);
+                        time.isBefore(next);
+                        time = time.plus(Baseline.INTERVAL)) {
+                    model.advanceTo(time);
+                    tally.note(scaler.look(time));
+                }
+            });
             clock.advance(TICK);
-            model.advanceTo(clock.instant());
+            model.advanceTo(next);
         }
-        return result(contender, model, rules.map(NativeRules::resizes).orElse(tally.resizes()), tally, timeline, lead);
+        return result(contender, model, tally, timeline, lead);
     }
 
     private static Result result(
-            Contender contender,
-            ClusterModel model,
-            int resizes,
-            Tally tally,
-            List<Result.Moment> timeline,
-            Duration lead) {
+            Contender contender, ClusterModel model, Tally tally, List<Result.Moment> timeline, Duration lead) {
         List<Finished> jobs = model.ended();
         double end = jobs.stream().mapToDouble(Finished::finishSeconds).max().orElseThrow() - lead.toSeconds();
         // The run ends with the last job, not with the minute in which that happened.
@@ -151,10 +156,11 @@ public final class Simulation {
                         / work,
                 delays[(int) Math.ceil(delays.length * 0.95) - 1],
                 model.tasksKilled(),
-                resizes,
+                tally.resizes(),
                 tally.warning(),
                 timeline,
-                model.workRedone());
+                model.workRedone(),
+                model.executorHours());
     }
 
     /**

@@ -18,6 +18,10 @@ public final class Tally implements Log {
     private int helpless;
     private String complaint = "";
 
+    void note(boolean resized) {
+        resizes += resized ? 1 : 0;
+    }
+
     public int resizes() {
         return resizes;
     }
