@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 public record SparkApp(String name, List<Query> queries, Optional<Executors> executors) {
     /**
      * @param slots the tasks that one executor runs at once
+     * @param memoryMb zero for as much of a node's memory as it takes of its cores
      * @param least how many it keeps even when they are idle
      */
     public record Executors(int slots, int cores, int memoryMb, int least, int most) {
@@ -28,7 +29,11 @@ public record SparkApp(String name, List<Query> queries, Optional<Executors> exe
         /** One that is larger than a node gets a whole node. */
         Executors on(Profile node) {
             return new Executors(
-                    slots, Math.min(cores, node.nodeVcores()), Math.min(memoryMb, roomMb(node)), least, most);
+                    slots,
+                    Math.min(cores, node.nodeVcores()),
+                    Math.min(memoryMb > 0 ? memoryMb : roomMb(node) / node.nodeVcores() * cores, roomMb(node)),
+                    least,
+                    most);
         }
 
         /** How much of a node one takes. */

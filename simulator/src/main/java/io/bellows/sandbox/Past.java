@@ -35,10 +35,8 @@ record Past(List<ClusterModel.Sample> samples, List<Machine> machines) {
         Trace busy = SyntheticSpark.day(cluster.id().hashCode(), List.of(SyntheticSpark.Kind.values()));
         Contender scaler =
                 Contender.baselines(cluster.profile(), busy, MOST_NODES).get(fixed ? 1 : 0);
-        Trace quiet = new Trace(
+        Trace quiet = Trace.ofSpark(
                 "quiet",
-                List.of(),
-                Optional.empty(),
                 busy.start(),
                 IntStream.range(0, busy.spark().size() / 4)
                         .mapToObj(index -> busy.spark().get(4 * index))

@@ -192,6 +192,7 @@ public final class SimulateCommand extends Subcommand {
         comparison
                 .results()
                 .forEach(result -> table.row(comparison.cells(result).toArray()));
+        comparison.asItRan().ifPresent(cells -> table.row(cells.toArray()));
         return table;
     }
 }

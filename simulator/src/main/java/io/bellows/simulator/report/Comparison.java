@@ -8,8 +8,10 @@ import io.bellows.policy.Text;
 import io.bellows.simulator.run.Result;
 import io.bellows.simulator.traces.Trace;
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Several policies on one trace: the table that the terminal, the JSON and the report page all show. */
@@ -17,10 +19,29 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
     static final List<String> COLUMNS = List.of(
             "Policy", "Node-hours", "Cost", "Waste", "Mean delay", "Weighted delay", "p95 delay", "Killed", "Resizes");
 
-    /** The headings of {@link #cells}. A Spark workload has one more than {@link #COLUMNS}. */
+    /** The headings of {@link #cells}. A Spark workload has more than {@link #COLUMNS}, and event logs have more still. */
     public List<String> columns() {
-        return Stream.concat(COLUMNS.stream(), trace.spark().stream().limit(1).map(app -> "Work redone"))
+        return Stream.concat(
+                        COLUMNS.stream(),
+                        Stream.of("Work redone", "Duration", "Executor-hours")
+                                .limit(
+                                        trace.asItRan().isPresent()
+                                                ? 3
+                                                : Math.min(1, trace.spark().size())))
                 .toList();
+    }
+
+    /** What the event logs record, under the same headings. The nearer a row of the model comes to it, the more the others can be believed. */
+    public Optional<List<String>> asItRan() {
+        return trace.asItRan()
+                .map(real -> Stream.of(
+                                List.of("as it ran"),
+                                Collections.nCopies(COLUMNS.size(), "-"),
+                                List.of(
+                                        Money.minutes(3600 * real.hours()),
+                                        real.executorHours() > 0 ? Text.number(real.executorHours()) : "-"))
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     public String caption() {
@@ -78,7 +99,9 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                         Money.minutes(result.p95DelaySeconds()),
                         whole(result.tasksKilled()),
                         whole(result.resizes()),
-                        String.format(Locale.ROOT, "%.1f%%", 100 * result.redone()))
+                        String.format(Locale.ROOT, "%.1f%%", 100 * result.redone()),
+                        Money.minutes(3600 * result.hours()),
+                        Text.number(result.executorHours()))
                 .subList(0, columns().size());
     }
 
@@ -93,6 +116,10 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                 .put("trace", trace.name())
                 .put("jobs", trace.size());
         json.putObject("work").put("tasks", trace.tasks()).put("taskHours", trace.taskHours());
+        trace.asItRan()
+                .ifPresent(real -> json.putObject("asItRan")
+                        .put("hours", real.hours())
+                        .put("executorHours", real.executorHours()));
         trace.caveat().ifPresent(caveat -> json.put("caveat", caveat));
         results.forEach(result -> json.withArrayProperty("results")
                 .add(Json.MAPPER.<ObjectNode>valueToTree(result).put("cost", cost(result))));

@@ -28,6 +28,7 @@ public final class ReportPage {
             String caption,
             List<String> columns,
             List<Row> policies,
+            List<String> asItRan,
             List<Axis.Tick> hours,
             List<Axis.Tick> nodes,
             int stride,
@@ -95,6 +96,7 @@ public final class ReportPage {
                 Stream.concat(comparison.columns().stream().skip(1), Stream.of("Share of the baseline's bill"))
                         .toList(),
                 policies,
+                comparison.asItRan().orElse(List.of()),
                 time.ticks(hoursApart, " h"),
                 nodes.ticks(Axis.step(peak), ""),
                 stride,

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A CSV file as people and spreadsheets save it: any separator, a title above the header, and numbers in any locale. */
@@ -135,12 +136,15 @@ final class CsvTable {
         }
     }
 
-    /** A spreadsheet's row of sums, with or without a label, as against a job that happens to be called "total". */
+    /** A spreadsheet's row of sums, with or without a label, as against a job that happens to be called "total" or has an id of its own. */
     private boolean isTotal() {
+        boolean named = IntStream.range(0, Math.min(header.size(), cells.size()))
+                .anyMatch(index ->
+                        header.get(index).endsWith("id") && !cells.get(index).isEmpty());
         boolean secondsAddUp =
                 cell("task_seconds").isEmpty() || Math.abs(plain(cell("task_seconds")) - sumOfSeconds) < 0.01;
         return plain(cell("tasks")) == sumOfTasks
-                && (TOTAL.matcher(cells.get(0)).matches() || (rows > 1 && secondsAddUp));
+                && (TOTAL.matcher(cells.get(0)).matches() || (rows > 1 && secondsAddUp && !named));
     }
 
     String cell(String column) {

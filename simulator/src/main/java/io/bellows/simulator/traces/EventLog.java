@@ -10,6 +10,9 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.bellows.core.cloud.Property;
+import io.bellows.core.sources.spark.SparkSettings;
+import io.bellows.engine.Cloud;
 import io.bellows.model.SparkApp;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,7 @@ final class EventLog {
     private static final ObjectReader EVENTS = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(20_000)
+                            .maxStringLength(Integer.MAX_VALUE)
                             .build())
                     .build())
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -51,7 +56,10 @@ final class EventLog {
             @JsonProperty("Task Type") @Nullable String taskType,
             @JsonProperty("Task End Reason") @Nullable EndReason end,
             @JsonProperty("Task Info") @Nullable TaskInfo task,
-            @JsonProperty("Stage Attempt ID") int stageAttempt) {}
+            @JsonProperty("Stage Attempt ID") int stageAttempt,
+            @JsonProperty("Timestamp") long time,
+            @JsonProperty("Executor ID") @Nullable String executor,
+            @JsonProperty("Spark Properties") @Nullable Map<String, String> settings) {}
 
     record StageInfo(
             @JsonProperty("Stage ID") int id,
@@ -98,7 +106,15 @@ final class EventLog {
     }
 
     private final NavigableMap<Integer, Stage> stages = new TreeMap<>();
+    private final Map<String, Long> executorsSince = new HashMap<>();
+    private Map<String, String> settings = Map.of();
+    private long executorMillis;
+    private long firstMillis = Long.MAX_VALUE;
+    private long lastMillis;
     private String name;
+
+    /** The tasks whose job began in a part of the log that is missing. */
+    int orphans;
 
     EventLog(String file) {
         name = file;
@@ -114,7 +130,25 @@ final class EventLog {
                         name = event.appId() == null ? name : event.appId() + "/" + event.attempt();
                     case "SparkListenerJobStart" -> jobStarted(event);
                     case "SparkListenerTaskEnd" -> taskEnded(event);
+                    case "SparkListenerEnvironmentUpdate" -> settings = requireNonNullElse(event.settings(), settings);
+                    case "SparkListenerExecutorAdded" ->
+                        executorsSince.put(String.valueOf(event.executor()), event.time());
+                    case "SparkListenerExecutorRemoved" ->
+                        executorMillis += event.time()
+                                - requireNonNullElse(
+                                        executorsSince.remove(String.valueOf(event.executor())), event.time());
                     default -> {}
+                }
+                if (event != null) {
+                    LongStream.of(
+                                    event.time(),
+                                    event.submitted(),
+                                    event.task() == null ? 0 : event.task().finished())
+                            .filter(time -> time > 0)
+                            .forEach(time -> {
+                                firstMillis = Math.min(firstMillis, time);
+                                lastMillis = Math.max(lastMillis, time);
+                            });
                 }
             }
         }
@@ -131,10 +165,11 @@ final class EventLog {
     private void taskEnded(Event event) {
         Stage stage = stages.get(event.stage());
         TaskInfo task = event.task();
-        if (stage == null
-                || task == null
-                || event.end() == null
-                || !"Success".equals(event.end().reason())) {
+        if (task == null || event.end() == null || !"Success".equals(event.end().reason())) {
+            return;
+        }
+        if (stage == null) {
+            orphans++;
             return;
         }
         // Before Spark 3.3 a task does not name its partition, and only in a stage's first attempt is its index that.
@@ -176,7 +211,44 @@ final class EventLog {
                                     graph(query)));
             byEnd.put(query.stream().mapToLong(stage -> stage.ended).max().orElseThrow(), queries.size() - 1);
         }
-        return queries.isEmpty() ? Optional.empty() : Optional.of(new SparkApp(name, queries));
+        return queries.isEmpty() ? Optional.empty() : Optional.of(new SparkApp(name, queries, executors()));
+    }
+
+    /** A log that does not say how large its executors were, or how many, gets the model's usual ones. */
+    private Optional<SparkApp.Executors> executors() {
+        Map<String, String> stated = new HashMap<>(Map.of(
+                "spark.executor.cores",
+                "4",
+                "spark.dynamicAllocation.enabled",
+                String.valueOf(!settings.containsKey("spark.executor.instances"))));
+        settings.forEach((key, value) -> stated.put(key, String.valueOf(value)));
+        SparkSettings read = SparkSettings.of(stated, Cloud.DATAPROC);
+        int most = requireNonNullElse(read.most(), Integer.MAX_VALUE);
+        boolean fixed = !Boolean.parseBoolean(stated.get("spark.dynamicAllocation.enabled"));
+        return Optional.of(new SparkApp.Executors(
+                        read.slots(),
+                        Property.positive(stated, "spark.executor.cores").orElse(1),
+                        stated.containsKey("spark.executor.memory") ? read.memoryMb() : 0,
+                        fixed
+                                ? most
+                                : Math.min(
+                                        most,
+                                        Property.positive(stated, "spark.dynamicAllocation.minExecutors")
+                                                .orElse(0)),
+                        most))
+                .filter(unused -> settings.keySet().stream()
+                        .anyMatch(key -> key.matches("spark\\.(executor|task|dynamicAllocation)\\..*")));
+    }
+
+    Trace.AsItRan asItRan() {
+        return new Trace.AsItRan(
+                firstMillis,
+                lastMillis,
+                (executorMillis
+                                + executorsSince.values().stream()
+                                        .mapToLong(since -> lastMillis - since)
+                                        .sum())
+                        / 3.6e6);
     }
 
     /** A job that reuses another's output lists a stage that never runs. It has the same last RDD as the one that did. */

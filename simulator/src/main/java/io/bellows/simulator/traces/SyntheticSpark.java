@@ -38,7 +38,7 @@ public final class SyntheticSpark {
                 .toList();
         String caveat =
                 "No trace was given, so this is a synthetic day of Spark (seed " + seed + "), not your workload.";
-        return new Trace("synthetic day", List.of(), Optional.of(caveat), Trace.UNDATED_START, apps);
+        return new Trace("synthetic day", List.of(), Optional.of(caveat), Trace.UNDATED_START, apps, Optional.empty());
     }
 
     private List<SparkApp> applications(Kind kind, double share) {

@@ -19,10 +19,35 @@ import java.util.stream.Stream;
  * @param caveat what a reader of the results must know about where the jobs came from
  * @param start the time from which the jobs' seconds count, which is what schedules see
  * @param spark the Spark applications, in a trace that has those in place of jobs
+ * @param asItRan what event logs say of the real run
  */
-public record Trace(String name, List<Job> jobs, Optional<String> caveat, Instant start, List<SparkApp> spark) {
+public record Trace(
+        String name,
+        List<Job> jobs,
+        Optional<String> caveat,
+        Instant start,
+        List<SparkApp> spark,
+        Optional<AsItRan> asItRan) {
     /** A Monday at midnight. */
     public static final Instant UNDATED_START = Instant.parse("2026-01-05T00:00:00Z");
+
+    /** From the first event to the last, and how long all the executors lived. */
+    public record AsItRan(long fromMillis, long toMillis, double executorHours) {
+        AsItRan plus(AsItRan other) {
+            return new AsItRan(
+                    Math.min(fromMillis, other.fromMillis),
+                    Math.max(toMillis, other.toMillis),
+                    executorHours + other.executorHours);
+        }
+
+        public double hours() {
+            return (toMillis - fromMillis) / 3.6e6;
+        }
+    }
+
+    public static Trace ofSpark(String name, Instant start, List<SparkApp> applications) {
+        return new Trace(name, List.of(), Optional.empty(), start, applications, Optional.empty());
+    }
 
     /** The jobs and the Spark queries. */
     public int size() {

@@ -36,6 +36,8 @@ public final class TraceBuilder {
     private final Map<String, Integer> leftOut = new TreeMap<>();
     private final Set<String> caveats = new LinkedHashSet<>();
 
+    Optional<Trace.AsItRan> asItRan = Optional.empty();
+
     public TraceBuilder(String file) {
         this.file = file;
     }
@@ -54,7 +56,13 @@ public final class TraceBuilder {
 
     /** Counts a row or an application that is no job, by what it is instead. */
     void leaveOut(String kind) {
-        leftOut.merge(kind, 1, Integer::sum);
+        leaveOut(1, kind);
+    }
+
+    void leaveOut(int count, String kind) {
+        if (count > 0) {
+            leftOut.merge(kind, count, Integer::sum);
+        }
     }
 
     void caveat(String sentence) {
@@ -101,6 +109,7 @@ public final class TraceBuilder {
                 jobs,
                 Optional.of(String.join(" ", caveats)).filter(text -> !text.isEmpty()),
                 origin < EARLIEST_DATE ? Trace.UNDATED_START : Instant.ofEpochSecond((long) origin),
-                spark.stream().map(app -> app.later(-origin)).toList());
+                spark.stream().map(app -> app.later(-origin)).toList(),
+                asItRan);
     }
 }

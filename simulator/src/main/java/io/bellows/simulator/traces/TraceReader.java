@@ -20,6 +20,7 @@ public final class TraceReader {
     /** Throws {@link BadInput}, with the line, for a trace that cannot be run on these nodes. */
     public static Trace read(String file, InputStream content, Profile profile) throws IOException {
         BufferedInputStream bytes = new BufferedInputStream(content);
+        EventLogFiles.refuseTar(file, bytes);
         if (EventLogFiles.recognises(bytes)) {
             return EventLogFiles.read(file, bytes);
         }

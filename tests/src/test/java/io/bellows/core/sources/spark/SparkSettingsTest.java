@@ -2,6 +2,7 @@ package io.bellows.core.sources.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.engine.Cloud;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -9,9 +10,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SparkSettingsTest {
     private static SparkSettings of(String written) {
-        return SparkSettings.of(Arrays.stream(written.split(" +"))
-                .map(pair -> pair.split("="))
-                .collect(Collectors.toMap(pair -> "spark." + pair[0], pair -> pair[1])));
+        return SparkSettings.of(
+                Arrays.stream(written.split(" +"))
+                        .map(pair -> pair.split("="))
+                        .collect(Collectors.toMap(pair -> "spark." + pair[0], pair -> pair[1])),
+                Cloud.DATAPROC);
     }
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package io.bellows.core.sources.spark;
 
 import io.bellows.core.cloud.Drains;
 import io.bellows.core.cloud.Property;
+import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
 import java.time.Duration;
 import java.util.Locale;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,24 +22,48 @@ import org.jspecify.annotations.Nullable;
  * @param servesBlocks whether the shuffle service goes on serving the cached blocks of an executor that was released
  * @param deadExecutorsKept how many released executors Spark remembers
  */
-record SparkSettings(
+public record SparkSettings(
         int slots,
         int memoryMb,
         @Nullable Integer most,
         @Nullable String steady,
         boolean servesBlocks,
         int deadExecutorsKept) {
-    private static final Pattern MEMORY = Pattern.compile("(?i)(\\d{1,9}) *([kmgt]?)b?");
+    private static final Pattern MEMORY = Pattern.compile("(?i)(\\d{1,15}) *([bkmgt]?)b?");
+    /** EMR's Spark has this default of its own, which its settings do not list. */
+    private static final double EMR_OVERHEAD = 0.1875;
+
     private static final String DYNAMIC = "spark.dynamicAllocation.";
 
     /** Executors that idle longer than this would hold a drain open, and on EMR would get no task meanwhile. */
     private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
 
-    static SparkSettings of(Map<String, String> properties) {
+    public static SparkSettings of(Map<String, String> properties, Cloud cloud) {
         int cores = Property.positive(properties, "spark.executor.cores").orElse(1);
         int heap = megabytes(properties.get("spark.executor.memory")).orElse(1024);
-        int overhead =
-                megabytes(properties.get("spark.executor.memoryOverhead")).orElse(Math.max(384, heap / 10));
+        double factor = Stream.of("spark.executor.memoryOverheadFactor", "spark.yarn.executor.memoryOverheadFactor")
+                .map(key -> properties.getOrDefault(key, "").strip())
+                .filter(text -> text.matches("\\d?\\.?\\d{1,9}"))
+                .map(Double::valueOf)
+                .findFirst()
+                .orElse(cloud == Cloud.EMR ? EMR_OVERHEAD : 0.1);
+        int overhead = megabytes(properties.get("spark.executor.memoryOverhead"))
+                .or(() -> megabytes(properties.get("spark.yarn.executor.memoryOverhead")))
+                .orElse(Math.max(
+                        megabytes(properties.get("spark.executor.minMemoryOverhead"))
+                                .orElse(384),
+                        (int) (heap * factor)));
+        // Only this size is in bytes when it has no unit.
+        int offHeap = is(properties, "spark.memory.offHeap.enabled", "true")
+                ? megabytes(properties
+                                .getOrDefault("spark.memory.offHeap.size", "")
+                                .strip()
+                                .replaceFirst("^\\d+$", "$0b"))
+                        .orElse(0)
+                : 0;
+        int python = is(properties, "spark.yarn.isPython", "true")
+                ? megabytes(properties.get("spark.executor.pyspark.memory")).orElse(0)
+                : 0;
         Optional<Integer> most = is(properties, DYNAMIC + "enabled", "true")
                 ? Property.positive(properties, DYNAMIC + "maxExecutors")
                 : Property.positive(properties, "spark.executor.instances").or(() -> Optional.of(2));
@@ -45,7 +71,7 @@ record SparkSettings(
                 Math.max(
                         1,
                         cores / Property.positive(properties, "spark.task.cpus").orElse(1)),
-                Math.max(1, heap + overhead),
+                Math.max(1, heap + overhead + offHeap + python),
                 most.orElse(null),
                 whySteady(properties),
                 is(properties, "spark.shuffle.service.fetch.rdd.enabled", "true"),
@@ -80,7 +106,8 @@ record SparkSettings(
         if (!parts.matches()) {
             return Optional.empty();
         }
-        int power = parts.group(2).isEmpty() ? 0 : "kmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT)) - 1;
+        int power =
+                parts.group(2).isEmpty() ? 0 : "bkmgt".indexOf(parts.group(2).toLowerCase(Locale.ROOT)) - 2;
         return Optional.of((int) Math.min(1e8, Long.parseLong(parts.group(1)) * Math.pow(1024, power)));
     }
 }

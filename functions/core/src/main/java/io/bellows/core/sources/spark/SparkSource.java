@@ -211,7 +211,7 @@ public final class SparkSource implements WorkSource {
         String key = api.cluster().id() + "/" + api.id();
         SparkSettings settings = remembered.get(key);
         if (settings == null) {
-            settings = SparkSettings.of(api.properties());
+            settings = SparkSettings.of(api.properties(), api.cluster().ref().cloud());
             if (remembered.size() >= MOST_REMEMBERED) {
                 remembered.clear();
             }
