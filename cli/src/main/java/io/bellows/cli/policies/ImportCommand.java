@@ -11,13 +11,22 @@ import io.bellows.core.Fault;
 import io.bellows.core.events.Platform;
 import io.bellows.core.json.Json;
 import io.bellows.core.operator.Operator;
+import io.bellows.model.Profile;
+import io.bellows.policy.Policy;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.PolicyWriter;
 import io.bellows.policy.read.Reading;
+import io.bellows.simulator.run.Contender;
+import io.bellows.simulator.run.Simulation;
+import io.bellows.simulator.traces.SyntheticSpark;
+import io.bellows.simulator.traces.Trace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -47,7 +56,10 @@ public final class ImportCommand extends Subcommand {
                 || (source.matches("\\w[\\w -]*") && !Files.exists(Path.of(source)));
         Reading reading = cluster ? attached(sites.locate(console, source)) : policies.read(console, source);
         String yaml = PolicyWriter.write(PolicyOptions.valid(reading));
-        List<String> differences = PolicyWriter.differences(reading);
+        List<String> differences = Stream.concat(
+                        PolicyWriter.differences(reading).stream(),
+                        higherBill(PolicyOptions.valid(reading), yaml).stream())
+                .toList();
         if (json) {
             console.printJson(Json.object()
                     .put("policy", yaml)
@@ -59,6 +71,23 @@ public final class ImportCommand extends Subcommand {
                     + differences.stream().map(how -> "# - " + how + ".\n").collect(joining()) + yaml.stripTrailing());
         }
         return 0;
+    }
+
+    /** Dataproc's algorithm has no spelling in a Bellows policy, so sizing by demand takes its place. That may cost more. */
+    private static Optional<String> higherBill(Policy read, String yaml) {
+        if (read.algorithm() == null) {
+            return Optional.empty();
+        }
+        Trace day = SyntheticSpark.day(1, List.of(SyntheticSpark.Kind.values()));
+        ToDoubleFunction<Policy> bill =
+                policy -> Simulation.run(Contender.of("imported", policy), day, Profile.DATAPROC)
+                        .nodeHours();
+        long percent = Math.round(100
+                * (bill.applyAsDouble(PolicyReader.read("imported", yaml).orElseThrow()) / bill.applyAsDouble(read)
+                        - 1));
+        return Optional.of("On a simulated day of Spark this policy cost " + percent
+                        + "% more than the one that was read; try 'demand: cost', or use the original file as it is")
+                .filter(unused -> percent > 0);
     }
 
     private static Reading attached(Site.Located found) {
