@@ -74,7 +74,26 @@ final class Quality {
     Quality(Path folder) throws IOException {
         List<Trace> all = read(folder);
         traces = all.stream().filter(trace -> trace.spark().isEmpty()).toList();
-        spark = all.stream().filter(trace -> !trace.spark().isEmpty()).toList();
+        spark = all.stream()
+                .filter(trace -> !trace.spark().isEmpty() && !lastsDays(trace))
+                .toList();
+    }
+
+    /** Reads a figure off the line through the two nearest results, on logarithmic axes. */
+    static double onLine(List<Summary> results, ToDoubleFunction<Summary> x, ToDoubleFunction<Summary> y, double at) {
+        List<Summary> sorted =
+                results.stream().sorted(Comparator.comparingDouble(x)).toList();
+        int right = (int) Math.max(
+                1,
+                Math.min(
+                        sorted.size() - 1,
+                        sorted.stream().filter(one -> x.applyAsDouble(one) < at).count()));
+        Summary from = sorted.get(right - 1);
+        Summary to = sorted.get(right);
+        return y.applyAsDouble(from)
+                * Math.pow(
+                        y.applyAsDouble(to) / y.applyAsDouble(from),
+                        Math.log(at / x.applyAsDouble(from)) / Math.log(x.applyAsDouble(to) / x.applyAsDouble(from)));
     }
 
     /** The CSV traces in a folder and below it. */
@@ -97,6 +116,10 @@ final class Quality {
         return traces.parallelStream()
                 .map(trace -> Simulation.run(contender.apply(trace), trace, profile))
                 .toList();
+    }
+
+    private static boolean lastsDays(Trace trace) {
+        return trace.spark().stream().anyMatch(app -> app.submitSeconds() > 3 * 86_400);
     }
 
     private List<Result> balanced(Profile profile) {
@@ -224,7 +247,8 @@ final class Quality {
                         .toList(),
                 Optional.empty(),
                 Trace.UNDATED_START,
-                List.of());
+                List.of(),
+                Optional.empty());
         double single = Bench.percentile(List.of(seconds(once), seconds(once), seconds(once)), 0.5);
         return Json.object()
                 .put("longestTraceSeconds", Bench.round(longest))

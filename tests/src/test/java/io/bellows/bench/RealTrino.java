@@ -71,6 +71,7 @@ final class RealTrino {
         rig.settings.put(TrinoSource.WORKER_URL, "http://{host}:" + (trino.port + 1));
         ClusterModel model = new ClusterModel(ID, Profile.EMR.withNodes(Duration.ofSeconds(5), 24_576, 8), rig.birth())
                 .withPool("ig-TASK", Role.TASK, Market.SPOT, 0, 1);
+        model.reporting(false);
         rig.host(model, 0).onLoopback().applications("Trino");
         pool = model.pool("ig-TASK");
     }
@@ -99,9 +100,8 @@ final class RealTrino {
         List<Query> queries = new ArrayList<>();
         runFreely(load.dividedBy(2), queries);
 
-        // The faults need two workers, and a query that waits for two is the user's way to get them.
-        queries.add(send(2));
-        tickUntil("two workers run", () -> count(trino::started) >= 2);
+        warm(3, 20);
+        tickUntil("three workers run", () -> count(trino::started) >= 3);
         List<String> names = new ArrayList<>(machines.keySet());
         Collections.shuffle(names, random);
         services.stop(names.get(0));
@@ -143,18 +143,27 @@ final class RealTrino {
         return figures;
     }
 
-    /** Queries arrive at random. Most can start on one worker, and some wait for two or three. */
+    /** Queries arrive at random. They sleep and use little CPU, so warm floors come at random too, and leave workers to remove. */
     private void runFreely(Duration time, List<Query> queries) throws Exception {
         Instant end = Instant.now().plus(time);
         while (Instant.now().isBefore(end)) {
-            queries.add(send(List.of(1, 1, 1, 1, 2, 3).get(random.nextInt(6))));
+            queries.add(send());
+            if (random.nextInt(4) == 0) {
+                warm(random.nextInt(2, 4), random.nextInt(2, 6));
+            }
             Instant next = Instant.now().plusSeconds(random.nextInt(4, 25));
             tickUntil("the next query is due", () -> Instant.now().isAfter(next));
         }
     }
 
-    private Query send(int workers) {
-        CompletableFuture<Boolean> right = trino.query(random.nextInt(1, 8), workers);
+    private void warm(int size, int minutes) {
+        rig.handler()
+                .handle(Json.write(Map.of(
+                        "cluster", "emr:" + ID, "dryRun", false, "warm", Map.of("min", size, "for", minutes + "m"))));
+    }
+
+    private Query send() {
+        CompletableFuture<Boolean> right = trino.query(random.nextInt(1, 8), 1);
         return new Query(Instant.now(), right, right.thenApply(unused -> Instant.now()));
     }
 

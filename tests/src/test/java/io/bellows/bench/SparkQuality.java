@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.Profile;
+import io.bellows.policy.Demand;
 import io.bellows.policy.Policy;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.simulator.run.Contender;
@@ -12,15 +13,19 @@ import io.bellows.simulator.run.Simulation;
 import io.bellows.simulator.traces.SyntheticSpark;
 import io.bellows.simulator.traces.Trace;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Sizing by demand against the clouds' own scalers on Spark workloads, by what Bellows may read. All figures are simulated. */
 final class SparkQuality {
     private static final int MAX_NODES = 198;
-    private static final int GENERATED_DAYS = 3;
+    private static final int GENERATED_DAYS = 4;
+    private static final List<Double> SHARES = List.of(1.0, 0.5, 0.25, 0.1, 0.05);
 
     private record View(String name, Profile profile, String policy) {}
 
@@ -28,7 +33,6 @@ final class SparkQuality {
             new View("emr", Profile.EMR, ""),
             new View("emr-yarn", Profile.EMR_YARN, "readSpark: false"),
             new View("emr-spark", Profile.EMR_YARN, "readSpark: true"),
-            new View("emr-drain-waits", Profile.EMR.withWaitingDrain(), ""),
             new View("dataproc", Profile.DATAPROC, ""),
             new View("dataproc-spark", Profile.DATAPROC, "readSpark: true"));
 
@@ -61,7 +65,11 @@ final class SparkQuality {
         Quality.Summary emr = row("emr", Contender.emrRules(5, MAX_NODES), Profile.EMR, traces, null);
         Quality.Summary dataproc =
                 row("dataproc", Contender.dataproc(0.05, 1, MAX_NODES), Profile.DATAPROC, traces, null);
-        row("dataproc", Contender.dataproc(1, 1, MAX_NODES), Profile.DATAPROC, traces, dataproc);
+
+        List<Quality.Summary> reactive = SHARES.stream()
+                .map(share -> row("emr", Contender.reactive(share, MAX_NODES), Profile.EMR, traces, emr))
+                .toList();
+        Map<String, Quality.Summary> seen = new HashMap<>();
         ObjectNode ratios = Json.object();
         for (View view : VIEWS) {
             Quality.Summary baseline = view.profile().cloud() == Cloud.EMR ? emr : dataproc;
@@ -69,10 +77,28 @@ final class SparkQuality {
                     .orElseThrow();
             Quality.Summary ours =
                     row(view.name(), Contender.of("demand: balanced", policy), view.profile(), traces, baseline);
+            seen.put(view.name(), ours);
             ratios.putPOJO(
                     view.name(),
                     Stream.concat(ours.over(baseline).stream(), Stream.of(Bench.round(ours.redone())))
                             .toList());
+        }
+        BiFunction<String, String, Double> bill = (more, less) ->
+                Bench.round((1 + seen.get(more).waste()) / (1 + seen.get(less).waste()));
+        ratios.putObject("billOfSeeingMore")
+                .put("emr-yarn", bill.apply("emr-yarn", "emr"))
+                .put("emr-spark", bill.apply("emr-spark", "emr-yarn"))
+                .put("dataproc-spark", bill.apply("dataproc-spark", "dataproc"));
+        Quality.Summary informed = seen.get("emr-spark");
+        ratios.put(
+                "billOverReactiveAtEqualDelay",
+                Bench.round((1 + informed.waste())
+                        / Quality.onLine(reactive, Quality.Summary::mean, one -> 1 + one.waste(), informed.mean())));
+        for (Demand demand : List.of(Demand.COST, Demand.SPEED)) {
+            ratios.putPOJO(
+                    demand.code(),
+                    row("emr-spark", Contender.demand(demand, MAX_NODES), Profile.EMR_YARN, traces, emr)
+                            .over(informed));
         }
         return ratios;
     }

@@ -68,7 +68,7 @@ class StateCostTest {
                         new Keep("ig-2X4XXXXXXXQ", Need.Kind.LIKELY_DATA, "application_1_0001", busyAt.get(id), false));
             }
             Memory memory = Memory.empty()
-                    .withActivity(new NodeActivity(rig.birth(), busyAt, null, null, null))
+                    .withActivity(new NodeActivity(rig.birth(), busyAt, null, null, null, Map.of()))
                     .withProtection(Protection.NONE.withKeeps(new Keeps(keeps)));
             State large = State.BLANK.withMemory(memory).withLearnt(Learnt.NOTHING.withMachines(machines));
             rig.handler().deployment().records().states.update("j-A", blank -> large, rig.birth());

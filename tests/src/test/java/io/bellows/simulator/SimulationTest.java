@@ -37,7 +37,7 @@ class SimulationTest {
     private static Result run(String policy, Profile profile, Job... jobs) {
         return Simulation.run(
                 Contender.of("p", PolicyReader.read("p", policy).orElseThrow()),
-                new Trace("t", List.of(jobs), Optional.empty(), Trace.UNDATED_START, List.of()),
+                new Trace("t", List.of(jobs), Optional.empty(), Trace.UNDATED_START, List.of(), Optional.empty()),
                 profile);
     }
 

@@ -37,7 +37,8 @@ public final class SyntheticJobs {
                 jobs,
                 Optional.of("This is a synthetic day (seed " + seed + "), not your workload."),
                 Trace.UNDATED_START,
-                List.of());
+                List.of(),
+                Optional.empty());
     }
 
     private static double logNormal(Random random, double median, double sigma) {

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Turns a history into Spark work that would have left about those readings. The memory in use says how much work there
@@ -60,12 +59,7 @@ final class RebuiltLoad {
             }
         }
         // A simulation needs some work, so a cluster that was idle throughout gets one task.
-        return new Trace(
-                name,
-                List.of(),
-                Optional.empty(),
-                start,
-                applications.isEmpty() ? List.of(application(0, 0)) : applications);
+        return Trace.ofSpark(name, start, applications.isEmpty() ? List.of(application(0, 0)) : applications);
     }
 
     private static SparkApp application(double submitSeconds, double taskSeconds) {

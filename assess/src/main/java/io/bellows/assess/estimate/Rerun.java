@@ -71,7 +71,7 @@ public final class Rerun {
                 / RebuiltLoad.SLOTS_A_NODE;
         double used =
                 paid.periods.stream().mapToDouble(LoadHistory.Period::inUse).sum() * (double) paid.step.toSeconds();
-        return Optional.of(new Trace(life.id(), List.of(), Optional.empty(), paid.start(), own))
+        return Optional.of(Trace.ofSpark(life.id(), paid.start(), own))
                 .filter(unused -> !own.isEmpty() && logged >= 0.5 * used);
     }
 

@@ -7,11 +7,11 @@ import io.bellows.cli.console.Decisions;
 import io.bellows.cli.policies.PolicyOptions;
 import io.bellows.cli.sites.ClusterCommand;
 import io.bellows.core.BadInput;
-import io.bellows.core.operator.OtherTime;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Reconciler;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Request;
+import io.bellows.engine.Engine;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Policy;
 import java.io.IOException;
@@ -63,15 +63,16 @@ public final class PlanCommand extends ClusterCommand {
         Deployment deployment = console.deployment(cluster().cloud());
         Report now = new Reconciler(deployment).pass(Request.dryRun(cluster(), policy, whatIf));
         Report report = then.filter(unused -> now.snapshot() != null)
-                .map(time -> OtherTime.decide(
-                        now,
+                .map(time -> now.withDecision(Engine.decideAt(
+                        time,
                         policy == null
                                 ? deployment
                                         .policies()
                                         .reading(requireNonNull(now.policy()))
                                         .orElseThrow()
                                 : policy,
-                        time))
+                        requireNonNull(now.snapshot()),
+                        requireNonNull(now.memory()))))
                 .orElse(now);
         if (json) {
             console.printJson(report.summary());

@@ -37,8 +37,9 @@ public record UnhelpfulGrowthDetector(
                 load.running().memoryMb(), load.containers(), load.totalMb().getAsDouble());
         UnhelpfulGrowthDetector afresh = new UnhelpfulGrowthDetector(now, null, null);
         boolean roomToSpare = now.totalMb() - now.runningMb() >= node.memoryMb();
+        // Giving the empty nodes back leaves no room, and does not undo what they showed.
         if (stall == null
-                || !roomToSpare
+                || (!roomToSpare && stall.provenAt == null)
                 || now.containers() > stall.before.containers()
                 || now.runningMb() > stall.before.runningMb()) {
             return afresh;

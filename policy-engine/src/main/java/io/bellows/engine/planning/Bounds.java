@@ -1,5 +1,6 @@
 package io.bellows.engine.planning;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -32,14 +33,33 @@ final class Bounds {
     private final List<Obstacle> unmet = new ArrayList<>();
 
     private Bounds(Situation situation, Memory memory) {
+        this(situation, memory, Plan.ofRequested(Orders.of(situation, memory)));
+    }
+
+    private Bounds(Situation situation, Memory memory, Plan plan) {
         this.situation = situation;
         guards = new Guards(situation, memory);
-        plan = Plan.ofRequested(Orders.of(situation, memory));
+        this.plan = plan;
     }
 
     static Staged restore(Situation situation, Memory memory) {
         Bounds bounds = new Bounds(situation, memory);
-        return new Staged(bounds.restore(), memory, bounds.notes);
+        Staged restored = new Staged(bounds.restore(), memory, bounds.notes);
+        return restored.draft()
+                        .filter(draft -> draft.reason() == Reason.BELOW_MINIMUM)
+                        .isEmpty()
+                ? restored
+                : restored.then((floor, unused) -> orLarger(situation, memory, floor, bounds.plan.requested()));
+    }
+
+    /** A floor only ever raises a size, so where the work asks for more than the floor, it gets that. */
+    private static Staged orLarger(Situation situation, Memory memory, Draft floor, int size) {
+        Staged sized = Sizing.decide(situation, memory);
+        Optional<Draft> larger = sized.draft()
+                .filter(wish -> wish.action() == Action.SCALE_OUT
+                        && requireNonNull(wish.plan()).requested() > size);
+        larger.ifPresent(wish -> new Bounds(situation, memory, requireNonNull(wish.plan())).restore());
+        return Staged.of(larger.or(() -> Optional.of(floor)), sized.memory());
     }
 
     /** A cluster that has no other reason to hold says why it stays above a maximum. */

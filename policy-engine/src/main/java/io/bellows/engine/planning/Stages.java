@@ -18,6 +18,7 @@ import io.bellows.engine.protection.NodeTracker;
 import io.bellows.engine.tracking.ResizeTracker;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Policy;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,8 +31,8 @@ import java.util.function.Function;
 public final class Stages {
     private Stages() {}
 
-    public static Outcome decide(Policy policy, Snapshot snapshot, Memory before) {
-        Situation situation = Situation.of(policy, snapshot, before.usedMarkets());
+    public static Outcome decide(Policy policy, Snapshot snapshot, Memory before, Instant boundsAt) {
+        Situation situation = Situation.at(boundsAt, policy, snapshot, before.usedMarkets());
         Staged decided = wish(situation, before).then((wish, memory) -> TrinoDrain.apply(situation, memory, wish));
         return new OutcomeBuilder(situation, decided).build(before);
     }

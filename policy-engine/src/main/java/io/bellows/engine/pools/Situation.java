@@ -31,12 +31,17 @@ public record Situation(
         NodeHealth health) {
     /** {@code usedMarkets} are the markets of fleets that have been seen with capacity. */
     public static Situation of(Policy policy, Snapshot snapshot, List<String> usedMarkets) {
+        return at(snapshot.time(), policy, snapshot, usedMarkets);
+    }
+
+    /** With the bounds that are in force at another time. */
+    public static Situation at(Instant time, Policy policy, Snapshot snapshot, List<String> usedMarkets) {
         return new Situation(
                 policy,
                 snapshot,
                 new Figures(policy, snapshot),
                 ManagedPool.choose(policy, snapshot.pools(), usedMarkets),
-                Timetable.at(snapshot.time(), policy, snapshot.warm()),
+                Timetable.at(time, policy, snapshot.warm()),
                 NodeHealth.of(snapshot));
     }
 

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -125,19 +126,27 @@ final class Needs {
                 : silent.stream().anyMatch(application -> application.id().equals(id));
     }
 
-    /** YARN does not say where files lie. Any node that has worked since an unread application began may have some. */
+    /** YARN does not say where files lie. Any node that has worked since an unread application's job began may have some. */
     private Optional<Need> likely(YarnNode node) {
-        Instant start = node.askedOfSpark() ? node.oldestUnread() : node.oldestApplication();
+        Instant oldest = node.askedOfSpark() ? node.oldestUnread() : node.oldestApplication();
         Instant until = activity.lastBusy(node, snapshot.time())
                 .plus(Collections.max(List.of(DATA_LIFE, policy.keepShuffleFor())));
-        return start != null
-                        && snapshot.time().isBefore(until)
-                        && activity.workedForAJobSince(node, start, snapshot.time())
-                ? needed(
-                        Need.Kind.LIKELY_DATA,
-                        idOf(application -> application.started().equals(start)),
-                        until)
-                : Optional.empty();
+        if (oldest == null
+                || !snapshot.time().isBefore(until)
+                || !activity.workedForAJobSince(node, oldest, snapshot.time())) {
+            return Optional.empty();
+        }
+        Optional<String> owner = applications.isEmpty()
+                ? Optional.of(SOMEONE)
+                : applications.stream()
+                        .filter(application -> application.leavesData()
+                                && !application.placed()
+                                && activity.jobBegan(application)
+                                        .filter(began -> activity.workedForAJobSince(node, began, snapshot.time()))
+                                        .isPresent())
+                        .min(Comparator.comparing(YarnApplication::started))
+                        .map(YarnApplication::id);
+        return owner.flatMap(id -> needed(Need.Kind.LIKELY_DATA, id, until));
     }
 
     private String idOf(Predicate<YarnApplication> which) {

@@ -43,7 +43,13 @@ public final class NodeTracker {
                                     : known.withKeeps(known.keeps().doubted()));
         }
         boolean workWaits = situation.series(Metrics.CONTAINERS_PENDING).currentOrZero() > 0;
-        NodeActivity activity = memory.activity().after(nodes, workWaits, policy.keepShuffleFor(), snapshot.time());
+        NodeActivity activity = memory.activity()
+                .after(
+                        nodes,
+                        requireNonNullElse(snapshot.applications(), List.of()),
+                        workWaits,
+                        policy.keepShuffleFor(),
+                        snapshot.time());
         Protection asked = known.withAnswered(
                 situation.source(Source.SPARK) == SourceState.OFF ? List.of() : stillAnswered(known, snapshot, nodes));
         return memory.withUse(RecentUse.NONE)

@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 /** The nodes of one pool: how many of them can go, and which. */
 public final class Placement {
     /**
-     * Where the drain waits for shuffle data, the share of a pool that may be waiting so at one time. It is twice that where
-     * Spark shows which nodes those are.
+     * Where the drain waits for shuffle data, the share of a pool that may be waiting so at one time. Where Spark says
+     * when the data expires, the nodes stay at work until then.
      */
     private static final double SHUFFLE_STEP = 0.25;
 
@@ -154,8 +154,10 @@ public final class Placement {
     }
 
     private long mayWaitForData() {
-        double share = snapshot.spark() == null ? SHUFFLE_STEP : 2 * SHUFFLE_STEP;
-        return (long) Math.ceil(inOrderOfRemoval.size() * share) - (inOrderOfRemoval.size() - inService.size());
+        return snapshot.spark() != null
+                ? 0
+                : (long) Math.ceil(inOrderOfRemoval.size() * SHUFFLE_STEP)
+                        - (inOrderOfRemoval.size() - inService.size());
     }
 
     /** Without a list the cloud would choose the nodes, so one that was needed at the last look holds the whole pool. */

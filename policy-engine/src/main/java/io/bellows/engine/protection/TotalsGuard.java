@@ -80,8 +80,8 @@ record TotalsGuard(Situation situation, Memory memory) {
         }
         // Without a count of the applications, any of them may have ended.
         boolean oneEnded =
-                applications == null || (before.applications() != null && applications < before.applications());
-        int touched = oneEnded ? 0 : Math.max(before.touched(), Math.min(tasks, workers()));
+                applications != null && before.applications() != null && applications < before.applications();
+        int touched = applications == null ? 0 : Math.max(oneEnded ? 0 : before.touched(), Math.min(tasks, workers()));
         return new RecentUse(
                 Peak.including(before.peaks(), nodesOf(point.value()), 0, time, window()),
                 touched,

@@ -78,10 +78,10 @@ public record TrinoLoad(
                                         worker.id,
                                         worker.pool,
                                         worker.address,
-                                        allHeard && unread == 0 ? State.STOPPED : State.UNKNOWN,
+                                        unread > 0 ? State.UNKNOWN : allHeard ? State.STOPPED : State.SHUTTING_DOWN,
                                         0,
                                         0,
-                                        0))
+                                        Integer.MAX_VALUE))
                         .toList(),
                 unread);
     }

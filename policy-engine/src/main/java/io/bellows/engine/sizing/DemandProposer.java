@@ -3,16 +3,19 @@ package io.bellows.engine.sizing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.bellows.engine.Cluster;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.Experience;
 import io.bellows.engine.memory.LoadTrend;
 import io.bellows.engine.pools.Obstacle;
+import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
 import io.bellows.engine.work.Work;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Limits;
+import io.bellows.policy.Shuffle;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.List;
@@ -67,7 +70,11 @@ final class DemandProposer {
         this.capacity = capacity;
         this.dataAtRisk = dataAtRisk;
         situation = capacity.orders.situation();
-        temper = dataAtRisk ? Temper.of(demand).keepingData(work) : Temper.of(demand);
+        boolean waitsForApplications = situation.cluster().drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
+                && situation.policy().shuffle() == Shuffle.LOCAL;
+        temper = dataAtRisk || waitsForApplications
+                ? Temper.of(demand).keepingData(work, situation.cluster())
+                : Temper.of(demand);
         load = work.total().orElseThrow();
         measured = MeasuredWork.of(
                 work.byTask() ? work.items() : List.of(),
@@ -102,14 +109,21 @@ final class DemandProposer {
         Resources node = capacity.node();
         double waiting = load.waiting().in(node);
         Extra extra = stalled ? new Extra(0, "") : extra(trend);
-        Resources running = work.explained() && !load.backlogged() ? measured.held() : load.running();
+        // Whatever YARN counts and no application has explained is guessed at, and only that.
+        double all = load.running().memoryMb();
+        double unreadShare = work.explained()
+                ? 0
+                : all > 0
+                        ? Math.max(0, 1 - measured.granted().memoryMb() / all)
+                        : work.items().isEmpty() ? 1 : 0;
+        Resources unread = load.running().times(unreadShare);
+        Resources running = load.backlogged() ? load.running() : measured.held().plus(unread);
         boolean full = !stalled && trend.backlogMinutes() >= UNUSABLE_AFTER_MINUTES;
         Resources inUse = full ? running.max(new Resources(load.totalMb().orElse(0), 0)) : running;
         Resources present = inUse.plus(load.waiting().times(waiting > 0 ? extra.nodes() / waiting : 0));
-        // Where all the work can be read there is nothing to guess, so nothing is kept in reserve.
-        Resources base = work.explained() ? present : present.max(trend.recurring(node));
+        Resources base = present.max(trend.recurring(node).times(temper.keepsRecurring() ? unreadShare : 0));
         double nodes = base.in(node);
-        double spare = work.explained() ? 0 : temper.spare() * Math.sqrt(nodes);
+        double spare = temper.spare() * Math.sqrt(nodes * unreadShare);
         Capacity.Fit fit = capacity.fit(base.times(nodes > 0 ? (nodes + spare) / nodes : 0));
         String arithmetic = (stalled ? STALLED : "") + "demand: " + Text.number(inUse.in(node))
                 + (inUse.equals(running) ? " nodes in use" : " nodes in use or too fragmented for what waits")
@@ -142,6 +156,15 @@ final class DemandProposer {
                     Reason.STEADY,
                     arithmetic + "; nothing waits, and a Spark application that does not answer may have no work");
         }
+        int onOrder = size - new Plan(capacity.orders).running();
+        if (fit.size() > size
+                && fit.size() - size < temper.leastTopUp() * onOrder
+                && size < situation.timetable().max()) {
+            return Proposal.of(
+                    size,
+                    Reason.RESIZE_IN_PROGRESS,
+                    arithmetic + "; that is too little to add to the " + onOrder + " on order");
+        }
         if (fit.size() > size) {
             return Proposal.of(fit.size(), Reason.DEMAND, arithmetic);
         }
@@ -163,7 +186,13 @@ final class DemandProposer {
         double taskMinutes =
                 Math.min(trend.taskMinutes(), TRUST_AT_FIRST_MINUTES + TRUST_PER_MINUTE * trend.backlogMinutes());
         double most = trend.backlogMinutes() > 0 ? rest : Math.min(rest, Math.max(FIRST_STEP, inUse));
-        double guessed = Math.min(most, temper.eagerness() * Math.sqrt(rest * taskMinutes));
+        double root = Math.sqrt(rest * taskMinutes);
+        // A small cluster costs little however long its nodes stay, so its first few are ordered without regard to
+        // that.
+        double guessed = Math.min(
+                most,
+                Math.max(
+                        temper.eagerness() * root, Math.min(Temper.of(demand).eagerness() * root, FIRST_STEP - inUse)));
         return ofSpark > 0
                 ? new Extra(
                         guessed + measured.extra(Temper.of(demand), inUse, ofSpark),

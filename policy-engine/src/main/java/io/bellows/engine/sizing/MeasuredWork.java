@@ -17,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param roots the sum of those roots
  */
-record MeasuredWork(Resources held, Resources wanted, double roots, double nodeMinutes) {
+record MeasuredWork(Resources held, Resources granted, Resources wanted, double roots, double nodeMinutes) {
     /** What {@link Temper#eagerness} is multiplied by for work that is measured, and not guessed. */
-    private static final double CONFIDENCE = 7.9;
+    private static final double CONFIDENCE = 7.45;
 
     /** Work that the running executors finish in this share of a boot time is no sign that more will follow. */
     private static final double FLEETING = 0.15;
+
+    private static final double SHUTDOWN_MINUTES = 0.5;
 
     /** Until nodes have been seen to boot. */
     private static final Duration USUAL_BOOT = Duration.ofMinutes(4);
@@ -35,20 +37,26 @@ record MeasuredWork(Resources held, Resources wanted, double roots, double nodeM
         return items.stream()
                 .map(item -> new MeasuredWork(
                         item.held(),
+                        item.granted(),
                         item.wanted(),
                         item.tasks().map(tasks -> root(tasks, bootMinutes)).orElse(0.0),
                         item.tasks().map(Work.Tasks::nodeMinutesLeft).orElse(0.0)))
-                .reduce(new MeasuredWork(Resources.NONE, Resources.NONE, 0, 0), MeasuredWork::plus);
+                .reduce(new MeasuredWork(Resources.NONE, Resources.NONE, Resources.NONE, 0, 0), MeasuredWork::plus);
     }
 
     private static double root(Work.Tasks tasks, double bootMinutes) {
         boolean fleeting = tasks.anyWait() && tasks.nodeMinutesLeft() < FLEETING * bootMinutes * tasks.runningNodes();
-        return Math.sqrt((tasks.nodeMinutesLeft() + (fleeting ? 0 : LATER_STAGES_NODE_MINUTES)) / bootMinutes);
+        return Math.sqrt((tasks.nodeMinutesLeft() + (fleeting ? 0 : LATER_STAGES_NODE_MINUTES))
+                / (bootMinutes + SHUTDOWN_MINUTES));
     }
 
     private MeasuredWork plus(MeasuredWork other) {
         return new MeasuredWork(
-                held.plus(other.held), wanted.plus(other.wanted), roots + other.roots, nodeMinutes + other.nodeMinutes);
+                held.plus(other.held),
+                granted.plus(other.granted),
+                wanted.plus(other.wanted),
+                roots + other.roots,
+                nodeMinutes + other.nodeMinutes);
     }
 
     /** The nodes to add to those in use, for a backlog of this many. */

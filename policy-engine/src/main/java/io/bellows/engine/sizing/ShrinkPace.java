@@ -33,8 +33,7 @@ record ShrinkPace(Orders orders, Work work, Load load, int size, boolean dataAtR
                     orders.booting() ? Reason.RESIZE_IN_PROGRESS : Reason.WORK_WAITING,
                     arithmetic + "; nothing is removed while containers wait");
         }
-        if (work.explained()
-                && orders.booting()
+        if (orders.booting()
                 && work.items().stream().anyMatch(item -> item.tasks().isPresent())) {
             return Proposal.of(
                     size, Reason.RESIZE_IN_PROGRESS, arithmetic + "; the nodes on order are kept for the next stage");

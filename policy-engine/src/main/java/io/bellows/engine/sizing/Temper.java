@@ -1,5 +1,6 @@
 package io.bellows.engine.sizing;
 
+import io.bellows.engine.Cluster;
 import io.bellows.engine.work.Work;
 import io.bellows.policy.Demand;
 
@@ -8,26 +9,37 @@ import io.bellows.policy.Demand;
  *
  * @param eagerness how many nodes to order for the square root of the work that waits
  * @param spare how many to keep free for the square root of the nodes in use
+ * @param keepsRecurring whether to keep the nodes for load that has come back throughout the last half hour
+ * @param leastTopUp the least share of itself by which an order that is still booting is raised
  */
-record Temper(double eagerness, double spare) {
-    /**
-     * A node that may hold shuffle data is kept long after its last task, so it costs more and fewer are worth ordering.
-     * YARN shows a backlog each minute and CloudWatch every five, so with YARN each order can be smaller still.
-     */
-    private static final double PATIENT_ON_TOTALS = 0.7;
+record Temper(double eagerness, double spare, boolean keepsRecurring, double leastTopUp) {
+    /** A node that may hold shuffle data stays about seven boot times after its last task, so 1/√7 as many are worth ordering. */
+    private static final double KEPT_FOR_DATA = 0.38;
 
-    private static final double PATIENT_ON_NODES = 0.55;
+    /** The cloud's totals show a backlog later and less often than YARN does, so each order must be larger. */
+    private static final double ON_TOTALS = 2;
+
+    /** Where a drain waits for applications and holds up every other resize, a node may stay for hours once it has worked. */
+    private static final double HARD_TO_REMOVE = 0.16;
+
+    /** Patient orders are small, and without this one backlog would be a resize a minute. */
+    private static final double LEAST_TOP_UP = 0.5;
 
     static Temper of(Demand demand) {
         return switch (demand) {
-            case COST -> new Temper(0.25, 0.1);
-            case BALANCED -> new Temper(0.5, 0.35);
-            case SPEED -> new Temper(1, 0.75);
+            case COST -> new Temper(0.25, 0.1, true, 0);
+            case BALANCED -> new Temper(0.5, 0.35, true, 0);
+            case SPEED -> new Temper(1, 0.75, true, 0);
         };
     }
 
-    /** Where shuffle data is at risk, the nodes that are kept for it are the spare ones. */
-    Temper keepingData(Work work) {
-        return new Temper(eagerness * (work.byNode() ? PATIENT_ON_NODES : PATIENT_ON_TOTALS), 0);
+    /** For work that leaves data on its nodes, nobody knows where. The nodes that are kept for that are the spare ones. */
+    Temper keepingData(Work work, Cluster cluster) {
+        boolean hard = cluster.drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS && !cluster.canOverrideResize();
+        return new Temper(
+                eagerness * KEPT_FOR_DATA * (work.byNode() ? 1 : ON_TOTALS) * (hard ? HARD_TO_REMOVE : 1),
+                0,
+                !hard,
+                LEAST_TOP_UP);
     }
 }

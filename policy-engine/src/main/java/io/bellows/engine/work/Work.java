@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Memory;
 import io.bellows.engine.Snapshot;
+import io.bellows.engine.memory.LoadTrend;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
@@ -27,10 +28,11 @@ public final class Work {
      * One application whose work is known.
      *
      * @param held what it has a use for, without the executors that are idle and will leave
+     * @param granted all that YARN has given it
      * @param wanted the most that it can be asking YARN for
      * @param tasks absent while none of its stages can run
      */
-    public record Item(String owner, Resources held, Resources wanted, Optional<Tasks> tasks) {}
+    public record Item(String owner, Resources held, Resources granted, Resources wanted, Optional<Tasks> tasks) {}
 
     /** The tasks of the stages that can run now, in nodes. */
     public record Tasks(double runningNodes, boolean anyWait, double nodeMinutesLeft) {}
@@ -46,8 +48,13 @@ public final class Work {
     public record Queries(
             int running, double cpu, double memory, int requiredWorkers, long fixedWorkers, int deadWorkers) {}
 
-    /** A stage that is seen before any of its tasks has ended is seldom a quick one. */
+    /**
+     * Until one of a stage's tasks has ended, they are taken to last as long as the cluster's usually do, which on a new cluster is a
+     * minute. The guess grows quickly while none ends, up to this length.
+     */
     private static final double UNMEASURED_TASK_MINUTES = 4;
+
+    private static final double TRUST_PER_MINUTE = 8;
 
     private final Situation situation;
     private final Snapshot snapshot;
@@ -134,7 +141,7 @@ public final class Work {
                 applications().collect(Collectors.toMap(YarnApplication::id, each -> each, (first, second) -> second));
         Stream<Item> steady = applications()
                 .filter(each -> !each.leavesData())
-                .map(each -> new Item(each.id(), granted(each), Resources.NONE, Optional.empty()));
+                .map(each -> new Item(each.id(), granted(each), granted(each), Resources.NONE, Optional.empty()));
         return Stream.concat(sparkApplications().map(each -> item(each, inYarn.get(each.id()))), steady)
                 .toList();
     }
@@ -163,6 +170,7 @@ public final class Work {
         return new Item(
                 application.id(),
                 task.times(running).max(held),
+                inYarn == null ? task.times(running) : granted(inYarn),
                 task.times(waiting > 0 ? Math.max(0, Math.min(waiting + cores, mostTasks - running)) : 0),
                 stages.isEmpty()
                         ? Optional.empty()
@@ -174,8 +182,10 @@ public final class Work {
         double soFar = stage.firstTaskAt() == null
                 ? 0
                 : Duration.between(stage.firstTaskAt(), situation.now()).toSeconds() / 60.0;
+        double usual =
+                requireNonNullElse(memory.experience().trend(), LoadTrend.NONE).taskMinutes();
         double each = stage.meanTaskSeconds() == null
-                ? Math.max(UNMEASURED_TASK_MINUTES, 1.5 * soFar)
+                ? Math.max(Math.min(UNMEASURED_TASK_MINUTES, usual + TRUST_PER_MINUTE * soFar), 1.5 * soFar)
                 : stage.meanTaskSeconds() / 60;
         return each * (stage.waitingTasks() + stage.runningTasks() / 2.0);
     }

@@ -82,7 +82,7 @@ class TrinoSourceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,0,STOPPED,0", "2,0,UNKNOWN,1", "1,1,UNKNOWN,0", "0,0,UNKNOWN,"})
+    @CsvSource({"1,0,STOPPED,0", "2,0,UNKNOWN,1", "1,1,SHUTTING_DOWN,0", "0,0,UNKNOWN,"})
     void theCoordinatorsCountSaysWhetherASilentWorkerHasStopped(
             int active, int draining, TrinoLoad.State state, Integer unread) throws IOException {
         for (String manager :
