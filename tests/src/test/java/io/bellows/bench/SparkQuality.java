@@ -24,7 +24,11 @@ import java.util.stream.Stream;
 /** Sizing by demand against the clouds' own scalers on Spark workloads, by what Bellows may read. All figures are simulated. */
 final class SparkQuality {
     private static final int MAX_NODES = 198;
-    private static final int GENERATED_DAYS = 4;
+    private static final int GENERATED_DAYS = 5;
+
+    /** The constants were set on the given days and on other generated ones than these. */
+    private static final long FIRST_SEED = 1001;
+
     private static final List<Double> SHARES = List.of(1.0, 0.5, 0.25, 0.1, 0.05);
 
     private record View(String name, Profile profile, String policy) {}
@@ -39,7 +43,7 @@ final class SparkQuality {
     private SparkQuality() {}
 
     static List<Trace> generated(int days) {
-        return LongStream.rangeClosed(1, days)
+        return LongStream.range(FIRST_SEED, FIRST_SEED + days)
                 .boxed()
                 .flatMap(seed -> Arrays.stream(SyntheticSpark.Kind.values())
                         .map(kind -> SyntheticSpark.day(seed, List.of(kind))))

@@ -46,6 +46,14 @@ final class DemandProposer {
     /** A backlog that has been seen only once may be gone already, so it adds at most this many nodes, or doubles the cluster. */
     private static final int FIRST_STEP = 8;
 
+    /** Most jobs are small, and a few nodes cost little however long they are kept. So a cluster grows to this size in haste. */
+    private static final int SMALL_CLUSTER = 14;
+
+    private static final double SMALL_CLUSTER_HASTE = 1.5;
+
+    /** A patient order that is still booting is raised only by this share of itself, or one backlog would be a resize a minute. */
+    private static final double LEAST_TOP_UP = 0.5;
+
     private static final String STALLED =
             "new nodes stand empty while containers wait, so a queue's limit or a placement rule holds them back; ";
 
@@ -158,7 +166,8 @@ final class DemandProposer {
         }
         int onOrder = size - new Plan(capacity.orders).running();
         if (fit.size() > size
-                && fit.size() - size < temper.leastTopUp() * onOrder
+                && temper.patient()
+                && fit.size() - size < LEAST_TOP_UP * onOrder
                 && size < situation.timetable().max()) {
             return Proposal.of(
                     size,
@@ -187,12 +196,10 @@ final class DemandProposer {
                 Math.min(trend.taskMinutes(), TRUST_AT_FIRST_MINUTES + TRUST_PER_MINUTE * trend.backlogMinutes());
         double most = trend.backlogMinutes() > 0 ? rest : Math.min(rest, Math.max(FIRST_STEP, inUse));
         double root = Math.sqrt(rest * taskMinutes);
-        // A small cluster costs little however long its nodes stay, so its first few are ordered without regard to
-        // that.
-        double guessed = Math.min(
-                most,
-                Math.max(
-                        temper.eagerness() * root, Math.min(Temper.of(demand).eagerness() * root, FIRST_STEP - inUse)));
+        double hasty = temper.patient()
+                ? Math.min(SMALL_CLUSTER_HASTE * Temper.of(demand).eagerness() * root, SMALL_CLUSTER - inUse)
+                : 0;
+        double guessed = Math.min(most, Math.max(temper.eagerness() * root, hasty));
         return ofSpark > 0
                 ? new Extra(
                         guessed + measured.extra(Temper.of(demand), inUse, ofSpark),

@@ -10,11 +10,11 @@ import io.bellows.policy.Demand;
  * @param eagerness how many nodes to order for the square root of the work that waits
  * @param spare how many to keep free for the square root of the nodes in use
  * @param keepsRecurring whether to keep the nodes for load that has come back throughout the last half hour
- * @param leastTopUp the least share of itself by which an order that is still booting is raised
+ * @param patient whether nodes are kept long after their work, so that orders are small
  */
-record Temper(double eagerness, double spare, boolean keepsRecurring, double leastTopUp) {
-    /** A node that may hold shuffle data stays about seven boot times after its last task, so 1/√7 as many are worth ordering. */
-    private static final double KEPT_FOR_DATA = 0.38;
+record Temper(double eagerness, double spare, boolean keepsRecurring, boolean patient) {
+    /** A node that may hold shuffle data stays about eight boot times after its last task, so 1/√8 as many are worth ordering. */
+    private static final double KEPT_FOR_DATA = 0.36;
 
     /** The cloud's totals show a backlog later and less often than YARN does, so each order must be larger. */
     private static final double ON_TOTALS = 2;
@@ -22,14 +22,11 @@ record Temper(double eagerness, double spare, boolean keepsRecurring, double lea
     /** Where a drain waits for applications and holds up every other resize, a node may stay for hours once it has worked. */
     private static final double HARD_TO_REMOVE = 0.16;
 
-    /** Patient orders are small, and without this one backlog would be a resize a minute. */
-    private static final double LEAST_TOP_UP = 0.5;
-
     static Temper of(Demand demand) {
         return switch (demand) {
-            case COST -> new Temper(0.25, 0.1, true, 0);
-            case BALANCED -> new Temper(0.5, 0.35, true, 0);
-            case SPEED -> new Temper(1, 0.75, true, 0);
+            case COST -> new Temper(0.25, 0.1, true, false);
+            case BALANCED -> new Temper(0.5, 0.35, true, false);
+            case SPEED -> new Temper(1, 0.75, true, false);
         };
     }
 
@@ -40,6 +37,6 @@ record Temper(double eagerness, double spare, boolean keepsRecurring, double lea
                 eagerness * KEPT_FOR_DATA * (work.byNode() ? 1 : ON_TOTALS) * (hard ? HARD_TO_REMOVE : 1),
                 0,
                 !hard,
-                LEAST_TOP_UP);
+                true);
     }
 }
