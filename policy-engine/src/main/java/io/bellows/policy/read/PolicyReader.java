@@ -45,7 +45,8 @@ public final class PolicyReader {
         }
         Map<Format, List<Node>> found = new LinkedHashMap<>();
         String text = Text.decode(content);
-        Documents.parse(text, findings).stream()
+        List<Node> documents = Documents.parse(text, findings);
+        documents.stream()
                 .flatMap(document -> TerraformJson.recognises(document)
                         ? TerraformJson.policies(document, findings).stream()
                         : Stream.of(document))
@@ -69,11 +70,22 @@ public final class PolicyReader {
                     .sorted()
                     .limit(10)
                     .toList();
+            List<String> resources = documents.stream()
+                    .filter(TerraformJson::recognises)
+                    .flatMap(document -> TerraformJson.addresses(document).stream())
+                    .limit(10)
+                    .map(Text::quote)
+                    .toList();
             findings.error(
                     lines.get(1),
                     "several-policies",
-                    "the document holds separate policies, on lines " + lines,
-                    "Keep one in each file");
+                    "the document holds separate policies, "
+                            + (resources.isEmpty()
+                                    ? "on lines " + lines
+                                    : "in Terraform's resources " + String.join(", ", resources)),
+                    resources.isEmpty()
+                            ? "Keep one in each file"
+                            : "Keep one of those resources in the file, or pass the cluster's name to 'bellows import'");
             return findings.reading(format.name(), Optional.empty());
         }
         return findings.reading(

@@ -5,26 +5,52 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Takes the policies out of what {@code terraform show -json} prints, for a state or for a plan. */
+/** Takes the policies out of what {@code terraform show -json} prints, for a state or for a plan, and out of a state file. */
 final class TerraformJson {
     private TerraformJson() {}
 
     static boolean recognises(Node document) {
-        return document.has("format_version") && (document.has("values") || document.has("planned_values"));
+        return document.has("planned_values") || document.get("values").has("root_module") || isStateFile(document);
+    }
+
+    private static boolean isStateFile(Node document) {
+        return document.has("terraform_version") && document.has("resources");
     }
 
     /** A document for each resource that holds a policy. The output repeats them elsewhere, which is passed over. */
     static List<Node> policies(Node document, Findings findings) {
-        return resources(document.get(document.has("planned_values") ? "planned_values" : "values")
-                        .get("root_module"))
-                .flatMap(resource -> policies(resource.get("type").text(), resource.get("values"), findings))
+        return resources(document)
+                .flatMap(resource -> (isStateFile(document)
+                                ? resource.get("instances").items().stream().map(instance -> instance.get("attributes"))
+                                : Stream.of(resource.get("values")))
+                        .flatMap(values -> policies(resource.get("type").text(), values, findings)))
                 .toList();
     }
 
-    private static Stream<Node> resources(Node module) {
+    /** The addresses of the resources that hold a policy, for a message. */
+    static List<String> addresses(Node document) {
+        return resources(document)
+                .filter(resource -> resource.get("type").text().endsWith("scaling_policy"))
+                .map(resource -> resource.has("address")
+                        ? resource.get("address").text()
+                        : resource.get("type").text() + "."
+                                + resource.get("name").text())
+                .toList();
+    }
+
+    private static Stream<Node> resources(Node document) {
+        return inModule(
+                        isStateFile(document)
+                                ? document
+                                : document.get(document.has("planned_values") ? "planned_values" : "values")
+                                        .get("root_module"))
+                .filter(resource -> !resource.get("mode").text().equals("data"));
+    }
+
+    private static Stream<Node> inModule(Node module) {
         return Stream.concat(
                 module.get("resources").items().stream(),
-                module.get("child_modules").items().stream().flatMap(TerraformJson::resources));
+                module.get("child_modules").items().stream().flatMap(TerraformJson::inModule));
     }
 
     private static Stream<Node> policies(String type, Node values, Findings findings) {

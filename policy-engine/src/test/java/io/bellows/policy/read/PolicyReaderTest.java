@@ -160,4 +160,23 @@ class PolicyReaderTest {
         assertThat(errors("{version: 2, max: 3}")).containsExactly("1 newer-version version");
         assertThat(errors("")).containsExactly("1 no-policy ");
     }
+
+    @Test
+    void readsTerraformsStateFileAndNamesTheResourcesWhereThereAreSeveral() {
+        String values =
+                "{\"secondary_worker_config\": [{\"max_instances\": 44}], \"worker_config\": [{\"max_instances\": 2}], \"basic_algorithm\": [{\"yarn_config\": [{\"scale_up_factor\": 1, \"scale_down_factor\": 1, \"graceful_decommission_timeout\": \"1h\"}]}]}";
+        String resource =
+                "{\"type\": \"google_dataproc_autoscaling_policy\", \"name\": \"%s\", \"instances\": [{\"attributes\": "
+                        + values + "}]}";
+        String state = "{\"version\": 4, \"terraform_version\": \"1.9.5\", \"resources\": [%s]}";
+        assertThat(PolicyReader.read("state", state.formatted(resource.formatted("day")))
+                        .orElseThrow()
+                        .limits()
+                        .max())
+                .isEqualTo(44);
+        assertThat(PolicyReader.read(
+                                "state", state.formatted(resource.formatted("day") + "," + resource.formatted("night")))
+                        .errors())
+                .contains("policy.day", "policy.night");
+    }
 }
