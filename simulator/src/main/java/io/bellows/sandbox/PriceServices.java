@@ -17,12 +17,7 @@ final class PriceServices {
     static Answer serve(Call call) {
         return switch (call.action()) {
             case "pricing:GetProducts" -> Answer.json(products(call.json()));
-            case "ec2:DescribeSpotPriceHistory" ->
-                Answer.xml("<spotPriceHistorySet>"
-                        + priced(call.parameter("InstanceType.1"), 0.08)
-                                .map(price -> "<item><spotPrice>" + price + "</spotPrice></item>")
-                                .collect(Collectors.joining())
-                        + "</spotPriceHistorySet>");
+            case "ec2:DescribeSpotPriceHistory" -> Answer.xml(spotPrices(call));
             case "compute.machineTypes.list" ->
                 Answer.json(Json.parse(
                         call.parameter("filter").contains("n2-standard-8")
@@ -38,6 +33,18 @@ final class PriceServices {
                                         sku("Spot Preemptible N2 Instance Core", 0.012),
                                         sku("Spot Preemptible N2 Instance Ram", 0.002))));
         };
+    }
+
+    /** The first page has a brief spike at the end of the period, so that a mean which is not weighted by time is found out. */
+    private static String spotPrices(Call call) {
+        boolean first = call.parameter("NextToken").isEmpty();
+        return priced(call.parameter("InstanceType.1"), first ? 8 : 0.08)
+                .map(price -> "<item><spotPrice>" + price + "</spotPrice><timestamp>"
+                        + call.parameter(first ? "EndTime" : "StartTime") + "</timestamp></item>")
+                .collect(Collectors.joining(
+                        "",
+                        "<spotPriceHistorySet>",
+                        "</spotPriceHistorySet><nextToken>" + (first ? "more" : "") + "</nextToken>"));
     }
 
     private static Stream<Double> priced(String type, double anXlarge) {

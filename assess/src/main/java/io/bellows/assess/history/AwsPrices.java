@@ -1,26 +1,32 @@
 package io.bellows.assess.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.assess.usage.Usage;
 import io.bellows.aws.Aws;
 import io.bellows.core.json.Json;
+import io.bellows.core.json.Scalars;
 import io.bellows.policy.Market;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import software.amazon.awssdk.regions.Region;
 
 /** List prices from AWS's Price List API, and Spot prices from EC2's history of them. */
 record AwsPrices(Aws aws, Instant from, Instant to) {
-    private static final Pattern SPOT_PRICE = Pattern.compile("<spotPrice>([\\d.]+)</spotPrice>");
+    private static final Pattern ITEM = Pattern.compile("(?s)<item>.*?</item>");
 
-    Optional<CloudHistory.Price> of(Usage.Kind kind) {
+    Optional<CloudHistory.Price> of(Usage.Kind kind, Optional<String> zone) {
         Optional<Double> machine = kind.market() == Market.SPOT
-                ? spot(kind.type())
+                ? spot(kind.type(), zone)
                 : listed(
                         "AmazonEC2",
                         kind.type(),
@@ -44,7 +50,7 @@ record AwsPrices(Aws aws, Instant from, Instant to) {
                                 "$%.4f from %s, and EMR's fee of $%.4f from the Price List API, for %s",
                                 ec2,
                                 kind.market() == Market.SPOT
-                                        ? "the mean of the period's Spot prices over all zones"
+                                        ? "the period's mean Spot price in " + zone.orElse("all zones")
                                         : "the Price List API",
                                 fee,
                                 aws.region()))));
@@ -67,28 +73,52 @@ record AwsPrices(Aws aws, Instant from, Instant to) {
                 .findFirst();
     }
 
-    /** The first page is a thousand changes of price, which is more than two weeks have. */
-    private Optional<Double> spot(String type) {
-        String history = aws.to("ec2", aws.region())
-                .form(
-                        "DescribeSpotPriceHistory",
-                        "2016-11-15",
-                        Map.of(
-                                "InstanceType.1",
-                                type,
-                                "ProductDescription.1",
-                                "Linux/UNIX",
-                                "StartTime",
-                                from.toString(),
-                                "EndTime",
-                                to.toString()));
-        return SPOT_PRICE
-                .matcher(history)
-                .results()
-                .mapToDouble(price -> Double.parseDouble(price.group(1)))
-                .average()
-                .stream()
+    /** Each price counts for as long as it held. Where the cluster's zone is not known, each zone counts alike. */
+    private Optional<Double> spot(String type, Optional<String> zone) {
+        Map<String, String> request = new TreeMap<>(Map.of(
+                "InstanceType.1",
+                type,
+                "ProductDescription.1",
+                "Linux/UNIX",
+                "StartTime",
+                from.toString(),
+                "EndTime",
+                to.toString()));
+        zone.ifPresent(name -> request.put("AvailabilityZone", name));
+        Map<String, NavigableMap<Instant, Double>> changes = new TreeMap<>();
+        do {
+            String page = aws.to("ec2", aws.region()).form("DescribeSpotPriceHistory", "2016-11-15", request);
+            ITEM.matcher(page)
+                    .results()
+                    .map(MatchResult::group)
+                    .forEach(item -> field(item, "spotPrice")
+                            .ifPresent(price -> changes.computeIfAbsent(
+                                            field(item, "availabilityZone").orElse(""), unused -> new TreeMap<>())
+                                    .put(
+                                            field(item, "timestamp")
+                                                    .flatMap(Scalars::time)
+                                                    .orElse(from),
+                                            Double.valueOf(price))));
+            request.compute("NextToken", (key, last) -> field(page, "nextToken").orElse(null));
+        } while (request.containsKey("NextToken"));
+        return changes.values().stream().mapToDouble(this::meanOverTime).average().stream()
                 .boxed()
+                .findFirst();
+    }
+
+    private double meanOverTime(NavigableMap<Instant, Double> changes) {
+        return Stream.iterate(from, to::isAfter, time -> time.plusSeconds(300))
+                .mapToDouble(time -> requireNonNullElse(changes.floorEntry(time), changes.firstEntry())
+                        .getValue())
+                .average()
+                .orElseThrow();
+    }
+
+    private static Optional<String> field(String xml, String name) {
+        return Pattern.compile("<" + name + ">([^<]+)<")
+                .matcher(xml)
+                .results()
+                .map(found -> found.group(1))
                 .findFirst();
     }
 }

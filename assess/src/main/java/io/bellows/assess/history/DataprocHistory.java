@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,11 +33,22 @@ import java.util.regex.Pattern;
 public final class DataprocHistory implements CloudHistory {
     private static final String PREFIX = "dataproc.googleapis.com/cluster/";
     private static final List<String> TYPES =
-            List.of("yarn/memory_size", "yarn/pending_memory_size", "yarn/nodemanagers", "nodes/running");
+            List.of("yarn/memory_size", "yarn/pending_memory_size", "yarn/nodemanagers", "yarn/apps", "nodes/running");
     private static final String COMPUTE_ENGINE = "6F81-5844-456A";
 
     /** Dataproc's published fee, which no API gives. */
     private static final double FEE_A_VCPU = 0.01;
+
+    /** The families whose SKUs are not named after them. */
+    private static final Map<String, String> OTHER_NAMES = Map.of(
+            "C2",
+            "Compute optimized (Instance )?",
+            "M1",
+            "Memory-optimized Instance ",
+            "M2",
+            "Memory-optimized Instance ",
+            "M3",
+            "M3 Memory-optimized Instance ");
 
     private final Google google;
     private final Clusters clusters;
@@ -198,12 +210,22 @@ public final class DataprocHistory implements CloudHistory {
         int vcpus = machine.findPath("guestCpus").asInt();
         String family = kind.type().startsWith("custom")
                 ? ""
-                : kind.type().replaceFirst("-.*", "").toUpperCase(Locale.ROOT) + "( AMD| Arm| Predefined)? ";
-        String name = (kind.market() == Market.SPOT ? "Spot Preemptible " : "") + family
-                + (custom.matches() ? "Custom " : "") + "Instance ";
-        return rate(name + "Core", where)
+                : kind.type().replaceFirst("-.*", "").toUpperCase(Locale.ROOT);
+        String market = kind.market() == Market.SPOT ? "Spot Preemptible " : "";
+        String name = market
+                + OTHER_NAMES.getOrDefault(
+                        family,
+                        (family.isEmpty() ? "" : family + "( AMD| Arm| Predefined)? ")
+                                + (custom.matches() ? "Custom " : "") + "Instance ");
+        // An M2 costs an M1 and a premium.
+        Function<String, Optional<Double>> rate = part -> rate(name + part, where)
+                .flatMap(base -> family.equals("M2")
+                        ? rate(market + "Memory Optimized Upgrade Premium for Memory-optimized Instance " + part, where)
+                                .map(premium -> base + premium)
+                        : Optional.of(base));
+        return rate.apply("Core")
                 .filter(unused -> vcpus > 0)
-                .flatMap(core -> rate(name + "Ram", where).map(ram -> {
+                .flatMap(core -> rate.apply("Ram").map(ram -> {
                     double compute = vcpus * core + machine.findPath("memoryMb").asDouble() / 1024 * ram;
                     return new Price(
                             compute + vcpus * FEE_A_VCPU,

@@ -10,6 +10,7 @@ import io.bellows.aws.EmrClusters;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.Property;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,7 @@ public final class EmrHistory implements CloudHistory {
     private final Aws aws;
 
     private final AwsPrices prices;
+    private final Map<ClusterRef, String> zones = new HashMap<>();
     private final Instant from;
     private final Instant to;
 
@@ -119,19 +122,28 @@ public final class EmrHistory implements CloudHistory {
         String label = refs.size() > 1 || name.equals(refs.get(0).toString()) ? name : name + " (" + refs.get(0) + ")";
         return new Group(label, refs, () -> {
             Set<String> notes = new LinkedHashSet<>();
-            List<Usage.Life> lives = refs.stream().map(ref -> life(ref, notes)).toList();
+            List<Usage.Life> lives = new ArrayList<>();
+            for (ClusterRef ref : refs) {
+                LoadHistory readings = readings(ref);
+                // A cluster that failed to start may have no pools to describe.
+                lives.add(
+                        readings.isEmpty() && refs.size() > 1
+                                ? new Usage.Life(ref.name(), true, readings, Optional.empty(), List.of())
+                                : life(ref, readings, notes));
+            }
             return new Usage(label, Cloud.EMR, lives, List.copyOf(notes));
         });
     }
 
-    private Usage.Life life(ClusterRef ref, Set<String> notes) {
+    private Usage.Life life(ClusterRef ref, LoadHistory readings, Set<String> notes) {
         Description shape = new EmrClusters(aws)
                 .asItWas(ref)
                 .orElseThrow(() -> new Fault(Fault.Cause.REJECTED, ref + " does not exist"));
+        zones.compute(ref, (key, old) -> shape.properties().get(Property.ZONE));
         return new Usage.Life(
                 ref.name(),
                 String.valueOf(shape.cluster().detail()).contains("TERMINAT"),
-                readings(ref),
+                readings,
                 Optional.of(shape),
                 machines(shape, notes));
     }
@@ -215,6 +227,6 @@ public final class EmrHistory implements CloudHistory {
 
     @Override
     public Optional<Price> price(Usage.Kind kind, ClusterRef where) {
-        return prices.of(kind);
+        return prices.of(kind, Optional.ofNullable(zones.get(where)));
     }
 }

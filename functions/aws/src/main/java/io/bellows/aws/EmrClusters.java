@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.emr.model.ClusterState;
 import software.amazon.awssdk.services.emr.model.ClusterSummary;
+import software.amazon.awssdk.services.emr.model.Ec2InstanceAttributes;
 import software.amazon.awssdk.services.emr.model.EmrException;
 import software.amazon.awssdk.services.emr.model.InvalidRequestException;
 import software.amazon.awssdk.services.emr.model.ListClustersResponse;
@@ -114,6 +115,9 @@ public final class EmrClusters implements Clusters {
         properties.put(Property.RELEASE, String.valueOf(cluster.releaseLabel()));
         Optional.ofNullable(cluster.securityConfiguration())
                 .ifPresent(name -> properties.put(Property.SECURITY_CONFIGURATION, name));
+        Optional.ofNullable(cluster.ec2InstanceAttributes())
+                .map(Ec2InstanceAttributes::ec2AvailabilityZone)
+                .ifPresent(zone -> properties.put(Property.ZONE, zone));
         if (cluster.scaleDownBehavior() == ScaleDownBehavior.TERMINATE_AT_INSTANCE_HOUR) {
             properties.put(Property.SCALE_DOWN, cluster.scaleDownBehaviorAsString());
         }

@@ -42,6 +42,7 @@ public final class Property {
     public static final String SECURITY_CONFIGURATION = "securityConfiguration";
     public static final String GROUPS_WITH_NODE_LISTS = "groupsWithNodeLists";
     public static final String SCALE_DOWN = "scaleDownBehavior";
+    public static final String ZONE = "availabilityZone";
     public static final String GATEWAY = "componentGateway";
 
     public static final Set<String> ALL = Stream.concat(
@@ -56,6 +57,7 @@ public final class Property {
                             SECURITY_CONFIGURATION,
                             GROUPS_WITH_NODE_LISTS,
                             GATEWAY,
+                            ZONE,
                             SCALE_DOWN,
                             REPLICATION,
                             NODE_MEMORY,
