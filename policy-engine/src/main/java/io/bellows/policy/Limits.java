@@ -1,5 +1,6 @@
 package io.bellows.policy;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param countCore whether core pools count toward the bounds even when they are not resized
  */
+@RecordBuilder
 public record Limits(
         int min,
         int max,
@@ -14,7 +16,8 @@ public record Limits(
         boolean countCore,
         @Nullable Integer maxOnDemand,
         @Nullable Integer maxStepOut,
-        @Nullable Integer maxStepIn) {
+        @Nullable Integer maxStepIn)
+        implements LimitsBuilder.With {
     /** What the bounds count. A fleet's "nodes" are its weighted units. */
     public enum Unit implements Coded {
         NODES,

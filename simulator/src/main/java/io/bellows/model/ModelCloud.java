@@ -97,6 +97,7 @@ public final class ModelCloud implements Clusters, MetricSource {
                 .running(pool.running())
                 .nodeMemoryMb(profile.nodeMemoryMb())
                 .nodeVcores(profile.nodeVcores())
+                .vcpus(profile.unitsANode())
                 .weight(pool.weight() > 1 ? pool.weight() : null)
                 .traits(profile.cloud() == Cloud.EMR ? List.of(kind) : List.of())
                 .build();

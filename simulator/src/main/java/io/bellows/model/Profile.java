@@ -10,6 +10,7 @@ import java.util.List;
  * How a platform behaves.
  *
  * @param rich whether its metrics include pending memory and vcores
+ * @param unitsANode what one node counts for in a policy that counts vCPUs
  * @param drainWaitsFor what keeps a draining node in the cluster
  */
 @RecordBuilder
@@ -22,6 +23,7 @@ public record Profile(
         boolean rich,
         int nodeMemoryMb,
         int nodeVcores,
+        int unitsANode,
         Cluster.DrainWaitsFor drainWaitsFor)
         implements ProfileBuilder.With {
     public static final Profile EMR = reference("emr", Cloud.EMR, 300, 300, 120, false);
@@ -39,11 +41,13 @@ public record Profile(
                 rich,
                 24_576,
                 8,
+                8,
                 cloud == Cloud.EMR ? Cluster.DrainWaitsFor.CONTAINERS : Cluster.DrainWaitsFor.APPLICATIONS);
     }
 
     public Profile withNodes(Duration newBoot, int memoryMb, int vcores) {
-        return new Profile(name, cloud, newBoot, metricInterval, metricDelay, rich, memoryMb, vcores, drainWaitsFor);
+        return new Profile(
+                name, cloud, newBoot, metricInterval, metricDelay, rich, memoryMb, vcores, vcores, drainWaitsFor);
     }
 
     /** The same platform, set up so that a drain waits for the applications that ran on the node. */

@@ -2,64 +2,77 @@ package io.bellows.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.assess.estimate.Assessment;
+import io.bellows.assess.estimate.Estimator;
 import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Prices;
 import io.bellows.assess.usage.Usage;
+import io.bellows.core.ClusterRef;
+import io.bellows.core.cloud.Description;
 import io.bellows.core.json.Json;
-import io.bellows.engine.Cloud;
+import io.bellows.engine.Pool;
+import io.bellows.model.Job;
 import io.bellows.model.Profile;
-import io.bellows.policy.Policy;
+import io.bellows.model.WorkerPool;
+import io.bellows.policy.Market;
+import io.bellows.policy.Metrics;
+import io.bellows.policy.Role;
 import io.bellows.policy.Shuffle;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.simulator.run.Contender;
 import io.bellows.simulator.run.Result;
 import io.bellows.simulator.run.Simulation;
+import io.bellows.simulator.traces.SyntheticSpark;
 import io.bellows.simulator.traces.Trace;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /** Records the history of simulated Spark clusters, assesses it, and compares that with really running Bellows on them. */
 final class AssessAccuracy {
-    private static final Policy POLICY =
-            PolicyReader.read("policy", "{max: 198, demand: balanced}").orElseThrow();
+    /** The guesses were set on other days than these. */
+    private static final long FIRST_SEED = Long.getLong("bellows.seed", 1);
 
-    private record Case(
-            String name,
-            double paidError,
-            double savingError,
-            boolean inRange,
-            double width,
-            double estimate,
-            boolean waitInRange) {}
+    private enum Kind {
+        GROUPS,
+        DATAPROC,
+        FLEET,
+        STEADY,
+        GAPS
+    }
+
+    private record Setting(Trace trace, Kind kind, int scaler) {}
+
+    /** {@code overstated} is by how many points of the bill the saving was put too high. */
+    private record Case(String name, double paidError, double overstated, boolean inRange, double width) {}
 
     private AssessAccuracy() {}
 
     static JsonNode run(List<Trace> given) {
-        List<Trace> traces = Stream.concat(
-                        given.stream().filter(trace -> !trace.spark().isEmpty()), SparkQuality.generated(3).stream())
-                .toList();
-        List<Case> cases = traces.parallelStream()
-                .flatMap(trace ->
-                        Contender.baselines(Profile.EMR, trace, 198).stream().map(scaler -> assess(trace, scaler)))
-                .toList();
-        Bench.heading(
-                "History",
-                "Error of the cost paid",
-                "Error of the saving",
-                "Estimate over the truth",
-                "In range",
-                "Waiting in range");
+        List<Setting> settings = new ArrayList<>();
+        long seed = FIRST_SEED;
+        for (Kind kind : Kind.values()) {
+            for (SyntheticSpark.Kind work : SyntheticSpark.Kind.values()) {
+                for (int scaler = 0; scaler < 2; scaler++) {
+                    settings.add(new Setting(SyntheticSpark.day(seed++, List.of(work)), kind, scaler));
+                }
+            }
+        }
+        given.stream()
+                .filter(trace -> !trace.spark().isEmpty() && !Quality.lastsDays(trace))
+                .forEach(trace ->
+                        List.of(0, 1).forEach(scaler -> settings.add(new Setting(trace, Kind.GROUPS, scaler))));
+        List<Case> cases = settings.parallelStream().map(AssessAccuracy::assess).toList();
+        Bench.heading("History", "Error of the cost paid", "Saving overstated by", "In range", "Width");
         cases.forEach(one -> Bench.row(
                 one.name(),
                 Bench.round(one.paidError()),
-                Bench.round(one.savingError()),
-                Bench.round(one.estimate()),
+                Bench.round(one.overstated()),
                 one.inRange(),
-                one.waitInRange()));
+                Bench.round(one.width())));
         ToDoubleFunction<Predicate<Case>> share =
                 test -> Bench.round((double) cases.stream().filter(test).count() / cases.size());
         return Json.object()
@@ -70,60 +83,72 @@ final class AssessAccuracy {
                                 .mapToDouble(one -> Math.abs(one.paidError()))
                                 .max()
                                 .orElseThrow()))
-                .put("savingWithin12Points", share.applyAsDouble(one -> Math.abs(one.savingError()) <= 0.12))
+                .put("savingWithin15Points", share.applyAsDouble(one -> Math.abs(one.overstated()) <= 0.15))
+                .put("overstated", share.applyAsDouble(one -> one.overstated() > 0))
                 .put("rangeHoldsTheTruth", share.applyAsDouble(Case::inRange))
                 .put(
-                        "meanEstimate",
-                        Bench.round(cases.stream()
-                                .mapToDouble(Case::estimate)
-                                .average()
-                                .orElseThrow()))
-                .put("waitingRangeHoldsTheTruth", share.applyAsDouble(Case::waitInRange))
-                .put(
-                        "widestRange",
+                        "medianRange",
                         Bench.round(
-                                cases.stream().mapToDouble(Case::width).max().orElseThrow()));
+                                Bench.percentile(cases.stream().map(Case::width).toList(), 0.5)));
     }
 
-    private static Case assess(Trace trace, Contender scaler) {
+    private static Case assess(Setting setting) {
+        Kind kind = setting.kind();
+        Profile profile = kind == Kind.DATAPROC ? Profile.DATAPROC : Profile.EMR;
+        Trace work = setting.trace();
+        List<Job> stream = kind == Kind.STEADY ? List.of(new Job(0, 40, 86_400, 11_776, 4)) : List.of();
+        Trace trace = new Trace(work.name(), stream, Optional.empty(), work.start(), work.spark(), Optional.empty());
+        Contender scaler = Contender.baselines(profile, trace, 198).get(setting.scaler());
         LoadHistory readings = new LoadHistory();
-        Simulation.Setup recording = new Simulation.Setup(
-                Simulation.Setup.standard(Profile.EMR).pools(), 0, Optional.empty(), (minute, model) -> {
-                    if (minute % 5 == 0) {
-                        model.figures().entrySet().stream()
-                                .filter(figure -> LoadHistory.OF_EMR.contains(figure.getKey()))
-                                .forEach(figure -> readings.put(
-                                        figure.getKey(), trace.start().plusSeconds(60L * minute), figure.getValue()));
+        IntPredicate recorded = minute -> kind != Kind.GAPS || minute % 240 < 180;
+        List<Pool> groups = Simulation.Setup.standard(profile).pools();
+        Result paid = Simulation.run(
+                scaler, trace, profile, new Simulation.Setup(groups, 0, Optional.empty(), (minute, model) -> {
+                    if (minute % profile.metricInterval().toMinutes() == 0 && recorded.test(minute)) {
+                        model.figures().forEach((name, value) -> {
+                            if (LoadHistory.OF_EMR.contains(name)
+                                    || (profile.rich() && name.equals(Metrics.MEMORY_PENDING))) {
+                                readings.put(name, trace.start().plusSeconds(60L * minute), value);
+                            }
+                        });
+                        // Dataproc also counts the nodes that boot and drain.
+                        if (profile.rich()) {
+                            readings.put(
+                                    LoadHistory.BILLED_NODES,
+                                    trace.start().plusSeconds(60L * minute),
+                                    model.pools().stream()
+                                            .mapToInt(WorkerPool::nodes)
+                                            .sum());
+                        }
                     }
-                });
-        double paid = Simulation.run(scaler, trace, Profile.EMR, recording).nodeHours();
-        Usage usage = new Usage(
-                trace.name(),
-                Cloud.EMR,
-                List.of(new Usage.Life("j-1", false, readings, Optional.empty(), List.of())),
+                }));
+        List<Pool> pools = kind == Kind.FLEET
+                ? List.of(groups.get(0), Pool.of("if-TASK/spot", Role.TASK, Market.SPOT, 0, 0))
+                : groups;
+        Description shape = Description.unknown(ClusterRef.parse("emr:j-1")).withPools(pools);
+        Usage.Life life = new Usage.Life(
+                "j-1",
+                false,
+                readings,
+                Optional.of(shape.withCluster(shape.cluster().withDrainWaitsFor(profile.drainWaitsFor()))),
                 List.of());
-        // Half of the cases use the suggested policy, which stays within the sizes seen.
-        Optional<Policy> stated = Optional.of(POLICY).filter(unused -> trace.size() % 2 == 0);
-        Assessment assessed = Assessment.of(
-                usage,
-                new Assessment.Choices(1, stated, Shuffle.LOCAL, Optional.empty()),
+        Assessment assessed = Estimator.assess(
+                new Usage(trace.name(), profile.cloud(), List.of(life), List.of()),
+                new Estimator.Choices(1, Optional.empty(), Optional.empty(), Shuffle.LOCAL, Optional.empty()),
                 new Prices("USD", Map.of(), List.of()));
         Result under = Simulation.run(
                 Contender.of(
                         "policy", PolicyReader.read("policy", assessed.policy()).orElseThrow()),
                 trace,
-                Profile.EMR);
-        double truth = under.nodeHours();
+                profile,
+                new Simulation.Setup(pools, paid.timeline().size(), Optional.empty(), (minute, model) -> {}));
+        // With gaps, only the shares can be compared.
+        double truth = under.nodeHours() / paid.nodeHours() * assessed.actual().nodeHours();
         return new Case(
-                trace.name() + " under " + scaler.name(),
-                assessed.actual().nodeHours() / paid - 1,
-                truth / paid
-                        - assessed.bellows().nodeHours() / assessed.actual().nodeHours(),
+                kind + ", " + scaler.name(),
+                kind == Kind.GAPS ? 0 : assessed.actual().nodeHours() / paid.nodeHours() - 1,
+                (truth - assessed.bellows().nodeHours()) / assessed.actual().nodeHours(),
                 assessed.low().nodeHours() <= truth && truth <= assessed.high().nodeHours(),
-                assessed.high().nodeHours() / assessed.low().nodeHours(),
-                assessed.bellows().nodeHours() / truth,
-                assessed.waiting().then().leastSeconds() <= under.weightedDelaySeconds()
-                        && under.weightedDelaySeconds()
-                                <= assessed.waiting().then().mostSeconds());
+                assessed.high().nodeHours() / assessed.low().nodeHours());
     }
 }

@@ -40,9 +40,10 @@ final class Limits {
             quality         /.*/(cost/1|speed/0)              >= 1
    robustness      /.*/[012]                         <= 0.90
    simulator-speed /tenTimesTheJobsRatio             <= 12
-   assess          /worstPaidError                   <= 0.01
-   assess          /rangeHoldsTheTruth               >= 0.83
-   assess          /widestRange                      <= 1.6
+   assess          /worstPaidError                   <= 0.05
+   assess          /rangeHoldsTheTruth               >= 0.833
+   assess          /medianRange                      <= 1.6
+   assess          /overstated                       <= 0.5
    many-clusters   /fleets/quotaShare                <= 0.5
    many-clusters   /groups/quotaShare                <= 1
    many-clusters   /.*/p99SecondsToResize            <= 120

@@ -118,7 +118,7 @@ final class Quality {
                 .toList();
     }
 
-    private static boolean lastsDays(Trace trace) {
+    static boolean lastsDays(Trace trace) {
         return trace.spark().stream().anyMatch(app -> app.submitSeconds() > 3 * 86_400);
     }
 

@@ -104,7 +104,7 @@ class AssessTest {
         rig.sandbox.fail("pricing:GetProducts", 400, "AccessDeniedException");
 
         JsonNode one = shell.run("assess nightly --json").json();
-        assertThat(one.path("notes").toString()).contains("2 clusters had this name");
+        assertThat(one.path("notes").toString()).contains("2 clusters are runs of this job");
         assertThat(one.path("actual").has("cost")).isFalse();
         assertThat(one.path("prices").toString()).contains("pricing:GetProducts", "--price");
 
@@ -237,5 +237,98 @@ class AssessTest {
         JsonNode one = shell.typing(export(48, 8, point -> true), "assess --history - --price 0.25 --json")
                 .json();
         assertThat(one.path("summary").asText()).contains("about $3,650 a month");
+    }
+
+    private JsonNode assessed(String history) {
+        return shell.typing(history, "assess --history - --price 0.5 --json").json();
+    }
+
+    private static double share(JsonNode one) {
+        return one.at("/bellows/nodeHours").asDouble()
+                / one.at("/actual/nodeHours").asDouble();
+    }
+
+    private String steady(int used, IntPredicate kept) {
+        ObjectNode history = (ObjectNode) Json.parse(export(12, 20, kept));
+        history.path("MetricDataResults").forEach(series -> {
+            if (series.path("Label").asText().equals("MemoryAllocatedMB")) {
+                ((ObjectNode) series)
+                        .putPOJO(
+                                "Values",
+                                Collections.nCopies(series.path("Values").size(), used * 24_576));
+            }
+        });
+        return Json.write(history);
+    }
+
+    @Test
+    void aSteadyLoadThatThePolicyWouldNeverShrinkSavesNothingWithOrWithoutGaps() {
+        assertThat(share(assessed(steady(7, point -> true)))).isBetween(0.99, 1.02);
+        assertThat(share(assessed(steady(7, point -> point % 24 < 12)))).isBetween(0.99, 1.02);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {2e9, -1})
+    void onePointThatCannotBeTrueIsLeftOutAndNamed(double wild) {
+        JsonNode history = Json.parse(export(12, 8, point -> true));
+        history.path("MetricDataResults").forEach(series -> {
+            if (series.path("Label").asText().equals("MemoryTotalMB")) {
+                ((ArrayNode) series.path("Values")).set(70, wild);
+            }
+        });
+        JsonNode one = assessed(Json.write(history));
+        assertThat(one.at("/actual/nodeHours").asDouble()).isCloseTo(240, withinPercentage(0.1));
+        assertThat(one.path("notes").toString()).contains("MemoryTotalMB", "05:50");
+    }
+
+    @Test
+    void workThatNoHistoryShowsIsPromisedNothing() {
+        withPast("j-A", Profile.EMR).applications("Hadoop", "Trino");
+        for (Run run : List.of(
+                shell.run("assess j-A --days 1"), shell.typing(steady(0, point -> true), "assess --history -"))) {
+            assertThat(run.err()).contains("Trino", "no saving can be promised");
+            assertThat(run.out()).isEmpty();
+        }
+        assertThat(shell.typing("Id,m1\nLabel,MemoryTotalMB", "assess --history -")
+                        .err())
+                .contains("CSV", "get-metric-data");
+    }
+
+    @Test
+    void theWaitStandsBesideTheSavingAndOtherPoliciesHaveTheirRows() {
+        withPast("j-A", Profile.EMR);
+        String out = shell.run("assess j-A --days 1").out();
+        assertThat(out)
+                .containsPattern("would cost about [^\n]*? a month, and a query would wait")
+                .contains("the deployed policy", "with readSpark: true", "costs 0.2600 USD");
+    }
+
+    @Test
+    void aFleetsLimitsCountUnitsAsTheyDoLive() throws IOException {
+        rig.host(
+                        new ClusterModel("j-F", Profile.EMR, rig.birth())
+                                .withPool("if-CORE/on-demand", Role.CORE, Market.ON_DEMAND, 2, 1)
+                                .withPool("if-TASK/spot", Role.TASK, Market.SPOT, 2, 2),
+                        0)
+                .past(rig.birth().minus(Duration.ofHours(12)), rig.birth(), true);
+        Path policy = Files.writeString(folder.resolve("fixed.yaml"), "{min: 100, max: 100}");
+        JsonNode one =
+                shell.run("assess j-F --days 1 --json --policy " + policy).json();
+        assertThat(one.at("/bellows/nodeHours").asDouble() / one.path("days").asDouble() / 24)
+                .isBetween(50.0, 53.0);
+    }
+
+    @Test
+    void runsAreTakenToGoOnComingAsOftenAsTheyHaveAndOneThatNeverStartedIsLeftOut() {
+        for (int day = 1; day <= 3; day++) {
+            Instant start = rig.clock.instant().minus(Duration.ofDays(day));
+            rig.host(ClusterModel.standard("j-N" + day, Profile.EMR, rig.birth(), 0), 0)
+                    .name("nightly-2026-03-0" + day)
+                    .past(start, start.plusSeconds(day == 3 ? 0 : 5 * 3600), true)
+                    .state("TERMINATED");
+        }
+        JsonNode one = shell.run("assess nightly --json").json();
+        assertThat(one.path("days").asDouble()).isEqualTo(2);
+        assertThat(one.path("notes").toString()).contains("j-N3 is left out");
     }
 }

@@ -1,77 +1,182 @@
 package io.bellows.assess.estimate;
 
 import io.bellows.assess.usage.LoadHistory;
+import io.bellows.model.Job;
+import io.bellows.model.Profile;
 import io.bellows.model.SparkApp;
+import io.bellows.model.SparkView;
 import io.bellows.simulator.traces.Trace;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 
 /**
- * Turns a history into Spark work that would have left about those readings. The memory in use says how much work there
- * was. The backlog says how much of it had arrived earlier than it ran, and a faster scaler would have run it then.
+ * Turns a history into work that would have left about those readings. Memory that stays in use for hours is steady load, such as
+ * streams and application masters, which more nodes would not finish sooner. The rest is Spark queries. The backlog says how much of
+ * that had arrived earlier than it ran, and a faster scaler would have run it then.
  */
 final class RebuiltLoad {
     static final int SLOTS_A_NODE = 8;
     private static final int SLOTS_AN_EXECUTOR = 4;
-
-    /**
-     * Rebuilt work keeps arriving while earlier work waits, whereas a real query's next stage does not. So it waits
-     * longer than the real work would, by up to this factor.
-     */
-    static final double WAITS_TOO_LONG_BY = 3;
-
-    /** A history does not show how long tasks take. */
-    private static final double TASK_SECONDS = 150;
-
-    /** An executor is idle for a while before it is released, and the model adds such time of its own. */
-    private static final double BUSY_SHARE = 0.8;
+    private static final int EXECUTORS_A_NODE = SLOTS_A_NODE / SLOTS_AN_EXECUTOR;
+    private static final Duration STEADY_AFTER = Duration.ofHours(3);
 
     /** The share of a query's work that follows its first stage, and needs that stage's output. */
     private static final double SECOND_STAGE = 0.2;
 
     private static final double SHORT_TASK_SECONDS = 15;
 
-    private RebuiltLoad() {}
+    private final List<LoadHistory.Period> periods = new ArrayList<>();
+    private final double seconds;
+    private final Profile profile;
 
-    static Trace of(String name, List<LoadHistory.Period> periods, Duration step) {
-        Instant start = periods.get(0).time();
-        double seconds = (double) step.toSeconds();
+    /** For each period, the executors that are steady load. */
+    private final int[] steady;
+
+    /** A gap is filled with the use before it, so that the cluster does not seem to have been idle then. */
+    RebuiltLoad(List<LoadHistory.Period> known, Duration step, Profile profile) {
+        this.profile = profile;
+        seconds = (double) step.toSeconds();
+        for (LoadHistory.Period period : known) {
+            for (int last = periods.size() - 1;
+                    last >= 0
+                            && periods.get(last)
+                                    .time()
+                                    .plus(step.multipliedBy(3).dividedBy(2))
+                                    .isBefore(period.time());
+                    last++) {
+                LoadHistory.Period before = periods.get(last);
+                periods.add(new LoadHistory.Period(
+                        before.time().plus(step), before.nodes(), before.inUse(), 0, before.applications()));
+            }
+            periods.add(period);
+        }
+        steady = new int[periods.size()];
+        int window = (int) Math.min(periods.size(), STEADY_AFTER.dividedBy(step));
+        for (int from = 0; from + window <= periods.size(); from++) {
+            LoadHistory.Period least = Collections.min(
+                    periods.subList(from, from + window), Comparator.comparingDouble(LoadHistory.Period::inUse));
+            // A cluster that stays full of waiting work is busy, not steady.
+            int executors = least.waiting() > 0 ? 0 : (int) (EXECUTORS_A_NODE * withoutMasters(least) + 0.1);
+            IntStream.range(from, from + window).forEach(index -> steady[index] = Math.max(steady[index], executors));
+        }
+    }
+
+    private double withoutMasters(LoadHistory.Period period) {
+        return Math.max(
+                0, period.inUse() - period.applications().orElse(0) * SparkView.MASTER_MB / profile.nodeMemoryMb());
+    }
+
+    private double elastic(int index) {
+        return Math.max(0, withoutMasters(periods.get(index)) - (double) steady[index] / EXECUTORS_A_NODE);
+    }
+
+    private double secondsTo(int index) {
+        return (double)
+                Duration.between(periods.get(0).time(), periods.get(index).time())
+                        .toSeconds();
+    }
+
+    Trace trace(String name, Guess guess) {
+        List<SparkApp.Query> queries = queries(guess);
+        List<SparkApp> applications = staysOpen(guess) && !queries.isEmpty()
+                ? List.of(new SparkApp("rebuilt", queries))
+                : queries.stream()
+                        .map(query -> new SparkApp("rebuilt", List.of(query)))
+                        .toList();
+        return new Trace(
+                name,
+                steadyJobs(),
+                Optional.empty(),
+                periods.get(0).time(),
+                applications.isEmpty() ? List.of(new SparkApp("rebuilt", List.of(query(0, 0, guess)))) : applications,
+                Optional.empty());
+    }
+
+    /** Applications that are nearly always there, even while nothing runs, are notebooks or servers. */
+    private boolean staysOpen(Guess guess) {
+        return guess.staysOpen() > 0
+                && IntStream.range(0, periods.size())
+                                .filter(index -> elastic(index) < 0.25 && steady[index] == 0)
+                                .mapToObj(index -> periods.get(index).applications())
+                                .flatMapToDouble(OptionalDouble::stream)
+                                .map(count -> Math.min(1, count))
+                                .average()
+                                .orElse(0.5)
+                        > 1 - guess.staysOpen();
+    }
+
+    /** The executors of the steady load that come and go together are one job of long tasks. */
+    private List<Job> steadyJobs() {
+        Map<List<Double>, Integer> executors = new LinkedHashMap<>();
+        Deque<Double> since = new ArrayDeque<>();
+        for (int index = 0; index <= periods.size(); index++) {
+            boolean over = index == periods.size();
+            double now = over ? secondsTo(index - 1) + seconds : secondsTo(index);
+            int wanted = over ? 0 : steady[index];
+            while (since.size() < wanted) {
+                since.push(now);
+            }
+            while (since.size() > wanted) {
+                executors.merge(List.of(since.pop(), now), 1, Integer::sum);
+            }
+        }
+        return executors.entrySet().stream()
+                .map(span -> new Job(
+                        span.getKey().get(0),
+                        span.getValue(),
+                        span.getKey().get(1) - span.getKey().get(0),
+                        profile.nodeMemoryMb() / EXECUTORS_A_NODE,
+                        SLOTS_AN_EXECUTOR))
+                .toList();
+    }
+
+    private List<SparkApp.Query> queries(Guess guess) {
         double[] stillToRun = new double[periods.size() + 1];
         for (int index = periods.size() - 1; index >= 0; index--) {
-            LoadHistory.Period period = periods.get(index);
-            stillToRun[index] = period.inUse() * seconds + (period.waiting() > 0 ? stillToRun[index + 1] : 0);
+            stillToRun[index] =
+                    elastic(index) * seconds + (periods.get(index).waiting() > 0 ? stillToRun[index + 1] : 0);
         }
-        List<SparkApp> applications = new ArrayList<>();
+        List<SparkApp.Query> queries = new ArrayList<>();
         double done = 0;
         double arrived = 0;
         for (int index = 0; index < periods.size(); index++) {
-            LoadHistory.Period period = periods.get(index);
-            double due = done + Math.min(stillToRun[index], period.inUse() * seconds + period.waiting() * TASK_SECONDS);
-            done += period.inUse() * seconds;
+            double due = done
+                    + Math.min(
+                            stillToRun[index],
+                            elastic(index) * seconds + periods.get(index).waiting() * guess.taskSeconds());
+            done += elastic(index) * seconds;
             // Work is held over until it fills an executor, so that a trickle does not turn into many applications.
-            if ((due - arrived) * SLOTS_A_NODE >= TASK_SECONDS * SLOTS_AN_EXECUTOR) {
-                applications.add(application(
-                        (double) Duration.between(start, period.time()).toSeconds(),
-                        (due - arrived) * SLOTS_A_NODE * BUSY_SHARE));
+            if ((due - arrived) * SLOTS_A_NODE >= guess.taskSeconds() * SLOTS_AN_EXECUTOR) {
+                queries.add(query(secondsTo(index), (due - arrived) * SLOTS_A_NODE * guess.busyShare(), guess));
                 arrived = due;
             }
         }
-        // A simulation needs some work, so a cluster that was idle throughout gets one task.
-        return Trace.ofSpark(name, start, applications.isEmpty() ? List.of(application(0, 0)) : applications);
+        return queries;
     }
 
-    private static SparkApp application(double submitSeconds, double taskSeconds) {
-        List<SparkApp.Stage> stages = List.of(
-                SparkApp.Stage.around(
-                        List.of(),
-                        (int) Math.max(1, Math.round(taskSeconds * (1 - SECOND_STAGE) / TASK_SECONDS)),
-                        TASK_SECONDS),
-                SparkApp.Stage.around(
-                        List.of(0),
-                        (int) Math.max(1, Math.round(taskSeconds * SECOND_STAGE / SHORT_TASK_SECONDS)),
-                        SHORT_TASK_SECONDS));
-        return new SparkApp("rebuilt", List.of(new SparkApp.Query(submitSeconds, -1, 0, stages)));
+    private static SparkApp.Query query(double submitSeconds, double taskSeconds, Guess guess) {
+        return new SparkApp.Query(
+                submitSeconds,
+                -1,
+                0,
+                List.of(
+                        SparkApp.Stage.around(
+                                List.of(),
+                                (int) Math.max(1, Math.round(taskSeconds * (1 - SECOND_STAGE) / guess.taskSeconds())),
+                                guess.taskSeconds()),
+                        SparkApp.Stage.around(
+                                List.of(0),
+                                (int) Math.max(1, Math.round(taskSeconds * SECOND_STAGE / SHORT_TASK_SECONDS)),
+                                SHORT_TASK_SECONDS)));
     }
 }

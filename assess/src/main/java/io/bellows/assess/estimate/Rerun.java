@@ -10,6 +10,7 @@ import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.model.Profile;
 import io.bellows.model.SparkApp;
+import io.bellows.policy.Limits;
 import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
@@ -20,11 +21,13 @@ import io.bellows.simulator.traces.Trace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One cluster's life, as it runs again under a policy. */
 public final class Rerun {
@@ -34,6 +37,10 @@ public final class Rerun {
     final PaidLife paid;
     private final Usage.Life life;
     private final Profile profile;
+    private final RebuiltLoad rebuilt;
+
+    /** What one task machine counts for in a policy, which on a fleet is its weight. */
+    final int weight;
 
     Rerun(Usage.Life life, Cloud cloud) {
         this.life = life;
@@ -46,11 +53,13 @@ public final class Rerun {
                 .filter(what -> what != Cluster.DrainWaitsFor.CONTAINERS)
                 .isPresent();
         profile = waits ? sized.withWaitingDrain() : sized;
+        rebuilt = new RebuiltLoad(paid.periods, paid.step, profile);
+        weight = life.pools(Role.TASK).mapToInt(Pool::largestInstance).max().orElse(1);
     }
 
     /** The applications of the logs that began in this life, if there are any, and otherwise the load that the readings imply. */
-    Trace load(Optional<Trace> logs) {
-        return logs.flatMap(this::within).orElseGet(() -> RebuiltLoad.of(life.id(), paid.periods, paid.step));
+    Trace load(Optional<Trace> logs, Guess guess) {
+        return logs.flatMap(this::within).orElseGet(() -> rebuilt.trace(life.id(), guess));
     }
 
     /** Logs that leave out much of the work would make Bellows look cheap, so they are used only if they explain half of it. */
@@ -75,9 +84,10 @@ public final class Rerun {
                 .filter(unused -> !own.isEmpty() && logged >= 0.5 * used);
     }
 
-    /** The load under the policy, on the cluster's own pools. */
+    /** The load under the policy, on the cluster's own pools, and from the size that it really had. */
     Result under(Policy policy, Trace load) {
         List<Pool> own = life.pools(Role.TASK)
+                .sorted(Comparator.comparing(pool -> pool.running() + pool.requested() == 0))
                 .map(pool -> Pool.of(pool.id(), Role.TASK, pool.market(), 0, 0))
                 .toList();
         return run(policy, load, own, Optional.empty());
@@ -100,12 +110,22 @@ public final class Rerun {
         List<Pool> pools = new ArrayList<>(
                 List.of(Pool.of(usual.get(0).id(), Role.CORE, Market.ON_DEMAND, paid.coreNodes, paid.coreNodes)));
         pools.addAll(taskPools.isEmpty() ? usual.subList(1, 2) : taskPools);
+        int first = (int) Math.max(0, Math.round(paid.periods.get(0).nodes()) - paid.coreNodes);
+        pools.set(1, pools.get(1).withRequested(first).withRunning(first));
+        // The model counts machines. So a policy's sizes, whether in a fleet's units or in vCPUs, are given to it as
+        // vCPUs.
+        int vcpus = life.pools(Role.TASK)
+                .flatMap(pool -> Stream.ofNullable(pool.vcpus()))
+                .findFirst()
+                .orElse(RebuiltLoad.SLOTS_A_NODE);
+        int units = weight * (policy.limits().unit() == Limits.Unit.VCPUS ? vcpus : 1);
+        Policy counted = weight > 1 ? policy.withLimits(policy.limits().withUnit(Limits.Unit.VCPUS)) : policy;
         // The real jobs survived those shrinks, or their repeated work is in the load already.
         Profile platform = script.isPresent() ? profile.withWaitingDrain() : profile;
         return Simulation.run(
-                Contender.of("the policy", policy),
+                Contender.of("the policy", counted),
                 load,
-                platform,
+                platform.withUnitsANode(units),
                 new Simulation.Setup(
                         pools,
                         (int) Duration.between(paid.start(), paid.end()).toMinutes(),
@@ -134,11 +154,15 @@ public final class Rerun {
     /** With the minute that each node takes to shut down, and with any work that runs on after the history ends. */
     double taskHoursOf(Result result) {
         List<Result.Moment> timeline = result.timeline();
-        double removed = IntStream.range(1, timeline.size())
-                .map(minute -> Math.max(
-                        0,
-                        timeline.get(minute - 1).nodes() - timeline.get(minute).nodes()))
-                .sum();
+        double covered =
+                paid.hours() * 60 / Duration.between(paid.start(), paid.end()).toMinutes();
+        double removed = covered
+                * IntStream.range(1, timeline.size())
+                        .map(minute -> Math.max(
+                                0,
+                                timeline.get(minute - 1).nodes()
+                                        - timeline.get(minute).nodes()))
+                        .sum();
         double overtime = timeline.stream()
                 .skip(Duration.between(paid.start(), paid.end()).toMinutes())
                 .mapToInt(Result.Moment::nodes)

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,11 @@ public final class HistoryFile {
         byte[] bytes = content.readNBytes(LARGEST_BYTES + 1);
         if (bytes.length > LARGEST_BYTES) {
             throw new BadInput("a history may be at most 64 MB");
+        }
+        if (Text.decode(Arrays.copyOf(bytes, Math.min(bytes.length, 400)))
+                .matches("(?s)\\s*[^\\s{\\[][^\\n]*[,;\\t].*")) {
+            throw new BadInput(
+                    "this is a CSV or a table, as the clouds' consoles save them; export the history as JSON, with 'aws cloudwatch get-metric-data --output json' or Monitoring's timeSeries.list");
         }
         List<JsonNode> replies = new ArrayList<>();
         try (MappingIterator<JsonNode> values = Json.MAPPER
@@ -127,9 +133,9 @@ public final class HistoryFile {
     }
 
     static double number(JsonNode value) {
-        double number = value.isNumber() || value.isTextual() ? value.asDouble(-1) : -1;
-        if (!(number >= 0 && number < 1e12)) {
-            throw new BadInput("the value " + Text.quote(value.toString()) + " is not a number from 0 up");
+        double number = value.isNumber() || value.isTextual() ? value.asDouble(Double.NaN) : Double.NaN;
+        if (Double.isNaN(number) && !value.asText().equals("NaN")) {
+            throw new BadInput("the value " + Text.quote(value.toString()) + " is not a number");
         }
         return number;
     }

@@ -40,6 +40,8 @@ public final class AssessmentPage {
             String paid,
             String would,
             String saving,
+            Assessment.Waiting waiting,
+            List<Row> others,
             String policy,
             List<String> notes,
             List<String> prices,
@@ -49,6 +51,8 @@ public final class AssessmentPage {
             String inUseLine,
             String bellowsLine,
             long pointMinutes) {}
+
+    record Row(String name, String would, String saving, Assessment.Delay delay) {}
 
     private AssessmentPage() {}
 
@@ -83,20 +87,25 @@ public final class AssessmentPage {
                         .sum());
         long slower = all.stream().filter(one -> one.waiting().muchLonger()).count();
         long little = worth.stream().filter(Assessment::savesLittle).count();
-        return (slower > 0 ? "Work would wait much longer on " + slower + " of these clusters. " : "")
-                + (worth.isEmpty() ? "Bellows would save nothing here. " : "")
-                + "You paid about "
+        long longer = all.stream()
+                .filter(one ->
+                        one.waiting().then().mostSeconds() > one.waiting().now().mostSeconds())
+                .count();
+        String saving = worth.isEmpty()
+                ? "Bellows would save nothing here"
+                : "On " + (worth.size() == priced.size() ? "all" : worth.size()) + " of these " + priced.size()
+                        + " clusters Bellows would save about " + saved.apply(Assessment::bellows) + " a month";
+        return saving + ", and work would wait longer on " + (longer == 0 ? "none" : longer + " of the " + all.size())
+                + (slower > 0 ? ", on " + slower + " much longer" : "") + ". You paid about "
                 + all.get(0)
                         .amount(priced.stream()
                                 .mapToDouble(one -> one.aMonth(one.actual().amount()))
-                                .sum()) + " a month for " + priced.size() + " clusters."
+                                .sum()) + " a month."
                 + (worth.isEmpty()
                         ? ""
-                        : " On " + (worth.size() == priced.size() ? "all" : worth.size())
-                                + " of them Bellows would save about "
-                                + saved.apply(Assessment::bellows) + " a month, with a range of "
-                                + saved.apply(Assessment::high) + " to " + saved.apply(Assessment::low) + ".")
-                + (little > 0 ? " On " + little + " of those, the saving is under a tenth of the bill." : "");
+                        : " The saving lies between " + saved.apply(Assessment::high) + " and "
+                                + saved.apply(Assessment::low) + ".")
+                + (little > 0 ? " On " + little + " of the clusters it is under a tenth of the bill." : "");
     }
 
     private static Section section(Assessment one, @Nullable String remark) {
@@ -136,6 +145,14 @@ public final class AssessmentPage {
                 one.amount(month),
                 one.amount(month - one.saving(one.bellows())),
                 one.amount(one.saving(one.bellows())),
+                one.waiting(),
+                one.others().stream()
+                        .map(other -> new Row(
+                                other.name(),
+                                one.amount(month - one.saving(other.bill())),
+                                one.amount(one.saving(other.bill())),
+                                other.delay()))
+                        .toList(),
                 one.policy(),
                 Stream.concat(one.notes().stream(), Stream.ofNullable(remark)).toList(),
                 one.prices().sources(),

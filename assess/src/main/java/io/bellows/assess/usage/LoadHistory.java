@@ -1,7 +1,10 @@
 package io.bellows.assess.usage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.bellows.core.BadInput;
 import io.bellows.policy.Metrics;
+import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -9,10 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** A cluster's metrics over days, under EMR's names, as they are collected from a cloud or a file. */
 public final class LoadHistory {
@@ -28,15 +34,58 @@ public final class LoadHistory {
             Metrics.CONTAINERS_ALLOCATED,
             Metrics.CONTAINERS_PENDING,
             Metrics.ACTIVE_NODES,
+            Metrics.APPS_RUNNING,
             CORE_NODES);
 
-    /** The cluster during one step of time. All but the time are in nodes. */
-    public record Period(Instant time, double nodes, double inUse, double waiting) {}
+    /** No scaler multiplies a cluster by this much and undoes it within one step. */
+    private static final double WILD = 8;
+
+    /** The cluster during one step of time. The three amounts are in nodes. */
+    public record Period(Instant time, double nodes, double inUse, double waiting, OptionalDouble applications) {}
 
     private final Map<String, NavigableMap<Instant, Double>> series = new TreeMap<>();
 
+    private final List<String> leftOut = new ArrayList<>();
+
     public void put(String name, Instant time, double value) {
+        if (!(value >= 0 && value < 1e12)) {
+            leaveOut(name, time, value);
+            return;
+        }
         series.computeIfAbsent(name, unused -> new TreeMap<>()).put(time.truncatedTo(ChronoUnit.MINUTES), value);
+    }
+
+    private void leaveOut(String name, Instant time, double value) {
+        leftOut.add(name + " of " + Text.number(value) + " at " + time);
+    }
+
+    /** The points that cannot be true. It is complete once the periods have been asked for. */
+    public List<String> leftOut() {
+        return leftOut;
+    }
+
+    /** Drops each single point that is far above both of its neighbours and the series' usual level, or above what the cluster had. */
+    private void dropWildPoints() {
+        for (String name :
+                List.of(Metrics.MEMORY_TOTAL, Metrics.ACTIVE_NODES, BILLED_NODES, Metrics.MEMORY_ALLOCATED)) {
+            NavigableMap<Instant, Double> points = of(name);
+            double usual =
+                    median(points.values().stream().mapToDouble(value -> value)).orElse(0);
+            Predicate<Instant> wild = time -> name.equals(Metrics.MEMORY_ALLOCATED)
+                    ? at(Metrics.MEMORY_TOTAL, time)
+                            .filter(total -> requireNonNull(points.get(time)) > 2 * total)
+                            .isPresent()
+                    : requireNonNull(points.get(time))
+                            > WILD
+                                    * Stream.of(points.lowerEntry(time), points.higherEntry(time))
+                                            .filter(Objects::nonNull)
+                                            .mapToDouble(Map.Entry::getValue)
+                                            .reduce(usual, Math::max);
+            points.keySet().stream()
+                    .filter(wild)
+                    .toList()
+                    .forEach(time -> leaveOut(name, time, requireNonNull(points.remove(time))));
+        }
     }
 
     public boolean isEmpty() {
@@ -106,6 +155,7 @@ public final class LoadHistory {
 
     /** The periods for which both the nodes and their use are known, oldest first. */
     public List<Period> periods() {
+        dropWildPoints();
         double nodeMb = nodeMb();
         double containerMb = median(of(Metrics.MEMORY_ALLOCATED).entrySet().stream()
                         .flatMap(used -> at(Metrics.CONTAINERS_ALLOCATED, used.getKey())
@@ -122,7 +172,14 @@ public final class LoadHistory {
                     double waitingMb = at(Metrics.MEMORY_PENDING, time)
                             .orElse(containerMb
                                     * at(Metrics.CONTAINERS_PENDING, time).orElse(0.0));
-                    periods.add(new Period(time, nodes, usedMb / nodeMb, waitingMb / nodeMb));
+                    periods.add(new Period(
+                            time,
+                            nodes,
+                            usedMb / nodeMb,
+                            waitingMb / nodeMb,
+                            at(Metrics.APPS_RUNNING, time)
+                                    .map(OptionalDouble::of)
+                                    .orElseGet(OptionalDouble::empty)));
                 }));
         return periods;
     }

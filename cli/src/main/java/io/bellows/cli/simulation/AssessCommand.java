@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.bellows.assess.estimate.Assessment;
+import io.bellows.assess.estimate.Estimator;
 import io.bellows.assess.history.CloudHistory;
 import io.bellows.assess.history.DataprocHistory;
 import io.bellows.assess.history.EmrHistory;
@@ -23,8 +24,10 @@ import io.bellows.cli.sites.SiteOptions;
 import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
+import io.bellows.core.cloud.Description;
 import io.bellows.engine.Cloud;
 import io.bellows.model.Profile;
+import io.bellows.policy.Policy;
 import io.bellows.policy.Shuffle;
 import io.bellows.policy.Text;
 import java.io.IOException;
@@ -131,9 +134,10 @@ public final class AssessCommand extends Subcommand {
         }
         prices.stated();
         Console.requireWritable(report, Stream.<@Nullable String>of(history, policyFile, trace));
-        Assessment.Choices choices = new Assessment.Choices(
+        Estimator.Choices choices = new Estimator.Choices(
                 days(),
                 policyFile == null ? Optional.empty() : Optional.of(policies.policy(console, policyFile)),
+                Optional.empty(),
                 shuffle,
                 trace == null ? Optional.empty() : Optional.of(SimulateCommand.read(console, trace, Profile.EMR)));
         choices.policy().ifPresent(policy -> SimulateCommand.warnOfTrino(console, policy));
@@ -164,12 +168,12 @@ public final class AssessCommand extends Subcommand {
         return cloudFailed ? Console.FAILURE : 0;
     }
 
-    private void assessFile(Console console, String file, Assessment.Choices choices) throws IOException {
+    private void assessFile(Console console, String file, Estimator.Choices choices) throws IOException {
         try (InputStream in = console.open(file)) {
             try {
                 Usage usage = HistoryFile.read(String.valueOf(Path.of(file).getFileName()), in);
                 view.add(
-                        Assessment.of(usage, choices, prices.of(usage, "", kind -> Optional.empty())),
+                        Estimator.assess(usage, choices, prices.of(usage, "", kind -> Optional.empty())),
                         Optional.empty());
             } catch (BadInput unfit) {
                 throw new BadInput(file + ": " + unfit.getMessage());
@@ -180,7 +184,9 @@ public final class AssessCommand extends Subcommand {
     private List<Subject> subjects(Console console) throws IOException {
         Map<Site, CloudHistory> clouds = new HashMap<>();
         Function<Site, CloudHistory> cloudOf = key -> clouds.computeIfAbsent(key, site -> {
-            Instant from = console.now().minus(Duration.ofDays(days()));
+            // CloudWatch answers nothing at all for a period that starts before its five-minute points do.
+            Instant from =
+                    console.now().minus(Duration.ofDays(days())).plus(Duration.ofHours(days() == MOST_DAYS ? 2 : 0));
             return site.cloud() == Cloud.EMR
                     ? new EmrHistory(site.console().settings(), from, console.now())
                     : new DataprocHistory(
@@ -227,7 +233,7 @@ public final class AssessCommand extends Subcommand {
     }
 
     /** Clusters are read one at a time, for the quotas' sake, and each is simulated while the next is read. */
-    private void assess(Console console, List<Subject> subjects, Assessment.Choices choices) {
+    private void assess(Console console, List<Subject> subjects, Estimator.Choices choices) {
         ProgressBar progress = new ProgressBar(console, 2 * subjects.size());
         ExecutorService cores = Executors.newWorkStealingPool();
         Map<Subject, Future<Assessment>> running = new LinkedHashMap<>();
@@ -238,9 +244,10 @@ public final class AssessCommand extends Subcommand {
                 ClusterRef where = subject.group().newest();
                 Prices priced = prices.of(
                         usage,
-                        subject.site().name() + where.region(),
+                        subject.site().name() + where,
                         kind -> subject.cloud().price(kind, where));
-                running.put(subject, cores.submit(() -> Assessment.of(usage, choices, priced)));
+                Estimator.Choices own = choices.withDeployed(deployed(subject.site(), usage));
+                running.put(subject, cores.submit(() -> Estimator.assess(usage, own, priced)));
             });
         }
         running.forEach((subject, result) -> {
@@ -254,6 +261,18 @@ public final class AssessCommand extends Subcommand {
         });
         progress.finish();
         cores.shutdown();
+    }
+
+    /** Nothing if the cluster has no policy, or this command cannot read it. */
+    private static Optional<Policy> deployed(Site site, Usage usage) {
+        try {
+            return usage.lives().stream()
+                    .flatMap(life -> life.shape().flatMap(Description::policyName).stream())
+                    .reduce((older, newer) -> newer)
+                    .flatMap(name -> site.deployment().policies().reading(name).policy());
+        } catch (Fault unreadable) {
+            return Optional.empty();
+        }
     }
 
     private static Assessment outcome(Future<Assessment> result) {

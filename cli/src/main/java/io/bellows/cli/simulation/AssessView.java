@@ -66,7 +66,14 @@ final class AssessView {
     @Override
     public String toString() {
         Table table = new Table(
-                "Cluster", "Paid a month", "With Bellows", "Saving", "At least", "At most", "Wait now", "Wait then");
+                "Cluster",
+                "Paid a month",
+                "With Bellows",
+                "Saving",
+                "Wait now",
+                "Wait then",
+                "Least saving",
+                "Most saving");
         List<String> paragraphs = new ArrayList<>(List.of(AssessmentPage.lead(ranked())));
         for (Assessment one : ranked()) {
             double paid = one.aMonth(one.actual().cost().orElse(one.actual().nodeHours()));
@@ -75,10 +82,20 @@ final class AssessView {
                     one.amount(paid),
                     one.amount(paid - one.saving(one.bellows())),
                     one.amount(one.saving(one.bellows())),
+                    one.waiting().now(),
+                    one.waiting().then(),
                     one.amount(one.saving(one.high())),
-                    one.amount(one.saving(one.low())),
-                    one.waiting().now().toString(),
-                    one.waiting().then().toString());
+                    one.amount(one.saving(one.low())));
+            one.others()
+                    .forEach(other -> table.row(
+                            "  " + other.name(),
+                            "",
+                            one.amount(paid - one.saving(other.bill())),
+                            one.amount(one.saving(other.bill())),
+                            "",
+                            other.delay(),
+                            "",
+                            ""));
         }
         paragraphs.add(table.toString());
         if (assessments.size() == 1) {

@@ -65,8 +65,8 @@ final class PriceOptions {
         return stated;
     }
 
-    /** {@code cloud} looks up one kind of machine at the place that {@code region} names. */
-    Prices of(Usage usage, String region, Function<Usage.Kind, Optional<CloudHistory.Price>> cloud) {
+    /** {@code cloud} looks up one kind of machine at the place that {@code place} names. */
+    Prices of(Usage usage, String place, Function<Usage.Kind, Optional<CloudHistory.Price>> cloud) {
         Map<Usage.Kind, Double> hourly = new HashMap<>();
         List<String> sources = new ArrayList<>();
         for (Usage.Kind kind : usage.kinds()) {
@@ -77,7 +77,13 @@ final class PriceOptions {
                         .map(price -> new CloudHistory.Price(price, "from --price"))
                         .or(() -> kind.type().isEmpty()
                                 ? Optional.empty()
-                                : looked.computeIfAbsent(List.of(kind, region), unused -> cloud.apply(kind)))
+                                : looked.computeIfAbsent(
+                                        List.of(
+                                                kind,
+                                                kind.market() == Market.SPOT
+                                                        ? place
+                                                        : place.replaceFirst("(j-|/[^/]*$).*", "")),
+                                        unused -> cloud.apply(kind)))
                         .ifPresentOrElse(
                                 price -> {
                                     hourly.put(kind, price.hourly());
