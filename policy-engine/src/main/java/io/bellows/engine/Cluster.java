@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param broken whether the cluster will stay unavailable until a person repairs it
  * @param drainWaitsFor what a draining node waits for before it leaves. A snapshot that does not say is read as {@code shuffle}
  * @param ownDrainSeconds the graceful decommission timeout that the cluster is set up with
+ * @param shadow whether Bellows only watches, so that its decisions are not carried out
  * @param engines those installed whose work Bellows cannot read, such as HBase
  */
 @RecordBuilder
@@ -44,7 +45,8 @@ public record Cluster(
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean broken,
         DrainWaitsFor drainWaitsFor,
         @Nullable Integer ownDrainSeconds,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> engines)
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> engines,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean shadow)
         implements ClusterBuilder.With {
     /** What keeps a draining node in the cluster, until the drain's timeout. */
     public enum DrainWaitsFor implements Coded {
@@ -94,6 +96,11 @@ public record Cluster(
 
     public Cluster inState(State newState, @Nullable String why, boolean needsRepair) {
         return withState(newState).withDetail(why).withBroken(needsRepair);
+    }
+
+    /** Whether something else decides the cluster's size. */
+    public boolean onlyWatched() {
+        return shadow || nativeAutoscaler != null;
     }
 
     /** Whether a drain that has begun can be ended, so that its nodes stay. */

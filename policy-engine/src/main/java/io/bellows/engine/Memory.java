@@ -52,6 +52,18 @@ public record Memory(
                 null);
     }
 
+    /** This memory of a new cluster, with what an earlier run of its job has learnt. */
+    public Memory inheriting(Memory earlier, boolean sameMachines) {
+        Experience taught = earlier.experience;
+        return withResizes(resizes.withBootTime(earlier.resizes.bootTime()))
+                .withExperience(
+                        sameMachines
+                                ? experience
+                                        .withLearntNode(taught.learntNode())
+                                        .withEstimateCorrection(taught.estimateCorrection())
+                                : experience);
+    }
+
     public Optional<InFlight> inFlight() {
         return Optional.ofNullable(resizes.intent()).map(Intent::inFlight);
     }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param evidenceAt the datapoint on which a rule fired
  * @param fallbacks what the pools' fallback states become once the cloud shows the resize
  * @param named the nodes that a stage has settled on removing, by pool. They take the place of any other choice
+ * @param need the size that the work needs, within the bounds, whatever holds the cluster where it is
  */
 @RecordBuilder
 record Draft(
@@ -31,10 +32,12 @@ record Draft(
         @Nullable Instant evidenceAt,
         @Nullable Map<String, FallbackState> fallbacks,
         Map<String, Decision.NodeChoice> named,
-        List<Decision.Step> steps)
+        List<Decision.Step> steps,
+        @Nullable Integer need)
         implements DraftBuilder.With {
     static Draft hold(Reason reason, String explanation) {
-        return new Draft(Action.HOLD, reason, explanation, null, null, Duration.ZERO, null, null, Map.of(), List.of());
+        return new Draft(
+                Action.HOLD, reason, explanation, null, null, Duration.ZERO, null, null, Map.of(), List.of(), null);
     }
 
     static Draft hold(Obstacle obstacle) {

@@ -135,7 +135,9 @@ final class OutcomeBuilder {
                 new Decision.Sizes(
                         present.requested(),
                         present.running(),
-                        plan.requested(),
+                        situation.cluster().onlyWatched()
+                                ? requireNonNullElse(draft.need(), plan.requested())
+                                : plan.requested(),
                         situation.timetable().min(),
                         situation.timetable().max(),
                         conditions.contains(Trouble.STUCK.code())),

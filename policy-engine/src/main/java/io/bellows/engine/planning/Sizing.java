@@ -1,5 +1,6 @@
 package io.bellows.engine.planning;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.Action;
@@ -47,6 +48,7 @@ final class Sizing {
     private final List<Move> moves = new ArrayList<>();
     private final List<Proposal> waiting = new ArrayList<>();
     private String stepCap = "";
+    private @Nullable Integer need;
 
     private Sizing(Situation situation, Memory memory) {
         this.situation = situation;
@@ -57,7 +59,7 @@ final class Sizing {
 
     static Staged decide(Situation situation, Memory memory) {
         Sizing sizing = new Sizing(situation, memory);
-        Draft draft = sizing.decide().withSteps(sizing.steps);
+        Draft draft = sizing.decide().withSteps(sizing.steps).withNeed(sizing.need);
         return Staged.of(Optional.of(draft), sizing.memory);
     }
 
@@ -82,6 +84,13 @@ final class Sizing {
     private void propose() {
         Proposers asked = Proposers.ofCluster(situation, memory, plan.total());
         memory = memory.withExperience(asked.learnt());
+        asked.proposals().stream()
+                .filter(Proposal::binding)
+                .mapToInt(proposal -> requireNonNullElse(proposal.need(), proposal.size()))
+                .max()
+                .ifPresent(largest -> need = Math.max(
+                        situation.timetable().min(),
+                        Math.min(situation.timetable().max(), largest)));
         combine(managed -> true, plan.total(), asked.proposals());
         situation.managedPools().stream().map(ManagedPool::choice).distinct().forEach(choice -> {
             Predicate<ManagedPool> scope = managed -> managed.choice() == choice;

@@ -106,11 +106,10 @@ final class DemandProposer {
         Estimate estimate = estimate(requireNonNull(learnt.trend()), learnt.growthMayNotHelp());
 
         Proposal wish = wish(estimate, size, learnt);
-        return Proposers.of(
-                wish.size() < size
-                        ? new ShrinkPace(capacity.orders, work, load, size, dataAtRisk).apply(wish, learnt)
-                        : wish,
-                learnt);
+        Proposal paced = wish.size() < size
+                ? new ShrinkPace(capacity.orders, work, load, size, dataAtRisk).apply(wish, learnt)
+                : wish;
+        return Proposers.of(paced.needing(estimate.fit().size()), learnt);
     }
 
     private Estimate estimate(LoadTrend trend, boolean stalled) {

@@ -45,7 +45,8 @@ record QueryProposer(Situation situation, Demand demand, Work work) {
                 + (dead > 0 ? ", and " + dead + " more in place of machines on which Trino has stopped" : "");
 
         List<Peak> peaks = Peak.including(before.trinoPeaks(), wanted, size, situation.now(), WINDOW);
-        return Proposers.of(keepingThePeak(peaks.get(0), wanted, size, arithmetic), before.withTrinoPeaks(peaks));
+        return Proposers.of(
+                keepingThePeak(peaks.get(0), wanted, size, arithmetic).needing(wanted), before.withTrinoPeaks(peaks));
     }
 
     private static Proposal keepingThePeak(Peak peak, int wanted, int size, String arithmetic) {

@@ -40,7 +40,7 @@ record RuleProposer(Rule rule, Orders orders) {
                 .map(delay -> Proposal.waiting(
                         size, delay.reason(), breach + ", but " + delay.detail(), grows, delay.until()))
                 .orElseGet(() -> new Proposal(
-                        wanted, Reason.RULE_FIRED, breach, true, null, rule.cooldown(), window.newest(), !exact));
+                        wanted, Reason.RULE_FIRED, breach, true, null, rule.cooldown(), window.newest(), !exact, null));
     }
 
     private Optional<Obstacle> delay(Condition when, Series.Window window, boolean grows) {

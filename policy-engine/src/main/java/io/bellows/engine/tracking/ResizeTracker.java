@@ -193,7 +193,7 @@ public final class ResizeTracker {
                 if (intent != null) {
                     close(intent);
                 }
-            } else if (situation.cluster().nativeAutoscaler() == null) {
+            } else if (!situation.cluster().onlyWatched()) {
                 notes.add("Someone else resized " + pool.id() + " from " + before + " to " + pool.requested());
                 if (resizes.resizedAt() != null
                         && (resizes.outsideChangeAt() == null
