@@ -91,6 +91,10 @@ public final class ClusterModel {
         return id;
     }
 
+    public Instant start() {
+        return start;
+    }
+
     public Profile profile() {
         return profile;
     }

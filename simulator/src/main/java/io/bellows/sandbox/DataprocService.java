@@ -91,7 +91,9 @@ record DataprocService(Sandbox sandbox) {
     }
 
     private Hosted named(String name) {
-        return sandbox.find(Cloud.DATAPROC, name).orElseThrow(() -> notFound("Cluster " + name));
+        return sandbox.find(Cloud.DATAPROC, name)
+                .filter(cluster -> !cluster.ended())
+                .orElseThrow(() -> notFound("Cluster " + name));
     }
 
     private Hosted owner(String operation) {
@@ -106,6 +108,7 @@ record DataprocService(Sandbox sandbox) {
         Refusal.unless(label.matches() || call.parameter("filter").isEmpty(), INVALID, "The filter is not understood.");
         int from = Integer.parseInt("0" + call.parameter("pageToken"));
         List<Hosted> rest = sandbox.all(Cloud.DATAPROC)
+                .filter(cluster -> !cluster.ended())
                 .filter(cluster -> !label.matches() || cluster.model.tags().containsKey(label.group(1)))
                 .skip(from)
                 .toList();
@@ -125,7 +128,9 @@ record DataprocService(Sandbox sandbox) {
                 .put("clusterName", model.id())
                 .put("clusterUuid", hosted.uuid)
                 .putPOJO("labels", model.tags());
-        cluster.putObject("status").put("state", model.updates().current().isPresent() ? "UPDATING" : hosted.state);
+        cluster.putObject("status")
+                .put("state", model.updates().current().isPresent() ? "UPDATING" : hosted.state)
+                .put("stateStartTime", model.start().toString());
         ObjectNode config = cluster.putObject("config");
         config.putObject("softwareConfig")
                 .put("imageVersion", hosted.image)

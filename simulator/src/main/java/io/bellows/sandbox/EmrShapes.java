@@ -26,7 +26,10 @@ final class EmrShapes {
     static ObjectNode summary(Hosted cluster) {
         ObjectNode summary =
                 withState(Json.object().put("Id", cluster.model.id()).put("Name", cluster.name), cluster.state);
-        return lived(summary, cluster.created, cluster.ended() ? cluster.pastUntil : null);
+        return lived(
+                summary,
+                cluster.created.equals(Instant.EPOCH) ? cluster.model.start() : cluster.created,
+                cluster.ended() ? cluster.pastUntil : null);
     }
 
     private static ObjectNode lived(ObjectNode thing, Instant from, @Nullable Instant to) {

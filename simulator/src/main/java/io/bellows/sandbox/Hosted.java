@@ -87,7 +87,7 @@ public final class Hosted {
     }
 
     boolean ended() {
-        return state.equals("TERMINATED");
+        return state.startsWith("TERMINATED");
     }
 
     /** The past is simulated only for a caller that asks for more than a pass does. */

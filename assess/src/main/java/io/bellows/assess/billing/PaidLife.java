@@ -26,9 +26,14 @@ public final class PaidLife {
 
     /** {@code boot} is how long a node is paid for before YARN counts it. */
     public PaidLife(Usage.Life life, Duration boot) {
+        this(life, boot, life.readings().periods());
+    }
+
+    /** A part of the life. */
+    PaidLife(Usage.Life life, Duration boot, List<LoadHistory.Period> periods) {
         this.life = life;
         this.boot = boot;
-        periods = life.readings().periods();
+        this.periods = periods;
         step = life.readings().step();
         // With nothing to say otherwise, a cluster is taken to have two core nodes.
         double described = life.shape().isPresent()

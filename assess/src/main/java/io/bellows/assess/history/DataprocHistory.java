@@ -2,6 +2,7 @@ package io.bellows.assess.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
+import io.bellows.assess.billing.Run;
 import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Usage;
 import io.bellows.core.BadInput;
@@ -10,7 +11,9 @@ import io.bellows.core.Fault;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.json.Json;
+import io.bellows.core.passes.Deployment;
 import io.bellows.core.settings.Settings;
+import io.bellows.core.state.Jobs;
 import io.bellows.engine.Cloud;
 import io.bellows.gcp.DataprocFigures;
 import io.bellows.gcp.Google;
@@ -18,6 +21,7 @@ import io.bellows.policy.Market;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -52,15 +56,17 @@ public final class DataprocHistory implements CloudHistory {
 
     private final Google google;
     private final Clusters clusters;
+    private final Jobs jobs;
     private final List<String> projects;
     private final List<String> regions;
     private final Instant from;
     private final Instant to;
     private final Supplier<List<JsonNode>> skus = Suppliers.memoize(this::listSkus);
 
-    public DataprocHistory(Settings settings, Clusters clusters, Instant from, Instant to) {
+    public DataprocHistory(Settings settings, Deployment deployment, Instant from, Instant to) {
         this.google = new Google(settings);
-        this.clusters = clusters;
+        this.clusters = deployment.clusters();
+        this.jobs = deployment.records().jobs;
         this.projects = settings.list("BELLOWS_GCP_PROJECT");
         this.regions = settings.list("BELLOWS_GCP_REGIONS");
         this.from = from;
@@ -100,7 +106,7 @@ public final class DataprocHistory implements CloudHistory {
     }
 
     @Override
-    public List<Group> all() {
+    public List<Run> runs(List<String> wanted) {
         if (projects.isEmpty()) {
             throw new BadInput("which project? Pass --project");
         }
@@ -113,36 +119,50 @@ public final class DataprocHistory implements CloudHistory {
                                 .stream()))
                 .filter(ref -> regions.isEmpty() || regions.contains(ref.region()))
                 .distinct()
-                .map(this::of)
+                .sorted(Comparator.comparing(ClusterRef::name))
+                .map(ref -> new Run(ref, ref.name(), jobOf(ref)))
                 .toList();
     }
 
+    /** Dataproc forgets a deleted cluster's labels, but Bellows has filed any that it watched. */
+    private String jobOf(ClusterRef ref) {
+        return clusters.describe(ref)
+                .map(Description::job)
+                .or(() -> jobs.named(ref.name()).stream().map(Jobs.Run::job).reduce((older, newer) -> newer))
+                .orElse(Description.jobOf(ref.name()));
+    }
+
     @Override
-    public Group of(ClusterRef ref) {
-        return new Group(ref.toString(), List.of(ref), () -> {
-            Optional<Description> live = clusters.describe(ref);
-            List<JsonNode> series = TYPES.stream()
-                    .flatMap(type -> series(
-                            ref.project(),
-                            type,
-                            " AND resource.labels.cluster_name = " + Json.write(ref.name()),
-                            "FULL")
-                            .stream())
-                    .filter(one -> one.at("/resource/labels/region")
-                            .asText(ref.region())
-                            .equals(ref.region()))
-                    .toList();
-            List<Usage.Life> lives = readings(series).entrySet().stream()
-                    .map(life -> new Usage.Life(
-                            life.getKey(),
-                            live.filter(cluster -> cluster.id().equals(life.getKey()))
-                                    .isEmpty(),
-                            life.getValue(),
-                            live,
-                            List.of()))
-                    .toList();
-            return new Usage(ref.toString(), Cloud.DATAPROC, lives, List.of());
-        });
+    public Usage usage(Group group) {
+        return new Usage(
+                group.name(),
+                Cloud.DATAPROC,
+                group.refs().stream().flatMap(ref -> lives(ref).stream()).toList(),
+                List.of());
+    }
+
+    private List<Usage.Life> lives(ClusterRef ref) {
+        Optional<Description> live = clusters.describe(ref);
+        List<JsonNode> series = TYPES.stream()
+                .flatMap(
+                        type -> series(
+                                ref.project(),
+                                type,
+                                " AND resource.labels.cluster_name = " + Json.write(ref.name()),
+                                "FULL")
+                                .stream())
+                .filter(one ->
+                        one.at("/resource/labels/region").asText(ref.region()).equals(ref.region()))
+                .toList();
+        return readings(series).entrySet().stream()
+                .map(life -> new Usage.Life(
+                        life.getKey(),
+                        live.filter(cluster -> cluster.id().equals(life.getKey()))
+                                .isEmpty(),
+                        life.getValue(),
+                        live,
+                        List.of()))
+                .toList();
     }
 
     /** The series of {@code timeSeries.list} under EMR's names, by the UUID of their cluster. */

@@ -3,6 +3,7 @@ package io.bellows.assess.history;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.failsafe.RateLimiter;
+import io.bellows.assess.billing.Run;
 import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Usage;
 import io.bellows.aws.Aws;
@@ -27,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -38,7 +38,6 @@ import software.amazon.awssdk.core.interceptor.SdkExecutionAttribute;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataResult;
 import software.amazon.awssdk.services.cloudwatch.model.StatusCode;
-import software.amazon.awssdk.services.emr.model.ClusterSummary;
 import software.amazon.awssdk.services.emr.model.Instance;
 import software.amazon.awssdk.services.emr.model.InstanceTimeline;
 import software.amazon.awssdk.services.emr.model.MarketType;
@@ -87,52 +86,58 @@ public final class EmrHistory implements CloudHistory {
         this.to = to;
     }
 
+    /** Only a cluster's description has its tags, and those calls are rationed. So they are made only if names do not settle it. */
     @Override
-    public List<Group> all() {
-        Map<String, List<ClusterRef>> byName = Aws.all(
+    public List<Run> runs(List<String> wanted) {
+        List<Run> byName = Aws.all(
                         "elasticmapreduce:ListClusters",
                         () -> aws.emr.getValue().listClustersPaginator().clusters())
                 .stream()
                 .filter(cluster -> cluster.status().timeline() == null
                         || requireNonNullElse(cluster.status().timeline().endDateTime(), to)
                                 .isAfter(from))
-                .sorted(Comparator.comparing(
-                        cluster -> !cluster.status().stateAsString().startsWith("TERMINAT")))
-                .collect(Collectors.groupingBy(
-                        EmrHistory::groupName,
-                        TreeMap::new,
-                        Collectors.mapping(cluster -> ClusterRef.parse("emr:" + cluster.id()), Collectors.toList())));
-        return byName.entrySet().stream()
-                .map(group -> group(group.getKey(), group.getValue()))
+                .sorted(Comparator.comparing(EmrClusters::created))
+                .map(cluster -> new Run(
+                        ClusterRef.parse("emr:" + cluster.id()),
+                        String.valueOf(cluster.name()),
+                        Description.jobOf(String.valueOf(cluster.name()))))
                 .toList();
+        boolean settled = !wanted.isEmpty()
+                && wanted.stream()
+                        .allMatch(name -> byName.stream()
+                                .filter(run ->
+                                        run.name().equals(name) || run.job().equals(name))
+                                .reduce((older, newer) -> newer)
+                                .filter(run -> jobTag(run).isEmpty())
+                                .isPresent());
+        return settled
+                ? byName
+                : byName.stream()
+                        .map(run -> new Run(run.ref(), run.name(), jobTag(run).orElse(run.job())))
+                        .toList();
     }
 
-    /** A scheduler often puts the date or the run's number at the end of the name. */
-    private static String groupName(ClusterSummary cluster) {
-        return String.valueOf(cluster.name())
-                .replaceFirst("(?<=\\p{L})[-_ ]*\\d{4}[-_]?\\d\\d[-_]?\\d\\d[\\dTZ:+._ -]*$", "");
+    private Optional<String> jobTag(Run run) {
+        return new EmrClusters(aws)
+                .endedOrNot(run.ref())
+                .filter(cluster -> cluster.tags().containsKey(Description.JOB_TAG))
+                .map(Description::job);
     }
 
     @Override
-    public Group of(ClusterRef ref) {
-        return group(ref.toString(), List.of(ref));
-    }
-
-    private Group group(String name, List<ClusterRef> refs) {
-        String label = refs.size() > 1 || name.equals(refs.get(0).toString()) ? name : name + " (" + refs.get(0) + ")";
-        return new Group(label, refs, () -> {
-            Set<String> notes = new LinkedHashSet<>();
-            List<Usage.Life> lives = new ArrayList<>();
-            for (ClusterRef ref : refs) {
-                LoadHistory readings = readings(ref);
-                // A cluster that failed to start may have no pools to describe.
-                lives.add(
-                        readings.isEmpty() && refs.size() > 1
-                                ? new Usage.Life(ref.name(), true, readings, Optional.empty(), List.of())
-                                : life(ref, readings, notes));
-            }
-            return new Usage(label, Cloud.EMR, lives, List.copyOf(notes));
-        });
+    public Usage usage(Group group) {
+        Set<String> notes = new LinkedHashSet<>();
+        List<Usage.Life> lives = new ArrayList<>();
+        for (ClusterRef ref : group.refs()) {
+            LoadHistory readings = readings(ref);
+            // A cluster that failed to start may have no pools to describe.
+            lives.add(
+                    readings.isEmpty() && group.refs().size() > 1
+                            ? new Usage.Life(
+                                    ref.name(), true, readings, new EmrClusters(aws).endedOrNot(ref), List.of())
+                            : life(ref, readings, notes));
+        }
+        return new Usage(group.name(), Cloud.EMR, lives, List.copyOf(notes));
     }
 
     private Usage.Life life(ClusterRef ref, LoadHistory readings, Set<String> notes) {

@@ -52,6 +52,7 @@ public record Usage(String name, Cloud cloud, List<Life> lives, List<String> not
     /** Every kind of machine that needs a price. */
     public Set<Kind> kinds() {
         return lives.stream()
+                .filter(life -> !life.readings().isEmpty())
                 .flatMap(life -> Stream.concat(
                         Stream.of(life.kind(Role.CORE), life.kind(Role.TASK)),
                         life.machines().stream().map(Machine::kind)))

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "history",
-        description = "List a cluster's recent decisions, or show one step by step.",
+        description = "List the recent decisions for a cluster or a job's latest run, or show one step by step.",
         footer = {"  bellows history emr:j-1K48XXXXXXHCB", "  bellows history emr:j-1K48XXXXXXHCB --show 3"})
 public final class HistoryCommand extends ClusterCommand {
     @Option(
@@ -40,6 +40,11 @@ public final class HistoryCommand extends ClusterCommand {
             paramLabel = "WHEN",
             description = "List what stood since then: a length such as 6h, or a time such as 2026-03-02T09:00Z.")
     private @Nullable String since;
+
+    @Override
+    protected boolean takesAJob() {
+        return true;
+    }
 
     @Override
     protected int runOnCluster(Console console) {
@@ -70,7 +75,9 @@ public final class HistoryCommand extends ClusterCommand {
 
     private void list(Console console, History history) {
         List<History.Entry> entries = history.entries();
-        Optional<Shadow> shadow = Shadow.of(history, console.now());
+        Optional<Shadow> shadow = Shadow.of(console.deployment(cluster().cloud())
+                .records()
+                .watched(operator(console).idOf(cluster())));
         int first = Math.max(
                 firstSince(entries, console.now()),
                 entries.size() - requireNonNullElse(limit, since == null ? 20 : entries.size()));

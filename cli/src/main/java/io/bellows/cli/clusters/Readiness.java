@@ -1,17 +1,19 @@
 package io.bellows.cli.clusters;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
+import io.bellows.core.cloud.Description;
 import io.bellows.core.operator.Doctor;
 import io.bellows.core.passes.Deployment;
+import io.bellows.core.state.History;
+import io.bellows.core.state.Jobs;
 import io.bellows.core.state.State;
+import io.bellows.core.state.Watched;
+import io.bellows.engine.Cloud;
+import io.bellows.engine.Reason;
 import io.bellows.policy.Text;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,14 +30,15 @@ public record Readiness(boolean ready, long watchedSeconds, long blindSeconds, L
             return Optional.empty();
         }
         try {
-            return deployment
-                    .clusters()
-                    .describe(ref)
-                    .map(cluster -> deployment.records().state(cluster.id()))
-                    .filter(state -> state.watch().since() != null
-                            && state.last() != null
-                            && (state.last().mode() != Mode.LIVE || state.knowsOfRival()))
-                    .map(state -> judge(state, Doctor.examine(deployment, ref)));
+            Optional<Description> live = deployment.clusters().describe(ref);
+            Optional<String> id = live.map(Description::id)
+                    .or(() -> ref.cloud() == Cloud.EMR
+                            ? Optional.of(ref.name())
+                            : deployment.records().jobs.latest(ref.name()).map(Jobs.Run::id));
+            return id.filter(known -> onlyWatched(deployment.records().state(known)))
+                    .map(known -> judge(
+                            deployment.records().watched(known),
+                            live.isPresent() ? Doctor.examine(deployment, ref) : List.of()));
         } catch (Fault fault) {
             return Optional.of(new Readiness(
                     false,
@@ -46,13 +49,14 @@ public record Readiness(boolean ready, long watchedSeconds, long blindSeconds, L
         }
     }
 
-    private static Readiness judge(State state, List<Doctor.Check> checks) {
-        Instant since = requireNonNull(state.watch().since());
-        Instant last = requireNonNullElse(state.passedAt(), since);
-        Duration watched =
-                Duration.ofMinutes(Math.max(0, Duration.between(since, last).toMinutes()));
-        Duration blind =
-                Duration.ofMinutes(Math.max(0, state.watch().blindFor(last).toMinutes()));
+    private static boolean onlyWatched(State state) {
+        History.Entry last = state.last();
+        return last != null && (last.mode() != Mode.LIVE || last.decision().reason() == Reason.NATIVE_AUTOSCALER);
+    }
+
+    private static Readiness judge(Watched time, List<Doctor.Check> checks) {
+        Duration watched = Duration.ofMinutes(time.seconds() / 60);
+        Duration blind = Duration.ofMinutes(time.blindSeconds() / 60);
         // The cloud's own scaler is meant to stay attached until the moment of going live.
         Predicate<Doctor.Check> rival =
                 check -> check.name().equals("rivals") && check.status() == Doctor.Status.WARNING;
@@ -74,7 +78,8 @@ public record Readiness(boolean ready, long watchedSeconds, long blindSeconds, L
                 watched.toSeconds(),
                 blind.toSeconds(),
                 findings,
-                "Bellows has watched this cluster for " + Text.duration(watched) + ", and was blind for "
+                "Bellows has watched this cluster, with any other runs of its job, for " + Text.duration(watched)
+                        + ", and was blind for "
                         + Text.duration(blind) + " of that. " + lastStep + "To go live, it is "
                         + (reasons.isEmpty()
                                 ? "ready."

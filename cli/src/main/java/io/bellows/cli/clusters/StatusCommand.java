@@ -29,7 +29,10 @@ import picocli.CommandLine.Parameters;
                 "Show a cluster's pools, mode and last decision, or a line for every cluster of every deployment.",
         footer = {"  bellows status", "  bellows status --problems", "  bellows status etl --json"})
 public final class StatusCommand extends Subcommand {
-    @Parameters(arity = "0..1", paramLabel = "CLUSTER", description = "One cluster, to show in full.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "CLUSTER",
+            description = "One cluster, or a job's latest run, to show in full.")
     private @Nullable String cluster;
 
     @Option(
@@ -42,7 +45,7 @@ public final class StatusCommand extends Subcommand {
 
     @Override
     protected int run(Console console) throws IOException {
-        return cluster == null ? showAll(console) : showOne(console, sites.locate(console, cluster));
+        return cluster == null ? showAll(console) : showOne(console, sites.locateRun(console, cluster));
     }
 
     private int showOne(Console console, Site.Located found) {

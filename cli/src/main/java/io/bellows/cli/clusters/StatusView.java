@@ -91,9 +91,17 @@ record StatusView(String deployment, ClusterStatus status) {
                 : "on the next tick";
         String next = status.nextActionAt()
                 .map(time -> "at " + time)
-                .orElse(cluster().pausedByTag() ? "when the tag is removed" : unheld);
+                .orElse(
+                        status.mode().equals(ClusterStatus.ENDED)
+                                ? "never again"
+                                : cluster().pausedByTag() ? "when the tag is removed" : unheld);
         Table summary = new Table("Cluster", cluster().ref() + " (" + state + ")")
-                .row("Name", cluster().name())
+                .row(
+                        "Name",
+                        cluster().name()
+                                + (cluster().job().equals(cluster().name())
+                                        ? ""
+                                        : ", a run of the job " + cluster().job()))
                 .row("Conditions", conditions())
                 .row(
                         "Last seen",

@@ -6,12 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.bellows.assess.billing.Measurement;
 import io.bellows.assess.estimate.Assessment;
 import io.bellows.assess.estimate.Estimator;
-import io.bellows.assess.history.CloudHistory;
-import io.bellows.assess.history.DataprocHistory;
-import io.bellows.assess.history.EmrHistory;
 import io.bellows.assess.history.HistoryFile;
+import io.bellows.assess.report.MeasurementPage;
 import io.bellows.assess.usage.Prices;
 import io.bellows.assess.usage.Usage;
 import io.bellows.cli.clusters.Readiness;
@@ -25,7 +24,6 @@ import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
-import io.bellows.engine.Cloud;
 import io.bellows.model.Profile;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Shuffle;
@@ -34,20 +32,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -62,15 +56,19 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  bellows assess --all --region eu-west-1 --report savings.html",
             "  bellows assess etl --days 7 --policy policy.yaml",
+            "  bellows assess nightly --measured",
             "  bellows assess --history metrics.json --price 0.48"
         })
 public final class AssessCommand extends Subcommand {
     /** CloudWatch keeps five-minute points for this long. */
-    private static final int MOST_DAYS = 63;
+    static final int MOST_DAYS = 63;
 
     private static final int USUAL_DAYS = 14;
 
-    @Parameters(arity = "0..*", paramLabel = "CLUSTER", description = SiteOptions.CLUSTER + " It may have ended.")
+    @Parameters(
+            arity = "0..*",
+            paramLabel = "CLUSTER",
+            description = SiteOptions.CLUSTER + " It may have ended, or be a job's name.")
     private List<String> clusters = new ArrayList<>();
 
     @Option(names = "--all", description = "Rank every cluster of the account and region, or of the project.")
@@ -112,10 +110,16 @@ public final class AssessCommand extends Subcommand {
     @Mixin
     private SiteOptions sites = new SiteOptions();
 
-    private record Subject(Site site, CloudHistory cloud, CloudHistory.Group group) {}
+    @Option(
+            names = "--measured",
+            description = "Simulate nothing: compare a job's runs under Bellows with its other runs.")
+    private boolean measured;
 
-    private final AssessView view = new AssessView();
-    private boolean cloudFailed;
+    @Option(
+            names = "--split",
+            paramLabel = "TIME",
+            description = "With --measured, compare the days before this time with those after it.")
+    private @Nullable String split;
 
     private int days() {
         return requireNonNullElse(statedDays, USUAL_DAYS);
@@ -134,6 +138,11 @@ public final class AssessCommand extends Subcommand {
         }
         prices.stated();
         Console.requireWritable(report, Stream.<@Nullable String>of(history, policyFile, trace));
+        Subjects subjects = new Subjects(console, sites, days());
+        if (measured || split != null) {
+            return measure(console, subjects);
+        }
+        AssessView view = new AssessView(subjects.skipped);
         Estimator.Choices choices = new Estimator.Choices(
                 days(),
                 policyFile == null ? Optional.empty() : Optional.of(policies.policy(console, policyFile)),
@@ -148,13 +157,15 @@ public final class AssessCommand extends Subcommand {
             console.warn("--days does not shorten --history: the whole file is assessed.");
         }
         if (history == null) {
-            assess(console, subjects(console), choices);
+            assess(console, subjects, choices, view);
         } else {
-            assessFile(console, history, choices);
+            view.add(
+                    ofFile(console, history, (usage, priced) -> Estimator.assess(usage, choices, priced)),
+                    Optional.empty());
         }
-        view.skipped.forEach(why -> console.warn("bellows: " + why));
+        subjects.skipped.forEach(why -> console.warn("bellows: " + why));
         if (view.ranked().isEmpty()) {
-            return cloudFailed || all ? Console.FAILURE : Console.BAD_INPUT;
+            return subjects.cloudFailed || all ? Console.FAILURE : Console.BAD_INPUT;
         }
         if (json) {
             console.printJson(view.json(all || clusters.size() > 1));
@@ -165,94 +176,82 @@ public final class AssessCommand extends Subcommand {
             Files.writeString(report, view.page());
             console.warn("Wrote " + report + ".");
         }
-        return cloudFailed ? Console.FAILURE : 0;
+        return subjects.cloudFailed ? Console.FAILURE : 0;
     }
 
-    private void assessFile(Console console, String file, Estimator.Choices choices) throws IOException {
+    private <T> T ofFile(Console console, String file, BiFunction<Usage, Prices, T> work) throws IOException {
         try (InputStream in = console.open(file)) {
             try {
                 Usage usage = HistoryFile.read(String.valueOf(Path.of(file).getFileName()), in);
-                view.add(
-                        Estimator.assess(usage, choices, prices.of(usage, "", kind -> Optional.empty())),
-                        Optional.empty());
+                return work.apply(usage, prices.of(usage, "", kind -> Optional.empty()));
             } catch (BadInput unfit) {
                 throw new BadInput(file + ": " + unfit.getMessage());
             }
         }
     }
 
-    private List<Subject> subjects(Console console) throws IOException {
-        Map<Site, CloudHistory> clouds = new HashMap<>();
-        Function<Site, CloudHistory> cloudOf = key -> clouds.computeIfAbsent(key, site -> {
-            // CloudWatch answers nothing at all for a period that starts before its five-minute points do.
-            Instant from =
-                    console.now().minus(Duration.ofDays(days())).plus(Duration.ofHours(days() == MOST_DAYS ? 2 : 0));
-            return site.cloud() == Cloud.EMR
-                    ? new EmrHistory(site.console().settings(), from, console.now())
-                    : new DataprocHistory(
-                            site.console().settings(), site.deployment().clusters(), from, console.now());
-        });
-        List<Subject> listed = new ArrayList<>();
-        if (all
-                || clusters.stream()
-                        .anyMatch(name -> SiteOptions.addressed(name).isEmpty())) {
-            for (Site site : sites.all(console)) {
-                attempt(
-                        site.name(),
-                        () -> cloudOf.apply(site)
-                                .all()
-                                .forEach(group -> listed.add(new Subject(site, cloudOf.apply(site), group))));
-            }
-            if (listed.isEmpty() && !cloudFailed) {
-                view.skipped.add(
-                        "no cluster ran here in the last " + days() + " days; check --profile, --region or --project");
-            }
+    private Prices pricesOf(Subjects.Subject subject, Usage usage) {
+        ClusterRef where = subject.group().newest();
+        return prices.of(
+                usage, subject.site().name() + where, kind -> subject.cloud().price(kind, where));
+    }
+
+    private int measure(Console console, Subjects subjects) throws IOException {
+        if (!measured || all || clusters.size() > 1 || policyFile != null || trace != null) {
+            throw new BadInput(
+                    "--measured takes one job, one cluster or --history, and no --policy or --trace; --split goes with it");
         }
-        List<Subject> chosen = all ? listed : new ArrayList<>();
-        for (String name : new LinkedHashSet<>(clusters)) {
-            if (SiteOptions.addressed(name).isPresent()) {
-                Site.Located one = sites.locate(console, name);
-                chosen.add(new Subject(
-                        one.site(),
-                        cloudOf.apply(one.site()),
-                        cloudOf.apply(one.site()).of(one.ref())));
-            } else if (!chosen.addAll(listed.stream()
-                    .filter(subject -> subject.group().isCalled(name))
-                    .toList())) {
-                view.skipped.add(
-                        "no cluster with the name " + Text.quote(name) + " ran in the last " + days() + " days");
+        Optional<Instant> time = Optional.ofNullable(split).map(written -> Console.time("--split", written));
+        Measurement result;
+        if (history == null) {
+            List<Subjects.Subject> found = subjects.find(clusters);
+            subjects.skipped.forEach(why -> console.warn("bellows: " + why));
+            if (found.size() > 1) {
+                throw new BadInput(Text.quote(clusters.get(0)) + " ran in several deployments; pass --deployment");
             }
+            if (found.isEmpty()) {
+                return subjects.cloudFailed ? Console.FAILURE : Console.BAD_INPUT;
+            }
+            Usage usage = found.get(0).usage();
+            result = Measuring.of(
+                    usage,
+                    pricesOf(found.get(0), usage),
+                    time,
+                    Optional.of(found.get(0).site().deployment()));
+        } else {
+            result = ofFile(console, history, (usage, priced) -> Measuring.of(usage, priced, time, Optional.empty()));
         }
-        // A cluster may be named twice, or lie in two deployments, and must be counted once.
-        return chosen.stream()
-                .collect(Collectors.toMap(
-                        one -> one.group().newest(), one -> one, (first, again) -> first, LinkedHashMap::new))
-                .values()
-                .stream()
-                .toList();
+        if (json) {
+            console.printJson(result.json());
+        } else {
+            console.print(Measuring.told(result));
+        }
+        if (report != null) {
+            Files.writeString(report, MeasurementPage.render(result));
+            console.warn("Wrote " + report + ".");
+        }
+        return 0;
     }
 
     /** Clusters are read one at a time, for the quotas' sake, and each is simulated while the next is read. */
-    private void assess(Console console, List<Subject> subjects, Estimator.Choices choices) {
-        ProgressBar progress = new ProgressBar(console, 2 * subjects.size());
+    private void assess(Console console, Subjects subjects, Estimator.Choices choices, AssessView view)
+            throws IOException {
+        List<Subjects.Subject> found = subjects.find(clusters);
+        ProgressBar progress = new ProgressBar(console, 2 * found.size());
         ExecutorService cores = Executors.newWorkStealingPool();
-        Map<Subject, Future<Assessment>> running = new LinkedHashMap<>();
-        for (Subject subject : subjects) {
+        Map<Subjects.Subject, Future<Assessment>> running = new LinkedHashMap<>();
+        for (Subjects.Subject subject : found) {
             progress.next("reading " + subject.group().name());
-            attempt(subject.group().name(), () -> {
-                Usage usage = subject.group().usage().get();
-                ClusterRef where = subject.group().newest();
-                Prices priced = prices.of(
-                        usage,
-                        subject.site().name() + where,
-                        kind -> subject.cloud().price(kind, where));
+            subjects.attempt(subject.group().name(), () -> {
+                Usage usage = subject.usage();
+                Prices priced = pricesOf(subject, usage);
                 Estimator.Choices own = choices.withDeployed(deployed(subject.site(), usage));
                 running.put(subject, cores.submit(() -> Estimator.assess(usage, own, priced)));
             });
         }
         running.forEach((subject, result) -> {
             progress.next("simulating " + subject.group().name());
-            attempt(
+            subjects.attempt(
                     subject.group().name(),
                     () -> view.add(
                             outcome(result),
@@ -281,15 +280,6 @@ public final class AssessCommand extends Subcommand {
         } catch (UncheckedExecutionException failure) {
             Throwables.throwIfUnchecked(Throwables.getRootCause(failure));
             throw failure;
-        }
-    }
-
-    private void attempt(String name, Runnable work) {
-        try {
-            work.run();
-        } catch (Fault | BadInput failure) {
-            cloudFailed |= failure instanceof Fault;
-            view.skipped.add(name + " was not assessed: " + failure.getMessage());
         }
     }
 }

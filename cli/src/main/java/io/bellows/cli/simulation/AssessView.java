@@ -22,10 +22,14 @@ import java.util.stream.Stream;
 
 /** Assessments, written for people, as JSON or as a page. */
 final class AssessView {
-    final List<String> skipped = new ArrayList<>();
+    private final List<String> skipped;
 
     private final List<Assessment> assessments = new ArrayList<>();
     private final Map<String, Readiness> readiness = new HashMap<>();
+
+    AssessView(List<String> skipped) {
+        this.skipped = skipped;
+    }
 
     void add(Assessment assessment, Optional<Readiness> ready) {
         assessments.add(assessment);

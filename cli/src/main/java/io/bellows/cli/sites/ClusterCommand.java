@@ -26,9 +26,14 @@ public abstract class ClusterCommand extends Subcommand {
 
     @Override
     protected final int run(Console console) throws IOException, InterruptedException {
-        Site.Located found = sites.locate(console, name);
+        Site.Located found = takesAJob() ? sites.locateRun(console, name) : sites.locate(console, name);
         cluster = found.ref();
         return runOnCluster(found.site().console());
+    }
+
+    /** Whether a job's name, or that of a cluster which has ended, will do. */
+    protected boolean takesAJob() {
+        return false;
     }
 
     protected ClusterRef cluster() {

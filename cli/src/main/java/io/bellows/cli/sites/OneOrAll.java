@@ -31,7 +31,7 @@ public final class OneOrAll {
         if (all == (name != null)) {
             throw new BadInput("name one cluster, or pass --all");
         }
-        return name == null ? Optional.empty() : Optional.of(sites.search(console, name));
+        return name == null ? Optional.empty() : Optional.of(sites.search(console, name, false));
     }
 
     /** Sets or ends the pause of all clusters. One deployment that fails does not stop the others. */

@@ -6,7 +6,9 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
+import io.bellows.core.passes.Deployment;
 import io.bellows.core.settings.Settings;
+import io.bellows.core.state.Jobs;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
 import java.io.IOException;
@@ -116,15 +118,39 @@ public final class SiteOptions {
     }
 
     public Site.Located locate(Console console, String text) throws IOException {
-        Site.Located found = search(console, text);
+        return sure(text, search(console, text, false));
+    }
+
+    /** For commands that only read. The text may also be a job's name, which stands for its latest run, ended or not. */
+    public Site.Located locateRun(Console console, String text) throws IOException {
+        return sure(text, search(console, text, true));
+    }
+
+    private static Site.Located sure(String text, Site.Located found) {
         if (found.inDoubt()) {
             throw ambiguous(text, List.of(found));
         }
         return found;
     }
 
+    private static List<ClusterRef> named(Site site, String text, boolean orRun) {
+        Deployment deployment = site.deployment();
+        List<ClusterRef> live = deployment.clusters().named(text);
+        return !live.isEmpty() || !orRun
+                ? live
+                : deployment
+                        .records()
+                        .jobs
+                        .latest(text)
+                        .map(Jobs.Run::ref)
+                        .or(() -> deployment.clusters().latestRun(text))
+                        .filter(site::mayHave)
+                        .stream()
+                        .toList();
+    }
+
     /** For what is better done to the one cluster that was found than to none. */
-    Site.Located search(Console console, String text) throws IOException {
+    Site.Located search(Console console, String text, boolean orRun) throws IOException {
         Optional<ClusterRef> ref = addressed(text);
         List<Site> sites = all(console).stream()
                 .flatMap(site -> site.byProject().stream())
@@ -142,7 +168,7 @@ public final class SiteOptions {
                 Clusters clusters = site.deployment().clusters();
                 ref.map(known -> clusters.describe(known).map(Description::ref).stream()
                                 .toList())
-                        .orElseGet(() -> clusters.named(text))
+                        .orElseGet(() -> named(site, text, orRun))
                         .forEach(one -> found.add(new Site.Located(site, one, false)));
             } catch (Fault fault) {
                 unread.add(site.title() + " could not be searched: " + fault.getMessage());
@@ -155,7 +181,8 @@ public final class SiteOptions {
         throw found.isEmpty()
                 ? new BadInput(
                         Text.quote(text)
-                                + " is not a cluster that runs now; write its name exactly as 'bellows status' lists it, or emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME")
+                                + (orRun ? " is neither a cluster nor a job" : " is not a cluster that runs now")
+                                + "; write its name exactly as 'bellows status' lists it, or emr:j-1K48XXXXXXHCB or dataproc:PROJECT/REGION/NAME")
                 : ambiguous(text, found);
     }
 

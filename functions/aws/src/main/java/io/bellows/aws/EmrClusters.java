@@ -10,6 +10,8 @@ import io.bellows.core.cloud.Drains;
 import io.bellows.core.cloud.Property;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +58,25 @@ public final class EmrClusters implements Clusters {
         return list(summary -> name.equals(summary.name()));
     }
 
+    @Override
+    public Optional<ClusterRef> latestRun(String job) {
+        return Aws.all(
+                        "elasticmapreduce:ListClusters",
+                        () -> aws.emr.getValue().listClustersPaginator().clusters())
+                .stream()
+                .filter(summary ->
+                        job.equals(summary.name()) || job.equals(Description.jobOf(String.valueOf(summary.name()))))
+                .max(Comparator.comparing(EmrClusters::created))
+                .flatMap(summary -> ClusterRef.tryParse("emr:" + summary.id()));
+    }
+
+    public static Instant created(ClusterSummary summary) {
+        return Optional.ofNullable(summary.status())
+                .map(status -> status.timeline())
+                .map(timeline -> timeline.creationDateTime())
+                .orElse(Instant.EPOCH);
+    }
+
     private List<ClusterRef> list(Predicate<ClusterSummary> wanted) {
         String action = "elasticmapreduce:ListClusters";
         List<ListClustersResponse> pages = Aws.all(
@@ -82,8 +103,12 @@ public final class EmrClusters implements Clusters {
 
     /** A cluster with all its pools, whether or not it has ended. */
     public Optional<Description> asItWas(ClusterRef ref) {
-        return get(ref).map(cluster ->
-                withPools(new EmrPools(description(ref, cluster), true)).description());
+        return endedOrNot(ref)
+                .map(cluster -> withPools(new EmrPools(cluster, true)).description());
+    }
+
+    public Optional<Description> endedOrNot(ClusterRef ref) {
+        return get(ref).map(cluster -> description(ref, cluster));
     }
 
     private EmrPools withPools(EmrPools pools) {
@@ -134,6 +159,10 @@ public final class EmrClusters implements Clusters {
         return Description.of(ref, cluster.name(), tags, Drains.onEmr(condition, properties), List.of())
                 .withProperties(properties)
                 .withResourceManagers(masters)
+                .withCreated(
+                        cluster.status().timeline() == null
+                                ? null
+                                : cluster.status().timeline().creationDateTime())
                 .running(cluster.applications().stream()
                         .map(application -> String.valueOf(application.name()).replace("PrestoSQL", "Presto"))
                         .toList());

@@ -243,6 +243,7 @@ final class EmrPools {
                 machines,
                 hardware,
                 notes,
-                found.applications());
+                found.applications(),
+                found.created());
     }
 }

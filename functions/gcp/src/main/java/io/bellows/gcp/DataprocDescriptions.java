@@ -19,7 +19,9 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.PoolBuilder;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,12 +107,22 @@ final class DataprocDescriptions {
                         machines,
                         hardware,
                         notes,
-                        List.of())
+                        List.of(),
+                        created())
                 .running(Stream.concat(
                                 Stream.of("hadoop"),
                                 config.getSoftwareConfig().getOptionalComponentsList().stream()
                                         .map(Enum::name))
                         .toList());
+    }
+
+    /** The first of its states began then. */
+    private @Nullable Instant created() {
+        return Stream.concat(cluster.getStatusHistoryList().stream(), Stream.of(cluster.getStatus()))
+                .filter(ClusterStatus::hasStateStartTime)
+                .map(status -> Instant.ofEpochSecond(status.getStateStartTime().getSeconds()))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
     }
 
     /** What a person must do, if the cluster is in a state that it will not leave by itself. */

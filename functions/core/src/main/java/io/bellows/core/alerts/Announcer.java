@@ -62,7 +62,7 @@ public final class Announcer {
                     .filter(episode -> episode.worthKeeping(channels, now))
                     .ifPresent(episode -> episodes.put(trouble.code(), follow(trouble, episode, before.name())));
         }
-        watch = before.following(episodes, now);
+        watch = before.following(episodes);
     }
 
     private Episode follow(Trouble trouble, Episode episode, String name) {
@@ -117,7 +117,7 @@ public final class Announcer {
                             one.news().trouble().code(),
                             (code, episode) -> episode.after(
                                     one.channel().name(), one.news().ended())));
-                    return saved.following(episodes, now);
+                    return saved.following(episodes);
                 });
     }
 

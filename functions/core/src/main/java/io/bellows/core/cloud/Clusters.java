@@ -1,10 +1,14 @@
 package io.bellows.core.cloud;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.engine.Decision;
 import io.bellows.policy.Coded;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +28,15 @@ public interface Clusters {
                         .isPresent())
                 .toList();
     }
+    /** The newest cluster that has this name, or whose name makes it a run of this job. It may have ended, if the cloud lists those. */
+    default Optional<ClusterRef> latestRun(String job) {
+        return list().stream()
+                .flatMap(ref -> describe(ref).stream())
+                .filter(cluster -> cluster.job().equals(job))
+                .max(Comparator.comparing(cluster -> requireNonNullElse(cluster.created(), Instant.EPOCH)))
+                .map(Description::ref);
+    }
+
     /** A cluster's identity and tags, in one call. Absent if it is gone. */
     Optional<Description> describe(ClusterRef ref);
 

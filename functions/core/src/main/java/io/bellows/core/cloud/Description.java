@@ -13,12 +13,14 @@ import io.bellows.engine.readings.Checks;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Source;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param machines by the host names that YARN may know them by
  * @param hardware by pool
  * @param applications those installed, in small letters. It is empty if that is not known
+ * @param created when the cluster was created, if the cloud says
  * @param notes what a decision should say of the reading, such as that an optional call failed
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -47,10 +50,17 @@ public record Description(
         Map<String, Machine> machines,
         Map<String, Hardware> hardware,
         List<String> notes,
-        List<String> applications)
+        List<String> applications,
+        @Nullable Instant created)
         implements DescriptionBuilder.With {
     public static final String POLICY_TAG = "bellows-policy";
     public static final String MODE_TAG = "bellows-mode";
+    public static final String JOB_TAG = "bellows-job";
+    public static final String WARM_TAG = "bellows-warm";
+
+    /** A scheduler often puts the date, or the number of the run, at the end of a cluster's name. */
+    private static final Pattern RUN = Pattern.compile(
+            "(?:(?<=\\p{L})[-_ ]*|[-_ ]+)\\d{4}[-_]?\\d\\d[-_]?\\d\\d[\\dTZtz:+._ -]*$|(?<=\\w)[-_ #]+\\d+$");
 
     /**
      * One virtual machine, and what it counts for in its pool.
@@ -75,7 +85,7 @@ public record Description(
         requireNonNull(cluster);
         name = requireNonNullElse(name, "");
         tags = new TreeMap<>(tags);
-        tags.keySet().retainAll(Set.of(POLICY_TAG, MODE_TAG));
+        tags.keySet().retainAll(Set.of(POLICY_TAG, MODE_TAG, JOB_TAG, WARM_TAG));
         properties = new TreeMap<>(properties);
         properties.keySet().retainAll(Property.ALL);
         pools = List.copyOf(requireNonNullElse(pools, List.of()));
@@ -88,7 +98,7 @@ public record Description(
             ClusterRef ref, String name, Map<String, String> tags, Cluster cluster, List<Pool> pools) {
         return new Description(
                 ref, name, tags, cluster, pools, Map.of(), Map.of(), List.of(), Map.of(), Map.of(), List.of(),
-                List.of());
+                List.of(), null);
     }
 
     public String id() {
@@ -97,6 +107,18 @@ public record Description(
 
     public Optional<String> policyName() {
         return Optional.ofNullable(tags.get(POLICY_TAG)).map(String::strip);
+    }
+
+    /** The job of which this cluster is one run. */
+    public String job() {
+        return tags.getOrDefault(JOB_TAG, "").isBlank()
+                ? jobOf(name.isEmpty() ? ref.name() : name)
+                : tags.getOrDefault(JOB_TAG, "").strip();
+    }
+
+    /** The job of a cluster with this name and no tag. */
+    public static String jobOf(String name) {
+        return RUN.matcher(name).replaceFirst("");
     }
 
     public boolean pausedByTag() {

@@ -66,7 +66,7 @@ public final class WarmUp {
                 new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null),
                 Learnt.NOTHING,
                 Instant.EPOCH,
-                Watch.NOTHING.following(Map.of(), Instant.EPOCH));
+                Watch.NOTHING.following(Map.of()));
         Json.bind(Json.parse(Json.write(state)), State.class);
     }
 }

@@ -1,5 +1,6 @@
 package io.bellows.core.observing;
 
+import io.bellows.core.Mode;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.reports.Request;
 import io.bellows.core.sources.Contact;
@@ -10,6 +11,7 @@ import io.bellows.engine.Point;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.SnapshotBuilder;
 import io.bellows.engine.metrics.Query;
+import io.bellows.engine.readings.WarmFloor;
 import io.bellows.policy.Condition;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Metrics;
@@ -21,11 +23,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
-public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAll) {
+public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAll, Mode deployed) {
 
     /** A snapshot, and what to keep for the next. */
     public record Observation(Snapshot snapshot, Map<String, List<Point>> kept, Map<String, Contact> contacts) {}
@@ -60,10 +64,15 @@ public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAl
                 && metrics.containsKey(Metrics.MEMORY_PENDING)) {
             notes.add("Here the backlog is sized by " + Metrics.MEMORY_PENDING + ", not by the count of containers");
         }
+        Optional<WarmFloor> warm = warmTag(cluster, notes)
+                .map(floor -> state.watch().plus(floor))
+                .orElse(state.watch())
+                .floorAt(now);
         Snapshot snapshot = SnapshotBuilder.builder()
                 .time(now)
                 .cluster(cluster.cluster()
                         .withPaused(pause(cluster, state, now))
+                        .withShadow(cluster.mode(deployed) == Mode.SHADOW)
                         .doubting(work.doubt())
                         .doubting(
                                 doubt(measured, policy, metrics).or(own::doubt).orElse(null)))
@@ -74,12 +83,32 @@ public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAl
                 .notes(notes)
                 .shortages(state.learnt().shortagesAt(now))
                 .spark(work.spark())
-                .warm(state.watch().floorAt(now).orElse(null))
+                .warm(warm.orElse(null))
                 .trino(work.trino())
                 .sources(reader.states)
                 .build();
         return new Observation(
                 snapshot, own.kept(key -> work.figures().isEmpty() || looksBack(policy, key)), reader.contacts);
+    }
+
+    /** A tag such as {@code 60-45m} is a floor of 60 for the first 45 minutes of the cluster's life. */
+    private static Optional<WarmFloor> warmTag(Description cluster, List<String> notes) {
+        String tag = cluster.tags().get(Description.WARM_TAG);
+        Matcher parts = Pattern.compile("(\\d{1,6}) *[-_:,/ ] *(.+)")
+                .matcher(String.valueOf(tag).strip());
+        Optional<WarmFloor> floor = Optional.ofNullable(cluster.created())
+                .filter(unused -> parts.matches())
+                .flatMap(created -> Text.parseDuration(parts.group(2))
+                        .filter(length -> length.compareTo(WarmFloor.LONGEST) <= 0)
+                        .map(length -> new WarmFloor(
+                                Integer.parseInt(parts.group(1)),
+                                created.plus(length),
+                                " (by the tag " + Description.WARM_TAG + ")")));
+        if (tag != null && floor.isEmpty()) {
+            notes.add("The tag " + Description.WARM_TAG + " is " + Text.quote(tag)
+                    + " and is ignored; write a size and a time of up to 24h, such as 60-45m");
+        }
+        return floor;
     }
 
     /** What the engine could not tell from the snapshot alone: that a series is absent because its read went wrong. */

@@ -10,7 +10,7 @@ import java.util.Optional;
 /**
  * What a cluster is doing, from the cloud's description and the stored state.
  *
- * @param mode {@code live}, {@code shadow}, {@code paused}, or {@code unknown} if the cluster could not be read
+ * @param mode {@code live}, {@code shadow}, {@code paused}, {@code ended}, or {@code unknown} if the cluster could not be read
  * @param nextActionAt when what holds the cluster now runs out, if that is known
  * @param problem the last pass's error, or why the cluster could not be read
  * @param outOfDate whether the state cannot be read, or passes have stopped coming. {@code problem} says which
@@ -28,4 +28,6 @@ public record ClusterStatus(
         boolean outOfDate,
         List<String> conditions,
         Optional<Instant> lastSeen,
-        Optional<String> release) {}
+        Optional<String> release) {
+    public static final String ENDED = "ended";
+}

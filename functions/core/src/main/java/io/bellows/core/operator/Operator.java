@@ -12,6 +12,7 @@ import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.History;
+import io.bellows.core.state.Jobs;
 import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
@@ -41,12 +42,30 @@ public final class Operator {
     }
 
     public Description find(ClusterRef ref) {
-        return clusters.describe(ref)
-                .orElseThrow(() -> new Fault(Fault.Cause.REJECTED, ref + " does not exist, or has ended"));
+        return clusters.describe(ref).orElseThrow(() -> gone(ref));
     }
 
     public ClusterStatus status(ClusterRef ref) {
-        return status(find(ref));
+        return clusters.describe(ref).map(this::status).orElseGet(() -> ended(ref));
+    }
+
+    /** What Bellows last knew of a cluster that has ended. */
+    private ClusterStatus ended(ClusterRef ref) {
+        State state = records.state(idOf(ref));
+        History.Entry last = Optional.ofNullable(state.last()).orElseThrow(() -> gone(ref));
+        Description cluster = Description.unknown(ref).withName(state.watch().name());
+        return new ClusterStatus(
+                cluster.withCluster(cluster.cluster().withDetail("ended"))
+                        .withTags(last.policy() == null ? Map.of() : Map.of(Description.POLICY_TAG, last.policy())),
+                ClusterStatus.ENDED,
+                Optional.of(last.decision()),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                false,
+                List.of(),
+                Optional.ofNullable(state.passedAt()),
+                Optional.ofNullable(state.watch().release()));
     }
 
     public ClusterStatus status(Description found) {
@@ -126,21 +145,6 @@ public final class Operator {
                         && !pool.draining());
     }
 
-    /**
-     * An EMR cluster's history outlives it. A Dataproc cluster's is filed under a UUID that only the live cluster
-     * gives.
-     */
-    public History history(ClusterRef ref) {
-        requireState();
-        History history = records.history(
-                ref.cloud() == Cloud.EMR ? ref.name() : find(ref).id());
-        if (history.entries().isEmpty()) {
-            // An empty history is an answer only for a cluster that exists.
-            find(ref);
-        }
-        return history;
-    }
-
     /** Returns a warning if the pause may not have the effect that was meant. */
     public Optional<String> pause(ClusterRef ref, Instant until, String why) {
         requireState();
@@ -174,5 +178,34 @@ public final class Operator {
 
     private void requireState() {
         deployment.sharedRecords();
+    }
+
+    /** A cluster's history outlives it. */
+    public History history(ClusterRef ref) {
+        requireState();
+        History history = records.history(idOf(ref));
+        if (history.entries().isEmpty()) {
+            // An empty history is an answer only for a cluster that exists.
+            find(ref);
+        }
+        return history;
+    }
+
+    /** The id under which a cluster's records are filed. Dataproc's is a UUID, which the cloud forgets with the cluster. */
+    public String idOf(ClusterRef ref) {
+        if (ref.cloud() == Cloud.EMR) {
+            return ref.name();
+        }
+        return clusters.describe(ref)
+                .map(Description::id)
+                .or(() -> records.jobs.named(ref.name()).stream()
+                        .filter(run -> run.ref().equals(ref))
+                        .map(Jobs.Run::id)
+                        .reduce((older, newer) -> newer))
+                .orElseThrow(() -> gone(ref));
+    }
+
+    private static Fault gone(ClusterRef ref) {
+        return new Fault(Fault.Cause.REJECTED, ref + " does not exist, or has ended");
     }
 }

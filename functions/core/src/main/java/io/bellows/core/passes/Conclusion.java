@@ -18,7 +18,7 @@ record Conclusion(Announcer announcer, ClusterRecords records, State stored, boo
         }
         return pass.trigger().equals(Evaluator.TICK) && !watching.worthSaving(stored, now)
                 ? stored
-                : watching.withPassedAt(now);
+                : watching.passed(now);
     }
 
     @Override

@@ -69,7 +69,7 @@ public final class Evaluator {
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
-        Observer observer = new Observer(deployment.workSources(), pauseOfAll);
+        Observer observer = new Observer(deployment.workSources(), pauseOfAll, deployment.mode());
         boolean byTick = request.trigger().equals(TICK);
         Evaluation first = decide(
                 observer.observe(measured, policy, state, request, new Observer.Effort(false, !byTick), now),

@@ -10,6 +10,8 @@ import io.bellows.core.cloud.Shortages;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.Jobs;
 import io.bellows.core.state.State;
 import io.bellows.core.state.Watch;
 import io.bellows.core.store.Repository;
@@ -34,7 +36,7 @@ final class Pass {
     private final Request request;
     private final Mode mode;
     private final Repository.Held<State> held;
-    private final State state;
+    private State state;
     private Description cluster;
 
     Pass(Commit commit, Request request, Description found, Mode mode) {
@@ -66,11 +68,14 @@ final class Pass {
         Instant now = deployment.now();
         Evaluator evaluator = new Evaluator(deployment);
         cluster = evaluator.inspect(cluster, policy, state);
+        if (!cluster.job().equals(state.watch().job()) && deployment.store().isPresent()) {
+            commit.quietly(this::joinJob);
+        }
         Evaluation seen = evaluator.evaluate(
                 cluster, policy, state.withLearnt(state.learnt().plus(shortages(now))), request, now);
         cluster = seen.cluster();
         // Asking about a rival costs a call, so it waits until the answer could matter.
-        boolean askForRival = seen.decision().acts() || request.dryRun() || state.knowsOfRival();
+        boolean askForRival = seen.decision().acts() || mode != Mode.LIVE || state.knowsOfRival();
         if (askForRival && findsRival()) {
             seen = evaluator.underRival(requireNonNull(cluster.cluster().nativeAutoscaler()), seen, policy);
         }
@@ -93,6 +98,24 @@ final class Pass {
                         next,
                         new WorkerDrains(deployment, cluster, seen.snapshot().trino(), strays),
                         report);
+    }
+
+    /** A new cluster starts from what the last run of its job has learnt, and is filed as the next. */
+    private void joinJob() {
+        ClusterRecords records = commit.records();
+        Jobs.Run run = Jobs.Run.of(cluster);
+        records.jobs.runsOf(run.job()).stream()
+                .filter(other -> !other.id().equals(run.id())
+                        && state.memory().resizes().requested().isEmpty())
+                .reduce((older, newer) -> newer)
+                .ifPresent(earlier -> commit.quietly(() -> state = state.withMemory(state.memory()
+                        .inheriting(
+                                records.state(earlier.id()).memory(),
+                                earlier.instanceTypes().equals(run.instanceTypes())))));
+        if (!request.dryRun()) {
+            records.jobs.add(run, deployment.now());
+            state = state.withWatch(state.watch().withJob(run.job()));
+        }
     }
 
     /** What the event, or the failure of the last operation, says that the cloud cannot deliver. */

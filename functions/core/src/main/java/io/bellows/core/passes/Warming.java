@@ -10,12 +10,11 @@ import java.time.Instant;
 
 /** Floors that expire. */
 public final class Warming {
-    private static final Duration LONGEST = Duration.ofHours(24);
 
     private Warming() {}
 
     public static WarmFloor floor(int min, Duration length, Author author, Instant now) {
-        if (min < 0 || length.isZero() || length.compareTo(LONGEST) > 0) {
+        if (min < 0 || length.isZero() || length.compareTo(WarmFloor.LONGEST) > 0) {
             throw new BadInput(
                     "a warm floor needs a min from 0 up, and lasts from 1s to 24h; for longer, give the policy a schedule");
         }

@@ -9,6 +9,7 @@ import io.bellows.engine.Reason;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that is kept about clusters: their state, and their history beside it. */
@@ -20,6 +21,7 @@ public final class ClusterRecords {
 
     public final Repository<State> states;
 
+    public final Jobs jobs;
     private final Repository<StoredHistory> histories;
     private final Repository<Everything> everything;
     private final Mode mode;
@@ -31,6 +33,7 @@ public final class ClusterRecords {
         states = Repository.in(store, "", State.class, State.BLANK);
         histories = Repository.in(store, "history/", StoredHistory.class, StoredHistory.BLANK);
         everything = Repository.in(store, "index/", Everything.class, new Everything(null));
+        jobs = new Jobs(store);
         this.mode = mode;
         this.stored = store.isPresent();
         this.failures = failures;
@@ -38,6 +41,17 @@ public final class ClusterRecords {
 
     public State state(String id) {
         return states.load(id).value();
+    }
+
+    /** Over all the runs of the cluster's job that are still stored. */
+    public Watched watched(String id) {
+        Watch own = state(id).watch();
+        return Stream.ofNullable(own.job())
+                .flatMap(job -> jobs.runsOf(job).stream())
+                .map(Jobs.Run::id)
+                .filter(other -> !other.equals(id))
+                .map(other -> state(other).watch().watched())
+                .reduce(own.watched(), Watched::plus);
     }
 
     public History history(String id) {

@@ -89,7 +89,18 @@ public record State(
     }
 
     public State after(History.Entry entry) {
-        return withLast(entry).withPassedAt(entry.decision().time());
+        return passed(entry.decision().time()).withLast(entry);
+    }
+
+    /** The time since the last write counts as watched, unless it is so long that the passes must have stopped. */
+    public State passed(Instant now) {
+        long seconds = passedAt == null ? 0 : Duration.between(passedAt, now).toSeconds();
+        boolean unbroken = seconds > 0 && seconds < SIGN_OF_LIFE.toSeconds() + 90;
+        return withPassedAt(now)
+                .withWatch(
+                        unbroken && last != null
+                                ? watch.withWatched(watch.watched().plus(Watched.of(last, seconds)))
+                                : watch);
     }
 
     /** Whether this state should take the place of the stored one. Each write is billed, so time that merely passes is not worth one. */

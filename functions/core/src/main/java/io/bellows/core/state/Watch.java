@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.core.Release;
-import io.bellows.engine.Trouble;
 import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.WarmFloor;
 import io.soabase.recordbuilder.core.RecordBuilder;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -23,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the cluster's name at the last pass, for announcements
  * @param release the version of Bellows that made the last pass
- * @param since when the first pass was made
- * @param blindSeconds how long the cluster has been blind since then, without an episode that is still open
+ * @param job the job under which the cluster has been filed
  * @param episodes the conditions that hold, or whose end is still to be announced, by their codes
  * @param floors the warm floors that have not expired
  * @param drained the Trino workers that may have been asked to drain, by the cloud's ids
@@ -34,18 +31,19 @@ import org.jspecify.annotations.Nullable;
 public record Watch(
         String name,
         @Nullable String release,
-        @Nullable Instant since,
-        long blindSeconds,
+        @Nullable String job,
+        Watched watched,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Episode> episodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WarmFloor> floors,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, AskedWorker> drained)
         implements WatchBuilder.With {
-    public static final Watch NOTHING = new Watch("", null, null, 0, Map.of(), List.of(), Map.of());
+    public static final Watch NOTHING = new Watch("", null, null, Watched.NEVER, Map.of(), List.of(), Map.of());
     private static final int MOST_FLOORS = 20;
 
     public Watch {
         floors = Checks.list(floors);
         name = requireNonNullElse(name, "");
+        watched = requireNonNullElse(watched, Watched.NEVER);
     }
 
     /** The conditions that held at the last pass. */
@@ -62,6 +60,10 @@ public record Watch(
                 .max(Comparator.comparingInt(WarmFloor::min).thenComparing(WarmFloor::until));
     }
 
+    public Watch plus(WarmFloor added) {
+        return withFloors(Stream.concat(Stream.of(added), floors.stream()).toList());
+    }
+
     /** A floor of zero ends them all. */
     public Watch warmed(WarmFloor added, Instant now) {
         Stream<WarmFloor> others = floors.stream()
@@ -74,19 +76,7 @@ public record Watch(
                         : Stream.concat(Stream.of(added), others).toList());
     }
 
-    public Watch following(Map<String, Episode> next, Instant now) {
-        Episode blind = episodes.get(Trouble.BLIND.code());
-        long ended = blind == null || next.containsKey(Trouble.BLIND.code())
-                ? 0
-                : blind.length(now).toSeconds();
-        return new Watch(
-                name, Release.VERSION, requireNonNullElse(since, now), blindSeconds + ended, next, floors, drained);
-    }
-
-    public Duration blindFor(Instant now) {
-        return Optional.ofNullable(episodes.get(Trouble.BLIND.code()))
-                .map(open -> open.length(now))
-                .orElse(Duration.ZERO)
-                .plusSeconds(blindSeconds);
+    public Watch following(Map<String, Episode> next) {
+        return withRelease(Release.VERSION).withEpisodes(next);
     }
 }
