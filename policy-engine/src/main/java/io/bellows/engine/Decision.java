@@ -37,8 +37,15 @@ public record Decision(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> notes,
         List<String> conditions)
         implements DecisionBuilder.With {
-    /** The totals of the managed pools. {@code wanted} is what Bellows would ask for if it were free to act. Where it only watches, that is the size which the work needs. */
-    public record Sizes(int requested, int running, int wanted, int min, int max, boolean stuck) {}
+    /** The totals of the managed pools. {@code wanted} is what Bellows would ask for if it were free to act. Where it only watches, that is the size which the work needs. {@code waiting} counts the containers that wait for a node, if that is known. */
+    public record Sizes(
+            int requested,
+            int running,
+            int wanted,
+            int min,
+            int max,
+            boolean stuck,
+            @Nullable Long waiting) {}
 
     /** One stage's effect on the size. */
     public record Step(String stage, int before, int after, String detail) {}

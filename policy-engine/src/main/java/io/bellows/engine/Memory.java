@@ -3,6 +3,7 @@ package io.bellows.engine;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.bellows.engine.memory.Backlog;
 import io.bellows.engine.memory.Experience;
 import io.bellows.engine.memory.NodeActivity;
 import io.bellows.engine.memory.Protection;
@@ -10,6 +11,7 @@ import io.bellows.engine.memory.RecentUse;
 import io.bellows.engine.memory.WorkerDrain;
 import io.bellows.engine.readings.Checks;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param floors the highest floor that each pool has been seen to have
  * @param usedMarkets the markets of fleets that have been seen with capacity
+ * @param idleApplications since when each open application has had no task, by its id
  */
 @RecordBuilder
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -33,10 +36,13 @@ public record Memory(
         @JsonUnwrapped Experience experience,
         Map<String, Integer> floors,
         @JsonProperty("spotMarkets") List<String> usedMarkets,
-        @Nullable WorkerDrain trinoDrain)
+        @Nullable WorkerDrain trinoDrain,
+        @Nullable Backlog backlog,
+        Map<String, Instant> idleApplications)
         implements MemoryBuilder.With {
     public Memory {
         floors = Checks.map(floors);
+        idleApplications = Checks.map(idleApplications);
         usedMarkets = Checks.list(usedMarkets);
     }
 
@@ -49,7 +55,9 @@ public record Memory(
                 Experience.NONE,
                 Map.of(),
                 List.of(),
-                null);
+                null,
+                null,
+                Map.of());
     }
 
     /** This memory of a new cluster, with what an earlier run of its job has learnt. */
@@ -97,6 +105,7 @@ public record Memory(
                 experience.gist(),
                 floors,
                 usedMarkets,
-                trinoDrain);
+                trinoDrain,
+                backlog);
     }
 }

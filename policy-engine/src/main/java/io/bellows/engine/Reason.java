@@ -54,6 +54,7 @@ public enum Reason implements Coded {
     RESIZE_FAILED,
     // Passes that end before the engine is asked.
     NOT_OPTED_IN,
+    OVERRIDE_REFUSED,
     CLUSTER_GONE,
     POLICY_INVALID,
     STATE_UNREADABLE,

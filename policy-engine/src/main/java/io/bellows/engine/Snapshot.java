@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param shortages what the cloud has lately said that it cannot deliver
  * @param spark the Spark applications that were read; absent unless Spark was read
  * @param warm a floor that an operator has set for a while
+ * @param raises the upper limits that operators have raised for a while
  * @param trino absent unless Trino was read
  * @param sources what became of each source, by its code
  */
@@ -44,6 +45,7 @@ public record Snapshot(
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Shortage> shortages,
         @Nullable List<SparkApplication> spark,
         @Nullable WarmFloor warm,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WarmFloor> raises,
         @Nullable TrinoLoad trino,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, SourceState> sources)
         implements SnapshotBuilder.With {
@@ -58,6 +60,7 @@ public record Snapshot(
         nodes = nodes == null ? null : Checks.list(nodes);
         applications = applications == null ? null : Checks.list(applications);
         notes = Checks.list(notes);
+        raises = Checks.list(raises);
         sources = Checks.map(sources);
         shortages = Checks.list(shortages);
         spark = spark == null ? null : Checks.list(spark);

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The bounds on the total of the managed pools.
  *
  * @param countCore whether core pools count toward the bounds even when they are not resized
+ * @param overrideUpTo how far an operator may raise {@code max} and {@code maxOnDemand} for a time. Without it, not at all
  */
 @RecordBuilder
 public record Limits(
@@ -16,7 +17,8 @@ public record Limits(
         boolean countCore,
         @Nullable Integer maxOnDemand,
         @Nullable Integer maxStepOut,
-        @Nullable Integer maxStepIn)
+        @Nullable Integer maxStepIn,
+        @Nullable Integer overrideUpTo)
         implements LimitsBuilder.With {
     /** What the bounds count. A fleet's "nodes" are its weighted units. */
     public enum Unit implements Coded {
@@ -25,6 +27,6 @@ public record Limits(
     }
 
     public static Limits between(int min, int max) {
-        return new Limits(min, max, Unit.NODES, false, null, null, null);
+        return new Limits(min, max, Unit.NODES, false, null, null, null, null);
     }
 }

@@ -49,7 +49,7 @@ class SchedulesTest {
     @Test
     void aWarmFloorStopsAtTheMaximum() {
         Scene scene = new Scene("max: 20", 2);
-        scene.warm = new WarmFloor(60, Scene.START.plusSeconds(60), "");
+        scene.warm = WarmFloor.of(60, Scene.START.plusSeconds(60), "");
         assertThat(scene.decide())
                 .extracting(Decision::targets, decision -> decision.sizes().max())
                 .containsExactly(Map.of("task", 20), 20);

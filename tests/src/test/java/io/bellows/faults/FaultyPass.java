@@ -86,7 +86,7 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
             if (tick) {
                 new BatchVisitor(deployment).visit(List.of(world.ref), 1 + world.random.nextInt(500), () -> false);
             } else if (mode != Mode.DRY_RUN && world.has(Kind.WARM) && world.happens(0.1)) {
-                WarmFloor floor = new WarmFloor(
+                WarmFloor floor = WarmFloor.of(
                         world.random.nextInt(World.MAX + 4),
                         clock.instant().plusSeconds(world.random.nextInt(300, 2400)),
                         "");

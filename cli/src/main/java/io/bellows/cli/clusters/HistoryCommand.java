@@ -41,6 +41,12 @@ public final class HistoryCommand extends ClusterCommand {
             description = "List what stood since then: a length such as 6h, or a time such as 2026-03-02T09:00Z.")
     private @Nullable String since;
 
+    @Option(
+            names = "--until",
+            paramLabel = "WHEN",
+            description = "Leave out what was decided after then. Write it as for --since.")
+    private @Nullable String until;
+
     @Override
     protected boolean takesAJob() {
         return true;
@@ -78,34 +84,25 @@ public final class HistoryCommand extends ClusterCommand {
         Optional<Shadow> shadow = Shadow.of(console.deployment(cluster().cloud())
                 .records()
                 .watched(operator(console).idOf(cluster())));
-        int first = Math.max(
-                firstSince(entries, console.now()),
-                entries.size() - requireNonNullElse(limit, since == null ? 20 : entries.size()));
+        if (since != null
+                && until != null
+                && time("--since", since, console).isAfter(time("--until", until, console))) {
+            throw new BadInput("--since is later than --until");
+        }
+        int end = until == null ? entries.size() : decidedBy(time("--until", until, console), entries);
+        // The decision that stood at the start counts too.
+        int start = since == null ? 0 : Math.max(0, decidedBy(time("--since", since, console), entries) - 1);
+        int first = Math.max(start, end - requireNonNullElse(limit, since == null ? 20 : end));
         if (json) {
             console.printJson(Json.object()
-                    .putPOJO("entries", entries.subList(first, entries.size()))
+                    .putPOJO("entries", entries.subList(first, end))
                     .putPOJO("shadow", shadow.orElse(null)));
-        } else if (entries.isEmpty()) {
-            console.print("No decision is stored for " + cluster() + ".");
+        } else if (first == end) {
+            console.print("No decision is stored for " + cluster() + (entries.isEmpty() ? "." : " in that time."));
         } else {
-            console.print(table(history, first, console.now()).toString());
+            console.print(table(history, first, end, console.now()).toString());
             shadow.ifPresent(watched -> console.print("\n" + watched.told()));
         }
-    }
-
-    /** The decision that stood at that time counts too. */
-    private int firstSince(List<History.Entry> entries, Instant now) {
-        if (since == null) {
-            return 0;
-        }
-        String written = since;
-        Instant from = Text.parseDuration(written).map(now::minus).orElseGet(() -> Console.time("--since", written));
-        return Math.max(
-                0,
-                (int) entries.stream()
-                                .takeWhile(entry -> !entry.decision().time().isAfter(from))
-                                .count()
-                        - 1);
     }
 
     private static String result(History.Entry entry) {
@@ -118,10 +115,10 @@ public final class HistoryCommand extends ClusterCommand {
         return entry.decision().acts() ? "not sent (" + entry.mode().code() + ")" : "no change";
     }
 
-    private static Table table(History history, int first, Instant now) {
+    private static Table table(History history, int first, int end, Instant now) {
         List<History.Entry> entries = history.entries();
-        Table table = new Table("#", "Since", "For", "Result", "Requested", "Wanted", "Decision");
-        for (int index = first; index < entries.size(); index++) {
+        Table table = new Table("#", "Since", "For", "Result", "Requested", "Wanted", "Waiting", "Decision");
+        for (int index = first; index < end; index++) {
             Decision decision = entries.get(index).decision();
             Decision.Sizes sizes = decision.sizes();
             table.row(
@@ -131,8 +128,19 @@ public final class HistoryCommand extends ClusterCommand {
                     result(entries.get(index)),
                     sizes == null ? "-" : sizes.requested(),
                     sizes == null ? "-" : sizes.wanted(),
+                    sizes == null || sizes.waiting() == null ? "-" : sizes.waiting(),
                     Decisions.headline(decision));
         }
         return table;
+    }
+
+    private static Instant time(String flag, String written, Console console) {
+        return Text.parseDuration(written).map(console.now()::minus).orElseGet(() -> Console.time(flag, written));
+    }
+
+    private static int decidedBy(Instant time, List<History.Entry> entries) {
+        return (int) entries.stream()
+                .takeWhile(entry -> !entry.decision().time().isAfter(time))
+                .count();
     }
 }

@@ -122,6 +122,7 @@ record StatusView(String deployment, ClusterStatus status) {
                 .row("Would decide now", now.map(Decisions::headline).orElse("nothing"))
                 .row("In flight", inFlight)
                 .row("May act", next);
+        now.ifPresent(decision -> decision.notes().forEach(note -> summary.row("Note", note)));
         return summary + "\n\n" + pools();
     }
 

@@ -1,5 +1,7 @@
 package io.bellows.cli.clusters;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import io.bellows.cli.console.Console;
@@ -15,6 +17,7 @@ import io.bellows.core.operator.Operator;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Reconciler;
 import io.bellows.core.passes.Warming;
+import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Request;
 import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
@@ -25,26 +28,39 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "warm",
-        description = "Keep a cluster at or above a size for a time, so that nodes are ready before a job starts.",
-        footer = {"  bellows warm etl --min 60 --for 45m --wait", "  bellows warm etl --min 0"})
+        description = "Order nodes ahead of a job, or raise the policy's limits, for a time.",
+        footer = {
+            "  bellows warm etl --min 60 --for 45m --wait",
+            "  bellows warm etl --max 150 --max-on-demand 50 --for 3h --reason 'Spot shortage'",
+            "  bellows warm etl --min 0"
+        })
 public final class WarmCommand extends ClusterCommand {
     @Option(
             names = "--min",
-            required = true,
             paramLabel = "N",
-            description = "The least size, counted as the policy counts its min. 0 ends the floors.")
-    private int min;
+            description = "The least size, counted as the policy counts its min. 0 ends all floors and raised limits.")
+    private @Nullable Integer min;
+
+    @Option(names = "--max", paramLabel = "N", description = "Raise the policy's max, at most to its overrideUpTo.")
+    private @Nullable Integer max;
+
+    @Option(
+            names = "--max-on-demand",
+            paramLabel = "N",
+            description = "Raise the policy's maxOnDemand, at most to its overrideUpTo.")
+    private @Nullable Integer maxOnDemand;
 
     @Option(
             names = "--for",
             paramLabel = "DURATION",
-            description = "When the floor ends by itself (default 1h, at most 24h).")
+            description = "When it all ends by itself (default 1h, at most 24h).")
     private Duration length = Duration.ofHours(1);
 
     @Option(
@@ -57,7 +73,7 @@ public final class WarmCommand extends ClusterCommand {
 
     @Override
     protected int runOnCluster(Console console) {
-        WarmFloor floor = Warming.floor(min, length, who.author(console), console.now());
+        WarmFloor floor = Warming.floor(min, max, maxOnDemand, length, who.author(console), console.now());
         Deployment deployment = console.deployment(cluster().cloud());
         deployment.sharedRecords();
         ClusterStatus status = new Operator(deployment).status(cluster());
@@ -65,46 +81,74 @@ public final class WarmCommand extends ClusterCommand {
             throw new BadInput(
                     cluster() + " has no " + Description.POLICY_TAG + " tag or label, so Bellows does not scale it");
         }
+        Warming.refusal(deployment, status.cluster(), floor).ifPresent(why -> {
+            throw new BadInput(why);
+        });
         Warming.store(deployment, status.cluster(), floor);
         Reconciler reconciler = new Reconciler(deployment);
-        Supplier<Decision> plan =
-                () -> reconciler.pass(Request.dryRun(cluster(), null, Map.of())).decision();
-        Decision now = plan.get();
-        int size = now.sizes() == null ? min : Math.min(min, now.sizes().max());
-        // A decision without sizes never reached the engine, as when the policy is broken.
-        boolean blocked = now.sizes() == null || now.reason() == Reason.NATIVE_AUTOSCALER;
-        boolean live = status.mode().equals(Mode.LIVE.code()) && !blocked;
-        if (size < min) {
+        Supplier<Report> plan = () -> reconciler.pass(Request.dryRun(cluster(), null, Map.of()));
+        Report planned = plan.get();
+        Decision now = planned.decision();
+        Optional<String> never = Warming.whyNever(planned).filter(unused -> !floor.endsAll());
+        int size = now.sizes() == null
+                ? floor.min()
+                : Math.min(floor.min(), now.sizes().max());
+        boolean rival = now.reason() == Reason.NATIVE_AUTOSCALER;
+        boolean live = status.mode().equals(Mode.LIVE.code()) && !rival && never.isEmpty();
+        if (size < floor.min()) {
             console.warn("The policy allows at most " + size + ", so that is the floor.");
         }
         if (!live) {
             console.warn("Bellows does not resize this cluster now, so the floor orders no nodes: "
-                    + (blocked ? now.explanation() : "its mode is " + status.mode())
-                    + ".");
-        } else if (deployment.mode() == Mode.LIVE && now.action() == Action.SCALE_OUT) {
+                    + never.orElse(rival ? now.explanation() : "its mode is " + status.mode()) + ".");
+        } else if (status.cluster().mode(deployment.mode()) == Mode.LIVE && now.action() == Action.SCALE_OUT) {
             // The next tick would do the same, up to a minute later.
             Optional.ofNullable(
                             reconciler.pass(Request.look(cluster(), "manual")).fault())
                     .ifPresent(fault -> console.warn(
                             "The next tick will order the nodes, since this command could not: " + fault.getMessage()));
         }
-        boolean ready = runs(now, size) || (await && live && awaitNodes(console, plan, size, floor.until()));
+        boolean ready = runs(now, size)
+                || (await && live && awaitNodes(console, () -> plan.get().decision(), size, floor.until()));
+        WarmFloor granted = floor.raisesLimits()
+                ? floor.upTo(requireNonNullElse(
+                        deployment
+                                .policies()
+                                .reading(status.cluster().policyName().orElseThrow())
+                                .orElseThrow()
+                                .limits()
+                                .overrideUpTo(),
+                        0))
+                : floor;
+        if (!granted.equals(floor)) {
+            console.warn("The policy's overrideUpTo allows no more than raising " + granted.raised() + ".");
+        }
+        report(console, granted, size, ready, now.sizes() != null);
+        return never.isPresent() || (await && !ready) ? Console.FAILURE : 0;
+    }
+
+    private void report(Console console, WarmFloor floor, int size, boolean ready, boolean seen) {
         if (json) {
             console.printJson(Json.object()
                     .put("cluster", cluster().toString())
                     .put("min", size)
+                    .put("max", floor.max())
+                    .put("maxOnDemand", floor.maxOnDemand())
                     .put("until", floor.until().toString())
                     .put("ready", ready));
-        } else {
-            console.print(
-                    min == 0
-                            ? cluster() + " has no warm floor now."
-                            : cluster() + " has a floor of " + size + " until " + floor.until() + ". The nodes are "
-                                    + (ready
-                                            ? "running."
-                                            : now.sizes() == null ? "not known to be running." : "not running yet."));
+            return;
         }
-        return await && !ready ? Console.FAILURE : 0;
+        if (floor.endsAll()) {
+            console.print(cluster() + " has no warm floor now, and no raised limit.");
+        }
+        if (floor.min() > 0) {
+            console.print(cluster() + " has a floor of " + size + " until " + floor.until() + ". The nodes are "
+                    + (ready ? "running." : seen ? "not running yet." : "not known to be running."));
+        }
+        if (floor.raisesLimits()) {
+            console.print("Raised " + floor.raised() + " for " + cluster() + " until " + floor.until()
+                    + ". After that, nodes above the policy's max are drained.");
+        }
     }
 
     private static boolean runs(Decision decision, int size) {

@@ -1,7 +1,6 @@
 package io.bellows.engine.planning;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.Action;
@@ -82,7 +81,7 @@ final class Bounds {
                     choice,
                     () -> plan.size(choice),
                     managed.settings().min(),
-                    requireNonNullElse(managed.settings().max(), Integer.MAX_VALUE),
+                    situation.maxOf(managed),
                     managed.settings()::label);
         }
         bound(
@@ -129,7 +128,7 @@ final class Bounds {
                 ? min == situation.timetable().min()
                         && min != situation.policy().limits().min()
                 : max == situation.timetable().max()
-                        && max != situation.policy().limits().max();
+                        && max < situation.policy().limits().max();
         String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
                 + (scheduled ? (warm != null && before < min && warm.min() >= min ? "warm " : "scheduled ") : "")
                 + (before < min ? "minimum of " + min : "maximum of " + max)

@@ -9,7 +9,9 @@ import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.NodeTracker;
+import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.work.DataQuality;
+import io.bellows.policy.Source;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +40,8 @@ record Conditions(Situation situation, Memory memory, Draft draft) {
                 Set.of(Reason.RESIZE_FAILED, Reason.NO_MANAGED_POOLS, Reason.NODE_SIZE_UNKNOWN)
                                 .contains(draft.reason())
                         || (memory.trinoDrain() != null && memory.trinoDrain().refused());
-            case STUCK -> orders.stuck() && draft.action() != Action.REROUTE;
+            // An unmet order that starves the work is one trouble, not two.
+            case STUCK -> orders.stuck() && draft.action() != Action.REROUTE && (!running || !Starvation.holds(memory));
             case AT_MAXIMUM ->
                 running
                         && (draft.reason() == Reason.AT_MAXIMUM
@@ -48,6 +51,11 @@ record Conditions(Situation situation, Memory memory, Draft draft) {
             case FALLBACK -> !memory.resizes().fallbacks().isEmpty() || draft.action() == Action.REROUTE;
             case CONTESTED -> memory.resizes().contested();
             case SICK_NODES -> situation.health().sick() + quality.deadWorkers(memory) > 0;
+            case STARVED -> running && Starvation.holds(memory);
+            case DEGRADED ->
+                running
+                        && Arrays.stream(Source.values())
+                                .anyMatch(source -> situation.source(source) == SourceState.LOST);
         };
     }
 }

@@ -17,6 +17,7 @@ import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Market;
+import io.bellows.policy.Metrics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -63,7 +64,9 @@ final class OutcomeBuilder {
     }
 
     private void noteWhatWasSeen() {
+        Starvation.note(situation, memory).ifPresent(notes::add);
         notes.addAll(situation.snapshot().notes());
+        IdleApplications.note(situation, memory).ifPresent(notes::add);
         situation.health().finding().ifPresent(notes::add);
         Stream.ofNullable(situation.snapshot().applications())
                 .flatMap(List::stream)
@@ -72,9 +75,14 @@ final class OutcomeBuilder {
                 .forEach(application ->
                         notes.add(application.id() + " is steady load, because " + application.steady()));
         Optional.ofNullable(situation.snapshot().warm())
-                .filter(warm -> situation.now().isBefore(warm.until()))
+                .filter(warm -> warm.min() > 0 && situation.now().isBefore(warm.until()))
                 .ifPresent(warm -> notes.add("The cluster is kept warm at "
                         + Math.min(warm.min(), situation.timetable().max()) + " until " + warm.until() + warm.why()));
+        situation
+                .timetable()
+                .raises()
+                .forEach(raise -> notes.add(
+                        "An operator has raised " + raise.raised() + " until " + raise.until() + raise.why()));
     }
 
     Outcome build(Memory before) {
@@ -140,7 +148,12 @@ final class OutcomeBuilder {
                                 : plan.requested(),
                         situation.timetable().min(),
                         situation.timetable().max(),
-                        conditions.contains(Trouble.STUCK.code())),
+                        conditions.contains(Trouble.STUCK.code()),
+                        situation
+                                .series(Metrics.CONTAINERS_PENDING)
+                                .current()
+                                .map(sample -> Math.round(sample.value()))
+                                .orElse(null)),
                 nodes,
                 draft.steps(),
                 List.copyOf(notes),

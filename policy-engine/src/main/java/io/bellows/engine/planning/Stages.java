@@ -45,7 +45,7 @@ public final class Stages {
         ResizeTracker.Settlement settled = ResizeTracker.settle(situation, before.resizes());
         return new Staged(
                         settled.hold().map(Draft::hold),
-                        observed(situation, before.withResizes(settled.resizes())),
+                        Starvation.observe(situation, observed(situation, before.withResizes(settled.resizes()))),
                         settled.notes())
                 .or(memory -> Staged.of(new Restraints(situation).hold(), memory))
                 .or(memory -> new TakeBack(situation, memory)
@@ -59,7 +59,7 @@ public final class Stages {
 
     /** Brings the memory up to date, whatever is decided. */
     private static Memory observed(Situation situation, Memory memory) {
-        return NodeTracker.observe(situation, memory)
+        return IdleApplications.observe(situation, NodeTracker.observe(situation, memory))
                 .withFloors(Orders.of(situation, memory).floorsSeen())
                 .withUsedMarkets(FleetMarkets.used(situation.snapshot().pools(), memory.usedMarkets()))
                 // What demand once concluded must not loosen a guard under a policy that no longer uses it.

@@ -1,5 +1,7 @@
 package io.bellows.engine.pools;
 
+import static java.util.stream.Collectors.joining;
+
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.FallbackState;
@@ -16,7 +18,6 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sizes for the managed pools, changed one unit at a time in the policy's order of preference. Every bound on a pool is
@@ -191,10 +192,16 @@ public final class Plan {
                     .filter(managed -> growthObstacle(managed).isEmpty())
                     .min(order);
             if (next.isEmpty()) {
-                return situation.managedPools().stream()
+                List<Obstacle> all = situation.managedPools().stream()
                         .filter(scope)
                         .flatMap(managed -> growthObstacle(managed).stream())
-                        .max(MOST_TELLING);
+                        .distinct()
+                        .toList();
+                return all.stream()
+                        .max(MOST_TELLING)
+                        .map(most -> Obstacle.of(
+                                most.reason(),
+                                all.stream().map(Obstacle::detail).collect(joining(", and "))));
             }
             set(next.get(), units(next.get()) + 1);
         }
@@ -262,33 +269,40 @@ public final class Plan {
                         .sum();
     }
 
-    private boolean exceeds(@Nullable Integer cap, int besides, Predicate<ManagedPool> scope) {
-        return cap != null && besides + size(scope) + reserved(scope) > cap;
+    private boolean exceeds(int cap, int besides, Predicate<ManagedPool> scope) {
+        return cap < Integer.MAX_VALUE && besides + size(scope) + reserved(scope) > cap;
     }
 
-    private Optional<Obstacle> growthObstacle(ManagedPool managed) {
-        Integer onDemandCap = situation.policy().limits().maxOnDemand();
-        if (exceeds(situation.timetable().max(), counted + managed.cost(), any -> true)) {
+    public boolean stoppedByMaximum(ManagedPool managed) {
+        return exceeds(situation.timetable().max(), counted + managed.cost(), any -> true);
+    }
+
+    public boolean stoppedByOnDemandCap(ManagedPool managed) {
+        return managed.pool().market() == Market.ON_DEMAND
+                && exceeds(
+                        situation.onDemandCap(managed),
+                        countedOnDemand + managed.cost(),
+                        other -> other.pool().market() == Market.ON_DEMAND);
+    }
+
+    /** What keeps one more unit from being added to the pool. */
+    public Optional<Obstacle> growthObstacle(ManagedPool managed) {
+        if (stoppedByMaximum(managed)) {
             return obstacle(
                     Reason.AT_MAXIMUM, "the maximum is " + situation.timetable().max());
         }
-        if (exceeds(managed.settings().max(), managed.cost(), other -> other.choice() == managed.choice())) {
+        if (exceeds(situation.maxOf(managed), managed.cost(), other -> other.choice() == managed.choice())) {
             return obstacle(
                     Reason.AT_MAXIMUM,
-                    "the maximum of " + managed.settings().label() + " is "
-                            + managed.settings().max());
+                    "the maximum of " + managed.settings().label() + " is " + situation.maxOf(managed));
         }
-        if (managed.pool().market() == Market.ON_DEMAND
-                && exceeds(
-                        onDemandCap,
-                        countedOnDemand + managed.cost(),
-                        other -> other.pool().market() == Market.ON_DEMAND)) {
-            return obstacle(Reason.AT_MAXIMUM, "the on-demand cap is " + onDemandCap);
-        }
-        if (managed.unasked()) {
-            return obstacle(
-                    Reason.NO_POOL_AVAILABLE,
-                    "the fleet was built for Spot alone; set maxOnDemand to let it buy On-Demand");
+        if (stoppedByOnDemandCap(managed)) {
+            return managed.unasked() && situation.onDemandCap(managed) == 0
+                    ? obstacle(
+                            Reason.NO_POOL_AVAILABLE,
+                            "the fleet was built for Spot alone; set maxOnDemand to let it buy On-Demand")
+                    : obstacle(
+                            Reason.AT_MAXIMUM, "maxOnDemand, the on-demand cap, is " + situation.onDemandCap(managed));
         }
         for (Shortage shortage : situation.snapshot().shortages()) {
             if (shortage.pool().equals(managed.id())

@@ -1,5 +1,7 @@
 package io.bellows.engine.pools;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
@@ -41,7 +43,7 @@ public record Situation(
                 snapshot,
                 new Figures(policy, snapshot),
                 ManagedPool.choose(policy, snapshot.pools(), usedMarkets),
-                Timetable.at(time, policy, snapshot.warm()),
+                Timetable.at(time, policy, snapshot.warm(), snapshot.raises()),
                 NodeHealth.of(snapshot));
     }
 
@@ -110,5 +112,17 @@ public record Situation(
         return !pool.hasNoDrain()
                 && !pool.has(Pool.Trait.UNTIMED_DRAIN)
                 && (cluster().canTakeBack() || policy.gracefulDecommissionTimeout() != null);
+    }
+
+    /** The maximum of a pool's entry. One that only repeats the policy's own is raised with it. */
+    public int maxOf(ManagedPool managed) {
+        int own = requireNonNullElse(managed.settings().max(), Integer.MAX_VALUE);
+        return own >= policy.limits().max() ? Math.max(own, timetable.max()) : own;
+    }
+
+    /** The most On-Demand capacity at which this pool may still grow. */
+    public int onDemandCap(ManagedPool managed) {
+        int stated = managed.unasked() ? 0 : requireNonNullElse(policy.limits().maxOnDemand(), Integer.MAX_VALUE);
+        return Math.max(stated, timetable.raisedOnDemand());
     }
 }

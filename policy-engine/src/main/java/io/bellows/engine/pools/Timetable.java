@@ -6,16 +6,31 @@ import io.bellows.engine.readings.WarmFloor;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Schedule;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The bounds in force at one time, after any warm floor and the open schedule windows are applied. */
-public record Timetable(int min, int max, Optional<Instant> frozenUntil) {
-    public static Timetable at(Instant now, Policy policy, @Nullable WarmFloor warm) {
+/**
+ * The bounds in force at one time, after the open schedule windows and an operator's floors and raised limits are applied.
+ *
+ * @param raises those that are in force, cut to what the policy allows
+ */
+public record Timetable(int min, int max, Optional<Instant> frozenUntil, List<WarmFloor> raises) {
+
+    public static Timetable at(Instant now, Policy policy, @Nullable WarmFloor warm, List<WarmFloor> asked) {
+        Integer allowed = policy.limits().overrideUpTo();
+        List<WarmFloor> raises = allowed == null
+                ? List.of()
+                : asked.stream()
+                        .filter(raise -> now.isBefore(raise.until()))
+                        .map(raise -> raise.upTo(allowed))
+                        .toList();
+        int raisedMax = highest(raises, WarmFloor::max);
         int min = policy.limits().min();
         int max = policy.limits().max();
         if (warm != null && now.isBefore(warm.until())) {
-            min = Math.max(min, Math.min(max, warm.min()));
+            min = Math.max(min, Math.min(Math.max(max, raisedMax), warm.min()));
         }
         Optional<Instant> frozenUntil = Optional.empty();
         for (Schedule schedule : policy.schedules()) {
@@ -30,6 +45,19 @@ public record Timetable(int min, int max, Optional<Instant> frozenUntil) {
             }
         }
         // Where one window's floor meets another's ceiling, capacity wins.
-        return new Timetable(min, Math.max(min, max), frozenUntil);
+        return new Timetable(min, Math.max(min, Math.max(max, raisedMax)), frozenUntil, raises);
+    }
+
+    /** Zero unless an operator has raised it. */
+    int raisedOnDemand() {
+        return highest(raises, WarmFloor::maxOnDemand);
+    }
+
+    private static int highest(List<WarmFloor> raises, Function<WarmFloor, @Nullable Integer> limit) {
+        int highest = 0;
+        for (WarmFloor raise : raises) {
+            highest = Math.max(highest, requireNonNullElse(limit.apply(raise), 0));
+        }
+        return highest;
     }
 }

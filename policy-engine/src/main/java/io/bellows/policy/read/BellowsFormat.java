@@ -42,7 +42,7 @@ final class BellowsFormat implements Format {
             Policy.UNREADABLE_ENGINES.stream().collect(Collectors.toMap(name -> name, name -> name));
 
     private static final Outline OUTLINE = new Outline(
-            ": version description min max unit countCore maxOnDemand maxStepOut"
+            ": version description min max unit countCore maxOnDemand overrideUpTo maxStepOut"
                     + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark readTrino shuffle"
                     + " keepShuffleFor ignoreEngines[]",
             "rules[]" + BellowsRules.RULE_KEYS,
@@ -127,6 +127,8 @@ final class BellowsFormat implements Format {
             int min = values.size(root.get("min")).orElse(0);
             int max = values.size(values.required(root.get("max"))).orElse(Values.LARGEST_SIZE);
             values.ordered(root.get("min"), min, root.get("max"), max);
+            Optional<Integer> override = values.size(root.get("overrideUpTo"));
+            values.ordered(root.get("max"), max, root.get("overrideUpTo"), override.orElse(max));
             return new Limits(
                     min,
                     max,
@@ -134,7 +136,8 @@ final class BellowsFormat implements Format {
                     values.flag(root.get("countCore")),
                     values.size(root.get("maxOnDemand")).orElse(null),
                     positive(root.get("maxStepOut")),
-                    positive(root.get("maxStepIn")));
+                    positive(root.get("maxStepIn")),
+                    override.orElse(null));
         }
 
         private @Nullable Integer positive(Node node) {

@@ -71,7 +71,7 @@ final class EmrManagedFormat implements Format {
                         ? "Task nodes are added first; core nodes only when the task pools can take no more"
                         : "Core nodes count toward the limits but are not resized");
         return Policy.plain(
-                new Limits(min, max, unit, true, onDemand.orElse(null), null, null),
+                new Limits(min, max, unit, true, onDemand.orElse(null), null, null, null),
                 pools,
                 List.of(),
                 demand,

@@ -55,6 +55,7 @@ public final class PolicyWriter {
                 .unless(Limits.Unit.NODES, "unit", limits.unit())
                 .unless(false, "countCore", limits.countCore())
                 .put("maxOnDemand", limits.maxOnDemand())
+                .put("overrideUpTo", limits.overrideUpTo())
                 .put("maxStepOut", limits.maxStepOut())
                 .put("maxStepIn", limits.maxStepIn())
                 .put("demand", demand)

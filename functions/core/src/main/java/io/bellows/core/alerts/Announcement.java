@@ -14,6 +14,7 @@ import java.time.temporal.ChronoUnit;
  * The news that a condition has lasted, or has ended.
  *
  * @param account the AWS account or the Google project
+ * @param lever the flags that lift the limit behind which work waits, if there are any
  */
 public record Announcement(
         ClusterRef cluster,
@@ -23,7 +24,8 @@ public record Announcement(
         Trouble trouble,
         boolean ended,
         Duration length,
-        String numbers) {
+        String numbers,
+        String lever) {
     private static final int LONGEST_TEXT = 1500;
 
     /** Somewhere that people hear of it. */
@@ -49,19 +51,24 @@ public record Announcement(
         String where = (cluster.cloud() == Cloud.EMR ? "Account " : "Project ") + account + ", region " + region + ". ";
         String lasted = Text.duration(length.truncatedTo(ChronoUnit.MINUTES));
         return where
-                + (ended ? "It lasted " + lasted + ". " : "For " + lasted + " now, " + trouble.meaning + ". ")
+                + (ended
+                        ? "It lasted " + lasted + ". "
+                        : (length.toMinutes() == 0 ? "Now " : "For " + lasted + " now, ") + trouble.meaning + ". ")
                 + literal(numbers, LONGEST_TEXT);
     }
 
     public String command() {
-        String verb = ended
-                ? "history"
-                : switch (trouble) {
-                    case BLIND, FAILING, SICK_NODES -> "doctor";
-                    case STUCK, AT_MAXIMUM -> "status";
-                    case FALLBACK, CONTESTED -> "history";
-                };
-        return "bellows " + verb + " " + cluster + (cluster.cloud() == Cloud.EMR ? " --region " + region : "");
+        String where = cluster + (cluster.cloud() == Cloud.EMR ? " --region " + region : "");
+        if (ended) {
+            return "bellows history " + where;
+        }
+        return switch (trouble) {
+            case BLIND, FAILING, SICK_NODES, DEGRADED -> "bellows doctor " + where;
+            case STUCK, AT_MAXIMUM -> "bellows status " + where;
+            case FALLBACK, CONTESTED -> "bellows history " + where;
+            case STARVED ->
+                lever.isEmpty() ? "bellows status " + where : "bellows warm " + where + " " + lever + " --for 3h";
+        };
     }
 
     /** Text from a cloud or a user, in a form in which no chat client finds a mention, a link or any markup. */

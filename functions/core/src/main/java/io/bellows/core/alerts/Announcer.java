@@ -4,15 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
+import io.bellows.core.Mode;
 import io.bellows.core.reports.Log;
 import io.bellows.core.reports.Report;
 import io.bellows.core.reports.Reports;
 import io.bellows.core.state.Episode;
+import io.bellows.core.state.State;
 import io.bellows.core.state.Watch;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Trouble;
+import io.bellows.engine.memory.Backlog;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,7 +43,18 @@ public final class Announcer {
     /** What to save before {@link #deliver} is called. */
     public final Watch watch;
 
-    public Announcer(Audience audience, Log log, Watch before, Report report) {
+    /** Whether Bellows is in charge of the cluster's size. It pages for no other. */
+    private final boolean scaled;
+
+    private final String lever;
+
+    public Announcer(Audience audience, Log log, State state, Report report) {
+        Watch before = state.watch();
+        scaled = report.mode() != Mode.SHADOW && report.decision().reason() != Reason.NATIVE_AUTOSCALER;
+        lever = Optional.ofNullable(state.memory().backlog())
+                .map(Backlog::starved)
+                .map(Backlog.Starved::lever)
+                .orElse("");
         this.audience = audience;
         this.log = log;
         this.report = report;
@@ -76,13 +90,14 @@ public final class Announcer {
                 trouble,
                 episode.over(now),
                 episode.length(now),
-                numbers());
-        if (episode.lasting(trouble, now)) {
+                numbers(),
+                lever);
+        if (scaled && episode.lasting(trouble, now)) {
             lasting.add(news);
         }
         Episode next = episode;
         for (Announcement.Channel channel : audience.channels()) {
-            if (episode.owes(channel.name(), trouble, now)) {
+            if (episode.owes(channel.name(), trouble, now) && (scaled || trouble.isBellowsOwn() || news.ended())) {
                 due.add(new Due(news, channel));
                 next = next.trying(channel.name(), now);
             }

@@ -19,13 +19,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the messages that people and programs write to Bellows. Each method throws {@link BadInput}, naming the field.
  */
 public final class Payloads {
     private static final List<String> MANUAL_KEYS = List.of("cluster", "dryRun", "metrics", "policy", "warm");
-    private static final List<String> WARM_KEYS = List.of("min", "for", "by", "reason");
+    private static final List<String> WARM_KEYS = List.of("min", "max", "maxOnDemand", "for", "by", "reason");
     private static final List<String> MESSAGE_KEYS = List.of("cluster", "metrics", "periodSeconds", "time");
     private static final int MOST_METRICS = 100;
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(2);
@@ -55,21 +56,29 @@ public final class Payloads {
                 null);
     }
 
-    /** Airflow's templates give text, so the size may be in quotes. */
     private static WarmFloor warm(JsonNode warm, Instant now) {
         onlyKeys(warm, WARM_KEYS);
-        if (!warm.path("min").asText().matches("\\d{1,6}")) {
-            throw new BadInput("warm.min: expected a whole number from 0 up, as in {\"min\": 60, \"for\": \"45m\"}");
-        }
+
         Duration length = Text.parseDuration(warm.path("for").asText())
                 .orElseThrow(() -> new BadInput("warm.for: expected a duration with a unit, such as 45m"));
         return Warming.floor(
-                warm.path("min").asInt(),
+                size(warm, "min"),
+                size(warm, "max"),
+                size(warm, "maxOnDemand"),
                 length,
                 new Author(
                         warm.path("by").asText("a manual invoke"),
                         warm.path("reason").asText()),
                 now);
+    }
+
+    /** Airflow's templates give text, so a size may be in quotes. */
+    private static @Nullable Integer size(JsonNode warm, String key) {
+        if (warm.hasNonNull(key) && !warm.path(key).asText().matches("\\d{1,6}")) {
+            throw new BadInput("warm." + key + ": expected a whole number from 0 up, as in {\"" + key
+                    + "\": 60, \"for\": \"45m\"}");
+        }
+        return warm.hasNonNull(key) ? warm.path(key).asInt() : null;
     }
 
     private static void onlyKeys(JsonNode object, List<String> known) {

@@ -84,6 +84,7 @@ public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAl
                 .shortages(state.learnt().shortagesAt(now))
                 .spark(work.spark())
                 .warm(warm.orElse(null))
+                .raises(state.watch().raisesAt(now))
                 .trino(work.trino())
                 .sources(reader.states)
                 .build();
@@ -100,7 +101,7 @@ public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAl
                 .filter(unused -> parts.matches())
                 .flatMap(created -> Text.parseDuration(parts.group(2))
                         .filter(length -> length.compareTo(WarmFloor.LONGEST) <= 0)
-                        .map(length -> new WarmFloor(
+                        .map(length -> WarmFloor.of(
                                 Integer.parseInt(parts.group(1)),
                                 created.plus(length),
                                 " (by the tag " + Description.WARM_TAG + ")")));

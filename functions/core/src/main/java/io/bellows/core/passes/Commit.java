@@ -83,7 +83,7 @@ public record Commit(Deployment deployment, ClusterRecords records) {
     }
 
     private Announcer announcer(State state, Report report) {
-        return new Announcer(deployment.audience(), deployment.log(), state.watch(), report);
+        return new Announcer(deployment.audience(), deployment.log(), state, report);
     }
 
     /** Logs a failure, which must stop nothing. */

@@ -94,6 +94,12 @@ public final class Reconciler {
                 throw new Fault(
                         Fault.Cause.STATE, Settings.STATE + " must be set in live mode, for cooldowns and leases");
             }
+            Optional<String> refusal = request.warm() == null
+                    ? Optional.empty()
+                    : Warming.refusal(deployment, found.get(), request.warm());
+            if (refusal.isPresent()) {
+                return hold(request, Reason.OVERRIDE_REFUSED, refusal.get(), null);
+            }
             if (request.warm() != null && !request.dryRun()) {
                 Warming.store(deployment, found.get(), request.warm());
             }

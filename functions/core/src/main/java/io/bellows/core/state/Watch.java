@@ -60,18 +60,25 @@ public record Watch(
                 .max(Comparator.comparingInt(WarmFloor::min).thenComparing(WarmFloor::until));
     }
 
+    public List<WarmFloor> raisesAt(Instant now) {
+        return floors.stream()
+                .filter(floor -> floor.raisesLimits() && now.isBefore(floor.until()))
+                .toList();
+    }
+
     public Watch plus(WarmFloor added) {
         return withFloors(Stream.concat(Stream.of(added), floors.stream()).toList());
     }
 
-    /** A floor of zero ends them all. */
     public Watch warmed(WarmFloor added, Instant now) {
         Stream<WarmFloor> others = floors.stream()
                 .filter(floor -> now.isBefore(floor.until())
-                        && (floor.min() > added.min() || floor.until().isAfter(added.until())))
+                        && (floor.raisesLimits()
+                                || floor.min() > added.min()
+                                || floor.until().isAfter(added.until())))
                 .limit(MOST_FLOORS);
         return withFloors(
-                added.min() == 0
+                added.endsAll()
                         ? List.of()
                         : Stream.concat(Stream.of(added), others).toList());
     }
