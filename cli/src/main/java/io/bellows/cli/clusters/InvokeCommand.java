@@ -7,6 +7,7 @@ import io.bellows.cli.console.Decisions;
 import io.bellows.cli.console.Subcommand;
 import io.bellows.core.BadInput;
 import io.bellows.core.ClusterRef;
+import io.bellows.core.events.Reply;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
@@ -59,6 +60,11 @@ public final class InvokeCommand extends Subcommand {
         }
         if (json) {
             console.printJson(answer);
+        }
+        if (answer.has(Reply.REFUSED)) {
+            console.warn("bellows: the request can never take effect: "
+                    + answer.path("error").asText());
+            return Console.FAILURE;
         }
         return records.stream().anyMatch(record -> record.has("cause")) ? Console.FAILURE : 0;
     }

@@ -92,8 +92,12 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
     @Override
     public void handleRequest(InputStream input, OutputStream output, @Nullable Context context) throws IOException {
         BooleanSupplier outOfTime = () -> context != null && context.getRemainingTimeInMillis() < RESERVE_MILLIS;
-        output.write(
-                Json.write(handle(Text.decode(input.readAllBytes()), outOfTime)).getBytes(UTF_8));
+        JsonNode answer = handle(Text.decode(input.readAllBytes()), outOfTime);
+        if (answer.has(Reply.REFUSED)) {
+            // Only a function error turns the caller's task red.
+            throw new Fault(Fault.Cause.REJECTED, answer.path("error").asText());
+        }
+        output.write(Json.write(answer).getBytes(UTF_8));
     }
 
     @Override
@@ -162,7 +166,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
 
         @Override
         public void manual(JsonNode payload) {
-            reply.decided(pass(Payloads.manual(payload, Cloud.EMR, deployment.now())));
+            reply.manual(payload, () -> pass(Payloads.manual(payload, Cloud.EMR, deployment.now())));
         }
 
         private Report pass(Request request) {

@@ -7,10 +7,12 @@ import com.google.cloud.functions.HttpFunction;
 import com.google.cloud.functions.HttpRequest;
 import com.google.cloud.functions.HttpResponse;
 import io.bellows.core.BadInput;
+import io.bellows.core.Mode;
 import io.bellows.core.events.Payloads;
 import io.bellows.core.json.Json;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Reconciler;
+import io.bellows.core.passes.Warming;
 import io.bellows.core.reports.Report;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Reason;
@@ -49,6 +51,11 @@ public final class ManualFunction implements HttpFunction {
     private static int status(Report report) {
         if (report.decision().reason() == Reason.CLUSTER_GONE) {
             return 404;
+        }
+        if (report.fault() == null
+                && report.mode() != Mode.DRY_RUN
+                && Warming.whyNever(report).isPresent()) {
+            return 422;
         }
         if (report.fault() == null || (report.snapshot() != null && report.receipt() == null)) {
             return 200;

@@ -62,7 +62,17 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
 
     @Override
     public void accept(CloudEvent event) {
-        handle(event.getData() == null ? "" : Text.decode(event.getData().toBytes()));
+        JsonNode answer = handle(
+                event.getData() == null ? "" : Text.decode(event.getData().toBytes()));
+        if (answer.has(Reply.REFUSED)) {
+            // A publisher never sees the answer, and to throw would only have the message delivered again.
+            deployment
+                    .log()
+                    .failure(new Fault(
+                            Fault.Cause.REJECTED,
+                            "a request can never take effect: "
+                                    + answer.path("error").asText()));
+        }
     }
 
     @Override
@@ -128,7 +138,7 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
 
         @Override
         public void manual(JsonNode payload) {
-            reply.decided(reconciler.pass(Payloads.manual(payload, Cloud.DATAPROC, deployment.now())));
+            reply.manual(payload, () -> reconciler.pass(Payloads.manual(payload, Cloud.DATAPROC, deployment.now())));
         }
 
         @Override

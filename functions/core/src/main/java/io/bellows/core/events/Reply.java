@@ -6,17 +6,25 @@ import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.json.Json;
+import io.bellows.core.passes.Warming;
 import io.bellows.core.reports.Log;
 import io.bellows.core.reports.Report;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a function makes of one event, on either cloud: an answer, or a fault that has the event delivered again. */
 public final class Reply {
+    /** The field that marks the answer to a request which can never take effect. */
+    public static final String REFUSED = "refused";
+
     private final Log log;
     private final ObjectNode answer = Json.object();
     private @Nullable Fault passing;
+
+    /** Whether a person or a pipeline asked for a change, and counts on it. */
+    private boolean countedOn;
 
     private Reply(Log log) {
         this.log = log;
@@ -29,7 +37,9 @@ public final class Reply {
             handling.accept(Json.parse(event), reply);
         } catch (BadInput malformed) {
             log.ignored(malformed.getMessage(), true);
-            return Json.object().put("error", malformed.getMessage()).put("malformed", true);
+            ObjectNode error =
+                    Json.object().put("error", malformed.getMessage()).put("malformed", true);
+            return reply.countedOn ? error.put(REFUSED, true) : error;
         } catch (Fault fault) {
             log.failure(fault);
             if (fault.mayPass()) {
@@ -57,9 +67,15 @@ public final class Reply {
                 .addAll(reports.stream().map(Report::summary).toList());
     }
 
-    /** The pass of a manual invoke, whose decision is the whole answer. */
-    public void decided(Report report) {
+    /** Carries out a manual invoke, whose decision is the whole answer. */
+    public void manual(JsonNode payload, Supplier<Report> pass) {
+        countedOn =
+                payload.hasNonNull("warm") || payload.path("dryRun").asText().equalsIgnoreCase("false");
+        Report report = pass.get();
         answer.setAll(report.summary());
+        Warming.whyNever(report)
+                .filter(unused -> report.mode() != Mode.DRY_RUN)
+                .ifPresent(why -> answer.put("error", why).put(REFUSED, true));
         retryFor(report);
     }
 
