@@ -1,20 +1,4 @@
 locals {
-  # One alarm for each cause, so that its name says what is wrong.
-  causes = {
-    permission  = { minutes = 3, meaning = "a call is denied; the log names the permission" }
-    policy      = { minutes = 3, meaning = "a cluster's policy is missing or broken" }
-    state       = { minutes = 3, meaning = "a cluster's state is corrupt, or from a newer release" }
-    rejected    = { minutes = 3, meaning = "the cloud refuses a call" }
-    internal    = { minutes = 3, meaning = "a pass failed unexpectedly" }
-    unavailable = { minutes = 5, meaning = "a service does not answer" }
-    throttled   = { minutes = 20, meaning = "EMR's quotas are used up" }
-  }
-
-  health_alarms = merge(
-    { stuck = { metric = "stuck", cause = null, minutes = 1, meaning = "a resize has passed its deadline" } },
-    { for cause, alarm in local.causes : "errors-${cause}" => merge(alarm, { metric = "errors", cause = cause }) },
-  )
-
   charts = {
     "Ticks"                        = "SEARCH('{Bellows,deployment} deployment=\"${var.name}\" MetricName=\"heartbeat\"', 'Sum', 60)"
     "Errors by cause"              = "SEARCH('{Bellows,cause,deployment} deployment=\"${var.name}\"', 'Sum', 60)"
@@ -25,19 +9,18 @@ locals {
   }
 }
 
-resource "aws_cloudwatch_metric_alarm" "health" {
-  for_each = local.health_alarms
-
-  alarm_name          = "${var.name}-${each.key}"
-  alarm_description   = "Bellows: ${each.value.meaning}. See the log group ${aws_cloudwatch_log_group.this.name}."
+# A cluster's own trouble pages as its condition. This alarm is for failures that no condition can record, as when the state cannot be read.
+resource "aws_cloudwatch_metric_alarm" "untracked" {
+  alarm_name          = "${var.name}-untracked-errors"
+  alarm_description   = "Bellows: passes keep failing before they can record a condition. The ERROR records in the log group ${aws_cloudwatch_log_group.this.name} say why."
   namespace           = "Bellows"
-  metric_name         = each.value.metric
-  dimensions          = { for key, value in { deployment = var.name, cause = each.value.cause } : key => value if value != null }
+  metric_name         = "untracked"
+  dimensions          = { deployment = var.name }
   statistic           = "Sum"
   period              = 60
-  datapoints_to_alarm = each.value.minutes
-  # The figures come by way of the log, so the newest minutes may be late, and must not clear an alarm.
-  evaluation_periods  = each.value.minutes + 2
+  datapoints_to_alarm = 5
+  # The figures come by way of the log, so the newest minutes may be late, and must not clear the alarm.
+  evaluation_periods  = 7
   comparison_operator = "GreaterThanOrEqualToThreshold"
   threshold           = 1
   treat_missing_data  = "notBreaching"
@@ -51,7 +34,7 @@ resource "aws_cloudwatch_metric_alarm" "condition" {
   for_each = var.paging_conditions
 
   alarm_name          = "${var.name}-condition-${each.key}"
-  alarm_description   = "Bellows: a cluster in ${local.account}, ${local.region}, has the condition ${each.key}. 'bellows status --problems' names it."
+  alarm_description   = "Bellows: a cluster in ${local.account}, ${local.region}, has the condition ${each.key}. 'bellows status --problems' names it, and 'bellows status CLUSTER' says what to do."
   namespace           = "Bellows"
   metric_name         = "lasting"
   dimensions          = { deployment = var.name, condition = each.key }

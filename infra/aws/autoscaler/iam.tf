@@ -28,7 +28,7 @@ locals {
       Action    = ["elasticmapreduce:ModifyInstanceFleet", "elasticmapreduce:ModifyInstanceGroups"]
       Resource  = [local.clusters]
       Condition = { Null = { "aws:ResourceTag/bellows-policy" = "false" } }
-    } if mode == "live"],
+    } if mode != "shadow"],
     # Which of these exist may not be known until an apply, so the statements without a resource are dropped below.
     [
       { Action = ["sns:Publish"], Resource = compact([var.chat_topic_arn]) },

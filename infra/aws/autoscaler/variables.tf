@@ -21,19 +21,19 @@ variable "jar_path" {
 }
 
 variable "mode" {
-  description = "shadow decides and logs, and has no permission to resize. live resizes."
+  description = "shadow decides and logs, and has no permission to resize. opt-in resizes only the clusters with bellows-mode=live. live resizes all that have a policy."
   type        = string
   default     = "shadow"
   nullable    = false
 
   validation {
-    condition     = contains(["shadow", "live"], var.mode)
-    error_message = "The mode must be shadow or live."
+    condition     = contains(["shadow", "opt-in", "live"], var.mode)
+    error_message = "The mode must be shadow, opt-in or live."
   }
 
   validation {
     condition     = var.mode == "shadow" || length(var.alarm_topic_arns) > 0
-    error_message = "A live deployment needs an SNS topic in alarm_topic_arns, or nobody would hear that it has stopped."
+    error_message = "A deployment that resizes needs an SNS topic in alarm_topic_arns, or nobody would hear that it has stopped."
   }
 }
 
@@ -113,12 +113,12 @@ variable "tags" {
 variable "paging_conditions" {
   description = "The conditions that raise an alarm once they have lasted. Every condition is announced to chat, whatever this says."
   type        = set(string)
-  default     = ["blind", "failing", "stuck", "contested", "sick-nodes"]
+  default     = ["blind", "failing", "stuck", "starved", "contested", "sick-nodes"]
   nullable    = false
 
   validation {
-    condition     = length(setsubtract(var.paging_conditions, ["blind", "failing", "stuck", "at-maximum", "fallback", "contested", "sick-nodes"])) == 0
-    error_message = "The conditions are blind, failing, stuck, at-maximum, fallback, contested and sick-nodes."
+    condition     = length(setsubtract(var.paging_conditions, ["blind", "failing", "stuck", "at-maximum", "fallback", "contested", "sick-nodes", "starved", "degraded"])) == 0
+    error_message = "The conditions are blind, failing, stuck, at-maximum, fallback, contested, sick-nodes, starved and degraded."
   }
 }
 

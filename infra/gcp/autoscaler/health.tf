@@ -3,6 +3,7 @@ locals {
   metrics = {
     heartbeat = { title = "Ticks", label = "project", gauge = false }
     errors    = { title = "Errors by cause", label = "cause", gauge = false }
+    untracked = { title = "Errors that no condition records", label = "cause", gauge = false }
     stuck     = { title = "Stuck resizes", label = "ref", gauge = false }
     atMaximum = { title = "Passes at the maximum", label = "ref", gauge = false }
     wanted    = { title = "Wanted size", label = "ref", gauge = true }
@@ -11,9 +12,9 @@ locals {
 
   series = { for name, metric in google_logging_metric.this : name => "metric.type = \"logging.googleapis.com/user/${metric.name}\" AND resource.type = \"cloud_run_revision\"" }
 
+  # A cluster's own trouble pages as its condition, so only what no condition can record has an alert here.
   alerts = {
-    errors = { above = 2, meaning = "passes keep failing, with the cause $${metric.label.cause}" }
-    stuck  = { above = 0, meaning = "a resize of $${metric.label.ref} has passed its deadline" }
+    untracked = { above = 3, meaning = "passes keep failing before they can record a condition, with the cause $${metric.label.cause}" }
   }
 }
 

@@ -16,7 +16,7 @@ resource "google_project_iam_custom_role" "this" {
 
   permissions = concat(
     ["dataproc.clusters.get", "dataproc.clusters.list", "dataproc.operations.get", "dataproc.operations.list", "monitoring.timeSeries.list"],
-    var.mode == "live" ? ["dataproc.clusters.update", "dataproc.operations.cancel"] : [],
+    var.mode != "shadow" ? ["dataproc.clusters.update", "dataproc.operations.cancel"] : [],
     var.component_gateway ? ["dataproc.clusters.use"] : [],
   )
 }

@@ -136,13 +136,13 @@ variable "bellows_policy" {
 }
 
 variable "bellows_mode" {
-  description = "shadow or paused, to restrain Bellows on this cluster alone."
+  description = "shadow or paused, to restrain Bellows on this cluster alone, or live, to have an opt-in deployment resize it."
   type        = string
   default     = null
 
   validation {
-    condition     = contains(["shadow", "paused"], coalesce(var.bellows_mode, "shadow"))
-    error_message = "A cluster can only restrain Bellows: use shadow or paused, or leave it unset."
+    condition     = contains(["shadow", "paused", "live"], coalesce(var.bellows_mode, "shadow"))
+    error_message = "Use shadow, paused or live, or leave it unset."
   }
 }
 

@@ -55,8 +55,8 @@ run "live_resizes_tagged_clusters_only" {
   }
 
   assert {
-    condition     = aws_cloudwatch_metric_alarm.heartbeat.treat_missing_data == "breaching" && aws_cloudwatch_metric_alarm.health["errors-permission"].datapoints_to_alarm == 3 && alltrue([for alarm in aws_cloudwatch_metric_alarm.health : length(alarm.alarm_actions) == 1])
-    error_message = "Silence, and three denials running, must reach the topic."
+    condition     = aws_cloudwatch_metric_alarm.heartbeat.treat_missing_data == "breaching" && alltrue([for alarm in [aws_cloudwatch_metric_alarm.untracked, aws_cloudwatch_metric_alarm.condition["starved"]] : length(alarm.alarm_actions) == 1])
+    error_message = "Silence, starved work and failures without a condition must reach the topic."
   }
 
   assert {

@@ -298,7 +298,7 @@ run "bad_variables" {
   variables {
     release_label             = "7.5.0"
     bellows_policy            = "etl"
-    bellows_mode              = "live"
+    bellows_mode              = "opt-in"
     yarn_decommission_timeout = "-1"
     configurations_json       = "{}"
     scale_down_behavior       = "TERMINATE_AT_INSTANCE_HOUR"

@@ -44,7 +44,7 @@ run "live_has_a_tick_for_each_region_and_alerts_that_reach_someone" {
   }
 
   assert {
-    condition     = alltrue([for alert in concat(values(google_monitoring_alert_policy.heartbeat), values(google_monitoring_alert_policy.trouble)) : length(alert.notification_channels) == 1]) && strcontains(google_monitoring_alert_policy.trouble["errors"].documentation[0].content, "metric.label.cause")
+    condition     = alltrue([for alert in concat(values(google_monitoring_alert_policy.heartbeat), values(google_monitoring_alert_policy.trouble)) : length(alert.notification_channels) == 1]) && strcontains(google_monitoring_alert_policy.trouble["untracked"].documentation[0].content, "metric.label.cause")
     error_message = "Each alert must reach the channel, and errors must state their cause."
   }
 }

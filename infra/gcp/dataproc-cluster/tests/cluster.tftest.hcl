@@ -51,7 +51,7 @@ run "refuses_bad_variables" {
     graceful_decommission_timeout = "25h"
     worker_config                 = { num_instances = 1 }
     secondary_worker_config       = { preemptibility = "CHEAP" }
-    bellows_mode                  = "live"
+    bellows_mode                  = "opt-in"
   }
 
   expect_failures = [var.graceful_decommission_timeout, var.worker_config, var.secondary_worker_config, var.bellows_mode]

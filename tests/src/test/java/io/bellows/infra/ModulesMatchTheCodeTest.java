@@ -2,10 +2,10 @@ package io.bellows.infra;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
+import io.bellows.engine.Trouble;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.policy.Coded;
@@ -93,9 +93,6 @@ class ModulesMatchTheCodeTest {
             assertThat(rig.log.stream().flatMap(record -> record.path("_aws").findValuesAsText("Name").stream()))
                     .containsAll(found(module("aws"), "(?:metric = |MetricName=\\\\)\"(\\w+)"));
         }
-        assertThat(found(module("aws"), "(\\w+) += \\{ minutes"))
-                .containsExactlyInAnyOrderElementsOf(
-                        Arrays.stream(Fault.Cause.values()).map(Coded::code).toList());
     }
 
     @Test
@@ -110,6 +107,8 @@ class ModulesMatchTheCodeTest {
                     .updates()
                     .start("by-hand", Map.of("secondary", 6), Duration.ofHours(1));
             rig.ticks(2);
+            rig.sandbox.fail("dataproc.clusters.list", 403, "PERMISSION_DENIED");
+            rig.tick();
             Set<String> needed = actions(rig);
             assertThat(needed.removeAll(Set.of("storage.objects.get", "storage.objects.create")))
                     .isTrue();
@@ -120,5 +119,22 @@ class ModulesMatchTheCodeTest {
                             .flatMap(record -> record.propertyStream().map(Map.Entry::getKey)))
                     .containsAll(found(module("gcp"), "(\\w+) += \\{ title"));
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"aws", "gcp"})
+    void everyConditionCanBeRoutedAndStarvedPagesUnasked(String cloud) throws IOException {
+        assertThat(found(module(cloud), "setsubtract\\(var.paging_conditions, \\[(.*?)]")
+                        .iterator()
+                        .next()
+                        .replace("\"", "")
+                        .split(", "))
+                .containsExactlyInAnyOrderElementsOf(
+                        Arrays.stream(Trouble.values()).map(Coded::code).toList());
+        assertThat(found(module(cloud), "default += (\\[\"blind.*)"))
+                .singleElement()
+                .asString()
+                .contains("starved")
+                .doesNotContain("degraded");
     }
 }

@@ -2,6 +2,7 @@ package io.bellows.aws;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.bellows.core.reports.JsonLog;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,9 @@ final class HealthMetrics {
         }
         if (record.path("errors").asInt() > 0) {
             declare(directives, List.of("deployment", "cause"), "errors");
+        }
+        if (record.has(JsonLog.UNTRACKED)) {
+            declare(directives, List.of("deployment"), JsonLog.UNTRACKED);
         }
         if (record.has("lasting")) {
             declare(directives, List.of("deployment", "condition"), "lasting");

@@ -130,9 +130,11 @@ public record Description(
         return of(ref, "", Map.of(), Cluster.of(ref.cloud(), ref.name(), Cluster.State.UNAVAILABLE, null), List.of());
     }
 
-    /** A tag can only restrain, so any value that is not understood counts as shadow. */
+    /** No tag makes a shadow deployment live, and any value that is not understood counts as shadow. */
     public Mode mode(Mode deployed) {
-        return tags.getOrDefault(MODE_TAG, "live").strip().equalsIgnoreCase("live") ? deployed : Mode.SHADOW;
+        boolean optIn = deployed == Mode.OPT_IN;
+        boolean live = tags.getOrDefault(MODE_TAG, optIn ? "" : "live").strip().equalsIgnoreCase("live");
+        return !live ? Mode.SHADOW : optIn ? Mode.LIVE : deployed;
     }
 
     /** With the applications that the cloud lists, of which some may be engines whose work Bellows cannot read. */

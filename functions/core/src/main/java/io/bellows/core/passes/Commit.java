@@ -70,6 +70,10 @@ public record Commit(Deployment deployment, ClusterRecords records) {
             Repository.Held<State> held = records.states.load(id);
             if (optedIn || held.value().last() != null) {
                 conclude(held, held.value(), report);
+            } else {
+                Optional.ofNullable(report.fault())
+                        .filter(fault -> !fault.mayPass())
+                        .ifPresent(deployment.log()::failure);
             }
         });
     }

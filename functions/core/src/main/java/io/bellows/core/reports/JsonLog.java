@@ -17,6 +17,9 @@ import java.util.function.Consumer;
 public final class JsonLog implements Log {
     public static final int VERSION = 1;
 
+    /** Counts the failures that no cluster's condition can record, and that therefore need an alarm of their own. */
+    public static final String UNTRACKED = "untracked";
+
     /** Cloud Logging takes 256 KiB an entry, and a record that it refused would take its health figures with it. */
     private static final int MOST_EVIDENCE_CHARACTERS = 200_000;
 
@@ -38,6 +41,9 @@ public final class JsonLog implements Log {
         record.put("trigger", report.trigger()).setAll(report.summary());
         if (report.mode() != Mode.DRY_RUN) {
             record.put("errors", report.fault() == null ? 0 : 1);
+            if (report.fault() != null && report.fault().kind() == Fault.Cause.STATE) {
+                record.put(UNTRACKED, 1);
+            }
             if (sizes != null) {
                 record.put("wanted", sizes.wanted())
                         .put("running", sizes.running())
@@ -85,6 +91,7 @@ public final class JsonLog implements Log {
     public void failure(Fault fault) {
         sink.accept(start("ERROR", "failure", fault.getMessage())
                 .put("errors", 1)
+                .put(UNTRACKED, 1)
                 .put("cause", fault.kind().code()));
     }
 

@@ -48,10 +48,11 @@ public final class Settings {
 
     public Mode mode() {
         String mode = get(MODE).orElse("shadow");
-        return Stream.of(Mode.LIVE, Mode.SHADOW)
+        return Stream.of(Mode.LIVE, Mode.OPT_IN, Mode.SHADOW)
                 .filter(option -> option.code().equalsIgnoreCase(mode))
                 .findFirst()
-                .orElseThrow(() -> new BadInput(MODE + " is " + Text.quote(mode) + "; it must be shadow or live"));
+                .orElseThrow(
+                        () -> new BadInput(MODE + " is " + Text.quote(mode) + "; it must be shadow, opt-in or live"));
     }
 
     /** A setting that holds the address of a service. */

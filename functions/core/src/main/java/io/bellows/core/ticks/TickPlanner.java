@@ -133,7 +133,12 @@ final class TickPlanner {
             String policy =
                     seen == null ? null : seen.description().policyName().orElse(null);
             Report failed = Reports.failed(
-                    Request.look(ref, Evaluator.TICK), deployment.mode(), policy, fault, ref.name(), now);
+                    Request.look(ref, Evaluator.TICK),
+                    seen == null ? deployment.mode() : seen.description().mode(deployment.mode()),
+                    policy,
+                    fault,
+                    ref.name(),
+                    now);
             glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> {
                 commit.recordFailure(ref.name(), false, failed);
                 return Optional.of(failed);
