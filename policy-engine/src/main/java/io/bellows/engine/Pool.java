@@ -130,4 +130,21 @@ public record Pool(
     public Pool withNode(@Nullable Integer memoryMb, @Nullable Integer vcores) {
         return withNodeMemoryMb(memoryMb).withNodeVcores(vcores);
     }
+
+    /** Whether it is one market of an instance fleet, whose sizes are weighted units. */
+    public boolean inFleet() {
+        return id.contains("/");
+    }
+
+    /** A size of this pool for people, such as "6 units (3 instances)". */
+    public String inWords(int size) {
+        int instances = (size + largestInstance() - 1) / largestInstance();
+        return !inFleet() || size == 0
+                ? String.valueOf(size)
+                : size
+                        + (size == 1 ? " unit (" : " units (")
+                        + (instanceTypes.size() > 1 && largestInstance() > 1 ? "at least " : "")
+                        + instances
+                        + (instances == 1 ? " instance)" : " instances)");
+    }
 }

@@ -70,4 +70,9 @@ public record Resizes(
         others.remove(poolId);
         return withFallbacks(others);
     }
+
+    /** After an operator has resized the cluster with Bellows' own command. The next sizes that are seen need no explaining. */
+    public Resizes takenOver(Instant now) {
+        return withIntent(null).withRequested(Map.of()).withWaits(Map.of()).withOutsideChangeAt(now);
+    }
 }

@@ -9,6 +9,7 @@ import io.bellows.core.BadInput;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.json.Json;
 import io.bellows.core.operator.Operator;
+import io.bellows.core.operator.Paused;
 import io.bellows.core.state.State;
 import java.io.IOException;
 import java.time.Duration;
@@ -52,13 +53,22 @@ public final class PauseCommand extends Subcommand {
         new Operator(one.site().deployment())
                 .pause(one.ref(), until, "an operator paused the cluster" + signature)
                 .ifPresent(console::warn);
+        Paused paused = Paused.of(one.site().deployment(), one.ref());
         if (json) {
             console.printJson(Json.object()
                     .put("cluster", one.ref().toString())
                     .put("paused", true)
-                    .put("until", until.toString()));
+                    .put("until", until.toString())
+                    .put("drain", paused.drain().orElse(null))
+                    .put("handBack", paused.handBack().orElse(null)));
         } else {
-            console.print(one.ref() + " is paused until " + until + ". A resize that has begun goes on.");
+            console.print(
+                    one.ref() + " is paused until " + until
+                            + ". Until then Bellows neither grows nor shrinks it, so nothing scales it unless you hand it back.");
+            paused.drain().ifPresent(console::print);
+            paused.handBack()
+                    .ifPresent(command -> console.print(
+                            "To hand it to the cloud's own scaler, within the same limits:\n\n  " + command));
         }
         return one.inDoubt() ? Console.FAILURE : 0;
     }

@@ -12,10 +12,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,8 +34,8 @@ final class DeploymentsFile {
 
     private DeploymentsFile() {}
 
-    /** One file, or every YAML and JSON file of a folder. */
-    static List<Site> read(Path path, Console console) throws IOException {
+    /** One file, or every YAML and JSON file of a folder. A faulty one among others goes to {@code faulty}, which may throw. */
+    static List<Site> read(Path path, Console console, Consumer<BadInput> faulty) throws IOException {
         List<Path> files = List.of(path);
         if (Files.isDirectory(path)) {
             try (Stream<Path> listed = Files.list(path)) {
@@ -43,19 +45,32 @@ final class DeploymentsFile {
             }
         }
         Map<String, Site> sites = new LinkedHashMap<>();
+        List<BadInput> faults = new ArrayList<>();
         for (Path file : files) {
-            JsonNode deployments = parse(file.toString(), console).path("deployments");
-            if (!deployments.isArray() || deployments.isEmpty()) {
-                throw new BadInput(file + ": deployments: expected a list, as Terraform's output cli_config has");
-            }
-            for (int index = 0; index < deployments.size(); index++) {
-                Site site = site(file + ": deployments[" + index + "]", deployments.get(index), console);
-                if (sites.put(site.name(), site) != null) {
-                    throw new BadInput(file + ": two deployments have the name " + Text.quote(site.name()));
-                }
+            try {
+                add(file, sites, console);
+            } catch (BadInput fault) {
+                faults.add(fault);
             }
         }
+        if (sites.isEmpty() && !faults.isEmpty()) {
+            throw faults.get(0);
+        }
+        faults.forEach(faulty);
         return List.copyOf(sites.values());
+    }
+
+    private static void add(Path file, Map<String, Site> sites, Console console) throws IOException {
+        JsonNode deployments = parse(file.toString(), console).path("deployments");
+        if (!deployments.isArray() || deployments.isEmpty()) {
+            throw new BadInput(file + ": deployments: expected a list, as Terraform's output cli_config has");
+        }
+        for (int index = 0; index < deployments.size(); index++) {
+            Site site = site(file + ": deployments[" + index + "]", deployments.get(index), console);
+            if (sites.putIfAbsent(site.name(), site) != null) {
+                throw new BadInput(file + ": two deployments have the name " + Text.quote(site.name()));
+            }
+        }
     }
 
     private static JsonNode parse(String file, Console console) throws IOException {

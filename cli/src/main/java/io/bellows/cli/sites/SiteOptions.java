@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
@@ -47,6 +48,11 @@ public final class SiteOptions {
 
     @Option(names = "--deployment", paramLabel = "NAME", description = "Use only this deployment of the configuration.")
     private String deployment = "";
+
+    /** Hears of each faulty file in a folder of configurations. */
+    Consumer<BadInput> faulty = fault -> {
+        throw fault;
+    };
 
     /** As with AWS's own command line, a profile that is named wins over keys in the environment. */
     static Map<String, String> settings(String profile, String region, String project) {
@@ -85,6 +91,19 @@ public final class SiteOptions {
         return chosen;
     }
 
+    /** Whether {@code --project} or {@code --region} names only a part of what this deployment may scale. */
+    boolean narrows(Site chosen, Console console) throws IOException {
+        Settings own = listed(console).stream()
+                .filter(site -> site.name().equals(chosen.name()))
+                .map(Site::console)
+                .findFirst()
+                .orElse(console)
+                .settings();
+        return chosen.cloud() == Cloud.DATAPROC
+                && ((!project.isEmpty() && !own.list(PROJECT).equals(List.of(project)))
+                        || (!region.isEmpty() && !own.list(REGIONS).equals(List.of(region))));
+    }
+
     private boolean suitsFlags(Cloud cloud) {
         return cloud == Cloud.EMR ? project.isEmpty() : profile.isEmpty() || !project.isEmpty();
     }
@@ -103,7 +122,7 @@ public final class SiteOptions {
                 .or(() -> settings.get("HOME")
                         .map(home -> Path.of(home, ".config", "bellows"))
                         .filter(folder -> !exported && Files.isDirectory(folder)));
-        return path.isEmpty() ? List.of() : DeploymentsFile.read(path.get(), console);
+        return path.isEmpty() ? List.of() : DeploymentsFile.read(path.get(), console, faulty);
     }
 
     /** The cluster, if the text says which one it is without a search. */

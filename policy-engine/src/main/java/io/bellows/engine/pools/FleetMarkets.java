@@ -16,7 +16,7 @@ public final class FleetMarkets {
     }
 
     private static boolean isUsed(Pool pool, List<String> before) {
-        return pool.id().contains("/") && (pool.requested() + pool.running() > 0 || before.contains(pool.id()));
+        return pool.inFleet() && (pool.requested() + pool.running() > 0 || before.contains(pool.id()));
     }
 
     /** The pools, with each Spot market that is used before the On-Demand market of its fleet. */

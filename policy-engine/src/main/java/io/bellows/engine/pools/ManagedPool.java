@@ -95,7 +95,7 @@ public record ManagedPool(
     }
 
     /** Zero when the bounds count vCPUs and the pool's are not known. */
-    static int cost(Policy policy, Pool pool, @Nullable Integer statedVcores) {
+    public static int cost(Policy policy, Pool pool, @Nullable Integer statedVcores) {
         return policy.limits().unit() == Limits.Unit.NODES
                 ? 1
                 : Stream.of(pool.vcpus(), statedVcores, pool.nodeVcores())

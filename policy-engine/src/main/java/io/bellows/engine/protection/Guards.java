@@ -50,7 +50,9 @@ public record Guards(Situation situation, Memory memory) {
                 .flatMap(time -> situation
                         .pending(time.plus(AFTER_OUTSIDE_CHANGE))
                         .map(end -> new Obstacle(
-                                Reason.OUTSIDE_CHANGE, "someone else resized the cluster at " + time, end)));
+                                Reason.OUTSIDE_CHANGE,
+                                "the cluster was resized by hand, or by another tool, at " + time,
+                                end)));
     }
 
     private Optional<Obstacle> heldByCondition() {

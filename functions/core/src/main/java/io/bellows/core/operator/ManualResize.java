@@ -3,11 +3,14 @@ package io.bellows.core.operator;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import io.bellows.core.BadInput;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
+import io.bellows.core.passes.Commit;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.state.ClusterRecords;
@@ -41,9 +44,16 @@ public final class ManualResize {
     private final int target;
     private final Duration drainTimeout;
 
+    /** Dataproc takes no other update while it drains. */
+    private final boolean cancelsDrain;
+
     ManualResize(Deployment deployment, Description cluster, String poolId, int target, Optional<Duration> timeout) {
         Cluster condition = cluster.cluster();
-        if (condition.state() != Cluster.State.RUNNING) {
+        cancelsDrain = condition.state() == Cluster.State.UPDATING
+                && condition.canCancelDrain()
+                && cluster.pools().stream()
+                        .anyMatch(one -> one.id().equals(poolId) && one.draining() && target > one.requested());
+        if (condition.state() != Cluster.State.RUNNING && !cancelsDrain) {
             String why =
                     requireNonNullElse(condition.detail(), condition.state().code());
             throw new Fault(Fault.Cause.REJECTED, cluster.ref() + " takes no resize now: " + why);
@@ -97,6 +107,9 @@ public final class ManualResize {
     /** What the operator should know beforehand. */
     public List<String> caveats() {
         List<String> caveats = new ArrayList<>();
+        if (cancelsDrain) {
+            caveats.add("The drain that is running is cancelled first, which can take a few minutes");
+        }
         rival().ifPresent(name -> caveats.add(name + " scales this cluster, and may undo the resize"));
         pool.drainCaveat().filter(unused -> drains()).ifPresent(caveats::add);
         if (drains() && cluster.has(Source.TRINO)) {
@@ -140,16 +153,50 @@ public final class ManualResize {
 
     /** The same, with words for the history on who did it and why. */
     public Optional<String> send(String signature) {
-        Clusters.Order order = new Clusters.Order(
-                UUID.randomUUID().toString(), false, Map.of(pool.id(), target), drainTimeout, Map.of(), null);
-        Clusters.Receipt receipt = deployment.clusters().resize(cluster, order);
+        // The pause comes first, or the next pass would begin the drain again as soon as it is cancelled.
+        Optional<String> paused =
+                cancelsDrain ? cluster.policyName().map(unused -> pause(signature)) : Optional.empty();
+        Description ready = cancelsDrain ? afterCancel() : cluster;
+        if (ready.pools().stream()
+                .noneMatch(one -> one.id().equals(pool.id()) && one.requested() == target && cancelsDrain)) {
+            call(ready, false);
+        }
+        return cluster.policyName().map(unused -> {
+            record(signature);
+            return paused.orElseGet(() -> pause(signature));
+        });
+    }
+
+    private Description afterCancel() {
+        call(cluster, true);
+        RetryPolicy<Description> polling = RetryPolicy.<Description>builder()
+                .handleResultIf(seen -> seen.cluster().state() == Cluster.State.UPDATING)
+                .abortOn(Fault.class)
+                .withBackoff(Duration.ofSeconds(1), Duration.ofSeconds(15))
+                .withMaxRetries(-1)
+                .withMaxDuration(Duration.ofMinutes(15))
+                .build();
+        return Failsafe.with(polling).get(() -> deployment.clusters().inspect(cluster, Clusters.Interest.POOLS_ONLY));
+    }
+
+    private void call(Description present, boolean cancel) {
+        Clusters.Receipt receipt = deployment
+                .clusters()
+                .resize(
+                        present,
+                        new Clusters.Order(
+                                UUID.randomUUID().toString(),
+                                cancel,
+                                Map.of(pool.id(), target),
+                                drainTimeout,
+                                Map.of(),
+                                null));
         Fault fault = receipt.fault();
         if (fault != null) {
             throw receipt.status() == Clusters.Receipt.Status.UNKNOWN
                     ? new Fault(fault.kind(), fault.getMessage() + "; the resize may still have been accepted")
                     : fault;
         }
-        return cluster.policyName().map(unused -> recordAndPause(signature));
     }
 
     private Decision decision(String signature) {
@@ -165,7 +212,27 @@ public final class ManualResize {
                 .build();
     }
 
-    private String recordAndPause(String signature) {
+    /** The operator's resize takes the place of any that Bellows had in flight. */
+    private void record(String signature) {
+        if (deployment.whyNotShared().isPresent()) {
+            return;
+        }
+        ClusterRecords records = deployment.records();
+        Instant now = deployment.now();
+        new Commit(deployment, records)
+                .quietly(() -> records.states.update(
+                        cluster.id(),
+                        state -> state.remembering(
+                                        state.memory()
+                                                .withResizes(
+                                                        state.memory().resizes().takenOver(now)),
+                                        null)
+                                .withSeen(null),
+                        now));
+        records.append(new History.Entry(decision(signature), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));
+    }
+
+    private String pause(String signature) {
         if (deployment.whyNotShared().isPresent()) {
             return Settings.STATE + " is not set, or names no folder that exists, so the autoscaler was not paused."
                     + " It will hold scale-in for a while, but may grow the cluster.";
@@ -180,8 +247,6 @@ public final class ManualResize {
                         new State.Pause(until, "an operator resized the cluster" + signature),
                         deployment.now());
             }
-            records.append(
-                    new History.Entry(decision(signature), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));
             return "Bellows is paused until " + longer.map(State.Pause::until).orElse(until)
                     + "; 'bellows resume' ends that sooner.";
         } catch (Fault fault) {

@@ -76,6 +76,10 @@ final class Resize implements Effect {
             return Clusters.Receipt.busy(
                     new Fault(Fault.Cause.UNAVAILABLE, "the pass took too long to act on what it saw"));
         }
+        Optional<Fault> brake = brake();
+        if (brake.isPresent()) {
+            return Clusters.Receipt.busy(brake.get());
+        }
         boolean cancels = decision.action() == Action.CANCEL_DRAIN;
         return deployment
                 .clusters()
@@ -88,5 +92,17 @@ final class Resize implements Effect {
                                 outcome.drainTimeout(),
                                 decision.nodes(),
                                 policy.orderTimeout()));
+    }
+
+    /** The pause of one cluster makes the save of the intent fail. That of all clusters is another document, so it is read again. */
+    private Optional<Fault> brake() {
+        try {
+            return deployment
+                    .records()
+                    .pauseOfAll(deployment.now())
+                    .map(pause -> new Fault(Fault.Cause.REJECTED, pause.why()));
+        } catch (Fault unreadable) {
+            return Optional.of(unreadable);
+        }
     }
 }

@@ -59,7 +59,7 @@ public final class Reports {
         }
         // A cluster that is busy with another update is no error: the next pass asks again.
         return answer.status() == Clusters.Receipt.Status.BUSY && !fault.mayPass()
-                ? answered.withDecision(report.decision().noting("The cloud is busy: " + fault.getMessage()))
+                ? answered.withDecision(report.decision().noting("The resize has to wait: " + fault.getMessage()))
                 : answered.withFault(fault);
     }
 

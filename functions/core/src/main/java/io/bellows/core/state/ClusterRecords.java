@@ -62,8 +62,16 @@ public final class ClusterRecords {
         return Optional.ofNullable(everything.load(ALL).value().pause()).filter(pause -> now.isBefore(pause.until()));
     }
 
-    public void pauseAll(Optional<State.Pause> pause, Instant now) {
-        everything.update(ALL, before -> new Everything(pause.orElse(null)), now);
+    /** Returns the longer pause that this one replaces, if there is one. A record that is corrupt is replaced too. */
+    public Optional<State.Pause> pauseAll(Optional<State.Pause> pause, Instant now) {
+        for (int attempt = 0; attempt < Repository.ATTEMPTS; attempt++) {
+            Repository.Held<Everything> held = everything.loadOrBlank(ALL);
+            if (held.amend(new Everything(pause.orElse(null)), now).isPresent()) {
+                return pause.flatMap(added -> Optional.ofNullable(held.value().pause())
+                        .filter(old -> old.until().isAfter(added.until())));
+            }
+        }
+        throw new Fault(Fault.Cause.UNAVAILABLE, "other writers keep changing the pause of all clusters");
     }
 
     /** Forgets what the engine remembers, also where that cannot be read. A pause, warm floors and drained workers are kept if they can be. */

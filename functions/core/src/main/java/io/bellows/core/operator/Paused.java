@@ -1,0 +1,59 @@
+package io.bellows.core.operator;
+
+import io.bellows.core.ClusterRef;
+import io.bellows.core.Fault;
+import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
+import io.bellows.core.passes.Deployment;
+import io.bellows.engine.Pool;
+import io.bellows.engine.Resizes;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * What a person who has just paused a cluster should know.
+ *
+ * @param drain says that nodes go on leaving, and until when
+ * @param handBack the command that gives the cluster to the cloud's own scaler
+ */
+public record Paused(Optional<String> drain, Optional<String> handBack) {
+    /** The pause stands already, so whatever cannot be read is left out. */
+    public static Paused of(Deployment deployment, ClusterRef ref) {
+        Optional<String> drain = Optional.empty();
+        try {
+            Description cluster =
+                    deployment.clusters().inspect(new Operator(deployment).find(ref), Clusters.Interest.POOLS_ONLY);
+            Resizes resizes = deployment.records().state(cluster.id()).memory().resizes();
+            Optional<Instant> end = Optional.ofNullable(resizes.intent())
+                    .flatMap(
+                            intent -> Optional.ofNullable(intent.drainTimeout()).map(intent.at()::plus))
+                    .or(() -> Optional.ofNullable(resizes.drainEnds()));
+            drain = cluster.pools().stream()
+                    .filter(Pool::draining)
+                    .findFirst()
+                    .map(pool -> drainOf(cluster, pool, end));
+            return new Paused(
+                    drain,
+                    cluster.policyName()
+                            .flatMap(name -> HandBack.command(
+                                    cluster,
+                                    deployment.policies().reading(name).orElseThrow(),
+                                    deployment.audience().region())));
+        } catch (Fault unreadable) {
+            return new Paused(drain, Optional.empty());
+        }
+    }
+
+    private static String drainOf(Description cluster, Pool pool, Optional<Instant> end) {
+        boolean timed = !pool.has(Pool.Trait.UNTIMED_DRAIN);
+        return "The drain of " + pool.id() + " from " + pool.running() + " to " + pool.requested() + " goes on "
+                + end.filter(unused -> timed)
+                        .map(time -> "until " + time + " at the latest")
+                        .orElse("until its timeout, which may be 24 hours")
+                + ". Whatever still runs on those nodes then is ended."
+                + (timed && cluster.cluster().canTakeBack()
+                        ? " To keep them, run 'bellows resize " + cluster.ref() + " --pool " + pool.id() + " --to "
+                                + pool.running() + "'."
+                        : "");
+    }
+}
