@@ -28,6 +28,13 @@ public record Announcement(
         String lever) {
     private static final int LONGEST_TEXT = 1500;
 
+    /** The message went out whole, and no answer came in time. It has probably arrived. */
+    public static final class Unconfirmed extends IOException {
+        Unconfirmed() {
+            super("it did not confirm the message in time");
+        }
+    }
+
     /** Somewhere that people hear of it. */
     public interface Channel {
         String name();

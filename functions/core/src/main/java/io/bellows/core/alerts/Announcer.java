@@ -31,7 +31,8 @@ import java.util.stream.Stream;
  * then sends. So two passes do not both send, and a message that failed is sent again a few minutes later.
  */
 public final class Announcer {
-    private record Due(Announcement news, Announcement.Channel channel) {}
+    /** {@code repeat} says that the channel may have had a message about this episode already. */
+    private record Due(Announcement news, Announcement.Channel channel, boolean repeat) {}
 
     private final Audience audience;
     private final Log log;
@@ -98,7 +99,7 @@ public final class Announcer {
         Episode next = episode;
         for (Announcement.Channel channel : audience.channels()) {
             if (episode.owes(channel.name(), trouble, now) && (scaled || trouble.isBellowsOwn() || news.ended())) {
-                due.add(new Due(news, channel));
+                due.add(new Due(news, channel, episode.owed().contains(channel.name())));
                 next = next.trying(channel.name(), now);
             }
         }
@@ -145,7 +146,8 @@ public final class Announcer {
                     Fault.Cause.UNAVAILABLE,
                     "the " + one.channel().name() + " was not told that " + report.ref() + " is "
                             + one.news().trouble().code() + ": " + failure.getMessage()));
-            return false;
+            // A slow receiver would otherwise get the same message every few minutes.
+            return failure instanceof Announcement.Unconfirmed && one.repeat();
         }
     }
 }
