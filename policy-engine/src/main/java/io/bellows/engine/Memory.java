@@ -108,4 +108,25 @@ public record Memory(
                 trinoDrain,
                 backlog);
     }
+
+    /** What is left once every time is distrusted. No node loses its protection, and what was learnt of the machines stays. */
+    public Memory withoutTimes(Instant now) {
+        Resizes sizes = ResizesBuilder.builder()
+                .bootTime(resizes.bootTime())
+                .drainEnds(Optional.ofNullable(resizes.drainEnds())
+                        .filter(now.plus(Policy.LONGEST_DRAIN)::isAfter)
+                        .orElse(null))
+                .build();
+        return empty().inheriting(this, true)
+                .withResizes(sizes.withDrainDeadline(sizes.drainEnds() == null ? null : resizes.drainDeadline()))
+                .withProtection(
+                        protection.withKeeps(protection.keeps().doubted()).withTakenBackAt(null))
+                .withFloors(floors)
+                .withUsedMarkets(usedMarkets)
+                .withTrinoDrain(
+                        trinoDrain == null
+                                ? null
+                                : new WorkerDrain(
+                                        trinoDrain.workers(), now, trinoDrain.removing(), trinoDrain.refused()));
+    }
 }

@@ -46,13 +46,13 @@ final class Pass {
         cluster = found;
         this.mode = mode;
         held = commit.records().states.load(found.id());
-        Watch watch = held.value().watch().withName(found.name());
+        State stored = held.value().fromTheFuture(deployment.now())
+                ? held.value().withoutTimes(deployment.now())
+                : held.value();
+        Watch watch = stored.watch().withName(found.name());
         // A real warm floor has been stored already. A dry run only supposes it.
-        state = held.value()
-                .withWatch(
-                        request.warm() != null && request.dryRun()
-                                ? watch.warmed(request.warm(), deployment.now())
-                                : watch);
+        state = stored.withWatch(
+                request.warm() != null && request.dryRun() ? watch.warmed(request.warm(), deployment.now()) : watch);
     }
 
     /** Nothing if another pass wrote the state first. */
@@ -81,6 +81,11 @@ final class Pass {
         }
         Outcome outcome = seen.outcome();
         Report report = seen.report(request, mode);
+        if (held.value().fromTheFuture(now)) {
+            report = report.withDecision(report.decision()
+                    .noting("The last pass was dated " + held.value().passedAt()
+                            + ", in the future, so the times that it stored are discarded"));
+        }
         // These sizes may be from just before another pass's call.
         // A tick that trusted them would think that the call never came.
         boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;

@@ -52,6 +52,8 @@ public record State(
     /** With a tick each minute, this long without a pass means that something has stopped. */
     private static final Duration OVERDUE = Duration.ofMinutes(10);
 
+    private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
     /** An intent's id, and the cloud's operation for it. */
     public record Call(String id, @Nullable String operation) {}
 
@@ -126,6 +128,19 @@ public record State(
                 watch,
                 learnt.withFetched(null),
                 learnt.fetched() == null ? null : learnt.fetched().gist());
+    }
+
+    /** Whether the last pass ran on a clock that was far ahead of this one. */
+    public boolean fromTheFuture(Instant now) {
+        return passedAt != null && passedAt.isAfter(now.plus(CLOCK_SKEW));
+    }
+
+    /** Without the times that such a pass left, which would hold the cluster until they came. An operator's pause stays. */
+    public State withoutTimes(Instant now) {
+        return BLANK.withMemory(memory.withoutTimes(now))
+                .withPause(pause)
+                .withLearnt(learnt.withFetched(null).withShortages(List.of()))
+                .withWatch(watch.withoutTimesAfter(now));
     }
 
     /** Says how long it has been, if passes have stopped coming. */

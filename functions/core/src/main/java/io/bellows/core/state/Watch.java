@@ -86,4 +86,17 @@ public record Watch(
     public Watch following(Map<String, Episode> next) {
         return withRelease(Release.VERSION).withEpisodes(next);
     }
+
+    Watch withoutTimesAfter(Instant now) {
+        Map<String, Episode> open = new TreeMap<>(episodes);
+        open.replaceAll((code, episode) -> new Episode(
+                episode.since().isAfter(now) ? now : episode.since(), null, episode.told(), episode.owed(), null));
+        Map<String, AskedWorker> asked = new TreeMap<>(drained);
+        asked.replaceAll((id, worker) -> new AskedWorker(worker.address(), now));
+        return withEpisodes(open)
+                .withDrained(asked)
+                .withFloors(floors.stream()
+                        .filter(floor -> !floor.until().isAfter(now.plus(WarmFloor.LONGEST)))
+                        .toList());
+    }
 }

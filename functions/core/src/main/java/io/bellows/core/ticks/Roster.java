@@ -60,7 +60,7 @@ public final class Roster {
             deployment.log().failure(unreadable);
             return deployment.clusters().list();
         }
-        if (now.isBefore(held.value().sweptAt().plus(SWEEP))) {
+        if (Duration.between(held.value().sweptAt(), now).abs().compareTo(SWEEP) < 0) {
             return held.value().clusters();
         }
         try {

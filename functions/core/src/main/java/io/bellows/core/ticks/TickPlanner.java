@@ -111,7 +111,7 @@ final class TickPlanner {
         State.Seen seen = null;
         try {
             Repository.Held<State> held = commit.records().states.load(ref.name());
-            seen = held.value().seen();
+            seen = held.value().fromTheFuture(now) ? null : held.value().seen();
             boolean drainsWorkers = held.value().watch().drained().values().stream()
                     .anyMatch(worker -> now.isBefore(worker.at().plus(Duration.ofMinutes(15))));
             if (seen == null || drainsWorkers) {
