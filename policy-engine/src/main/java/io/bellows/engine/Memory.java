@@ -1,5 +1,6 @@
 package io.bellows.engine;
 
+import io.bellows.policy.Policy;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;

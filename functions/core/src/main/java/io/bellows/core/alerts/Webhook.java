@@ -1,5 +1,6 @@
 package io.bellows.core.alerts;
 
+import java.io.OutputStream;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.http.Deadline;

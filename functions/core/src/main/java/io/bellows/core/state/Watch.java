@@ -1,5 +1,6 @@
 package io.bellows.core.state;
 
+import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
