@@ -1,6 +1,5 @@
 package io.bellows.engine;
 
-import io.bellows.policy.Policy;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -11,6 +10,7 @@ import io.bellows.engine.memory.Protection;
 import io.bellows.engine.memory.RecentUse;
 import io.bellows.engine.memory.WorkerDrain;
 import io.bellows.engine.readings.Checks;
+import io.bellows.policy.Policy;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.Arrays;

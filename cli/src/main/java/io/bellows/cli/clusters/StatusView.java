@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToIntFunction;
 
 /** A cluster's status, written for people or as JSON. */
 record StatusView(String deployment, ClusterStatus status) {
@@ -63,17 +64,19 @@ record StatusView(String deployment, ClusterStatus status) {
                 cluster().ref(),
                 status.mode(),
                 cluster().policyName().orElse("-"),
-                workers.isEmpty()
-                        ? "unknown"
-                        : workers.stream().mapToInt(Pool::requested).sum(),
-                workers.isEmpty()
-                        ? "unknown"
-                        : workers.stream().mapToInt(Pool::running).sum(),
+                total(workers, Pool::requested),
+                total(workers, Pool::running),
                 conditions(),
                 status.lastSeen()
                         .map(time -> Math.max(0, Duration.between(time, now).toMinutes()) + " min ago")
                         .orElse("never"),
                 status.problem().map(problem -> "error: " + problem).orElse(decided));
+    }
+
+    private static String total(List<Pool> workers, ToIntFunction<Pool> size) {
+        return workers.isEmpty()
+                ? "unknown"
+                : workers.stream().mapToInt(size).sum() + (workers.get(0).inFleet() ? " units" : "");
     }
 
     String inFull(Optional<Decision> now) {
@@ -133,8 +136,8 @@ record StatusView(String deployment, ClusterStatus status) {
                     pool.id(),
                     pool.role().code(),
                     pool.market().code(),
-                    pool.requested(),
-                    pool.running(),
+                    pool.inWords(pool.requested()),
+                    pool.inWords(pool.running()),
                     String.join(", ", pool.instanceTypes()),
                     requireNonNullElse(hardware(pool).bid(), "-"),
                     String.join(", ", hardware(pool).volumes()));

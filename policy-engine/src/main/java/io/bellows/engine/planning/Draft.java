@@ -45,7 +45,7 @@ record Draft(
     }
 
     static Draft resize(Reason reason, String explanation, Plan plan) {
-        return hold(reason, explanation + "; " + plan.startingTotal() + " → " + plan.total())
+        return hold(reason, explanation + "; " + plan.startingTotal() + " → " + plan.totalInWords())
                 .withAction(plan.total() > plan.startingTotal() ? Action.SCALE_OUT : Action.SCALE_IN)
                 .withPlan(plan);
     }

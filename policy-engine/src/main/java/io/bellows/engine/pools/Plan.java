@@ -6,6 +6,7 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.FallbackState;
 import io.bellows.engine.readings.Shortage;
+import io.bellows.policy.Limits;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import java.util.Comparator;
@@ -346,5 +347,12 @@ public final class Plan {
 
     private static Optional<Obstacle> obstacle(Reason reason, String detail) {
         return Optional.of(Obstacle.of(reason, detail));
+    }
+
+    /** The total for people. A fleet's is in units, which are not machines. */
+    public String totalInWords() {
+        boolean weighted = situation.policy().limits().unit() == Limits.Unit.NODES
+                && situation.pools().anyMatch(pool -> pool.inFleet() && pool.largestInstance() > 1);
+        return weighted ? situation.managedPools().get(0).pool().inWords(total()) : String.valueOf(total());
     }
 }
