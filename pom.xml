@@ -222,9 +222,11 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>-Werror</arg>
+                    <!-- The generated builders carry no annotations, and this tells NullAway which they are. -->
+                    <arg>-AaddClassRetainedGenerated=true</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bellows -XepExcludedPaths:.*/generated-sources/.*</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.bellows -XepOpt:NullAway:TreatGeneratedAsUnannotated=true -XepOpt:NullAway:CustomGeneratedCodeAnnotations=io.soabase.recordbuilder.core.RecordBuilderGenerated -XepExcludedPaths:.*/generated-sources/.*</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.children="append">
                     <path>

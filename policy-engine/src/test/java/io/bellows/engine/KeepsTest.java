@@ -93,7 +93,7 @@ class KeepsTest {
                 node("l", 1).withSpark(0, 0.0, null, null, Scene.START));
         scene.applications = List.of(
                 application(OTHER, Scene.START.minusSeconds(9), true).withMasterNode("elsewhere"),
-                application(ONE, Scene.START, true));
+                application(ONE, Scene.START, false));
         Decision hold = shrink(scene);
         assertThat(hold.explanation())
                 .endsWith(
@@ -232,14 +232,15 @@ class KeepsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"false,6", "true,4"})
-    void aDrainThatWaitsForDataTakesAPartOfThePoolAtATime(boolean sparkRead, int left) {
+    @CsvSource({"false,6", "true,8"})
+    void aDrainThatWaitsForDataTakesAPartOfThePoolAtATimeUnlessSparkSaysWhenTheDataExpires(
+            boolean sparkRead, int left) {
         Scene scene = scene(
                         "",
                         IntStream.range(0, 8).mapToObj(n -> holding("n" + n, 9)).toArray(YarnNode[]::new))
                 .drainWaitsFor(SHUFFLE);
         scene.spark = sparkRead ? List.of() : null;
-        assertThat(shrink(scene).targets()).containsEntry("task", left);
+        assertThat(shrink(scene).targets().getOrDefault("task", 8)).isEqualTo(left);
         assertThat(shrink(scene("", holding("a", 9)).drainWaitsFor(SHUFFLE).trait("task", Pool.Trait.UNTIMED_DRAIN))
                         .acts())
                 .isFalse();

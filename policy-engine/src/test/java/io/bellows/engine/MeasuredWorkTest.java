@@ -39,7 +39,7 @@ class MeasuredWorkTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"120,0,52", ",0,104", ",10,390"})
+    @CsvSource({"120,0,52", ",0,26", ",10,390"})
     void theWorkLeftFollowsFromTheTasksMeasuredLengthOrFromHowLongTheFirstHaveRun(
             Double seconds, int minutesSoFar, int nodeMinutes) {
         assertThat(spark(0, stage(200, 16, seconds))
@@ -169,6 +169,6 @@ class MeasuredWorkTest {
         scene.trino = null;
         assertThat(scene.decide())
                 .extracting(Decision::reason, Decision::conditions)
-                .containsExactly(Reason.STALE_DATA, List.of("blind"));
+                .containsExactly(Reason.STALE_DATA, List.of("blind", "degraded"));
     }
 }

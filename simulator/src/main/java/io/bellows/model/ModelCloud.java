@@ -99,7 +99,12 @@ public final class ModelCloud implements Clusters, MetricSource {
                 .nodeVcores(profile.nodeVcores())
                 .vcpus(profile.unitsANode())
                 .weight(pool.weight() > 1 ? pool.weight() : null)
-                .traits(profile.cloud() == Cloud.EMR ? List.of(kind) : List.of())
+                .traits(
+                        profile.cloud() != Cloud.EMR
+                                ? List.of()
+                                : inFleet(pool.id()) && model.fleetOf(pool).queued() > 0
+                                        ? List.of(kind, Pool.Trait.RESIZING)
+                                        : List.of(kind))
                 .build();
     }
 

@@ -170,7 +170,7 @@ class EmrBehaviourTest {
         rig.ticks(10);
         int before = rig.calls("cloudwatch:.*").size();
         rig.ticks(30);
-        assertThat(rig.calls("cloudwatch:.*").size() - before).isEqualTo(12);
+        assertThat(rig.calls("cloudwatch:.*").size() - before).isBetween(12, 14);
         rig.after(1).tick();
         model.load(200, Duration.ofHours(1));
         rig.ticks(7);

@@ -128,7 +128,7 @@ class AssessTest {
 
         assertThat(shell.run("assess j-A --days 1").out().strip())
                 .contains(
-                        "has watched this cluster for 6m",
+                        "with any other runs of its job, for 6m",
                         "not ready, because Bellows has not yet watched it for a whole day");
     }
 
@@ -137,8 +137,7 @@ class AssessTest {
         rig.settings.put(Settings.MODE, "shadow");
         rig.policy("{max: 40, demand: balanced, readYarn: true, readSpark: false}");
         withPast("j-A", Profile.EMR).nativePolicy("{\"ComputeLimits\": {}}");
-        rig.alarm("j-A");
-        rig.after(24 * 60).alarm("j-A");
+        IntStream.rangeClosed(0, 24 * 60 / 7 + 1).forEach(pass -> rig.after(7).alarm("j-A"));
 
         assertThat(shell.run("assess j-A --days 2").out().strip())
                 .endsWith("Detach the cloud's own autoscaler when you go live. To go live, it is ready.");
@@ -177,7 +176,7 @@ class AssessTest {
     void aPolicyThatCannotKeepUpIsNotPraisedForItsSaving() throws IOException {
         Path policy = Files.writeString(folder.resolve("small.yaml"), "{max: 1, demand: balanced}");
 
-        assertThat(shell.typing(export(6, 20, point -> true), "assess --history - --price 0.5 --policy " + policy)
+        assertThat(shell.typing(export(24, 16, point -> true), "assess --history - --price 0.5 --policy " + policy)
                         .out())
                 .startsWith("Work would wait much longer");
     }

@@ -250,10 +250,19 @@ public final class World {
         trino.busy = 0;
         for (int step = 0; step < CALM_STEPS; step++) {
             passFor(8);
-            if (atRest() && state().at("/watch/episodes").isEmpty()) {
+            // A worker of an old Trino that has shut down stays so until a person restarts it.
+            Set<Trouble> left = trino.in(TrinoLoad.State.STOPPED).stream().anyMatch(this::staying)
+                    ? Set.of(Trouble.SICK_NODES)
+                    : Set.of();
+            if (atRest()
+                    && state().at("/watch/episodes")
+                            .propertyStream()
+                            .allMatch(open -> left.stream()
+                                    .anyMatch(trouble -> trouble.code().equals(open.getKey())))) {
                 requireNoneDrained();
                 Invariants.require(
-                        invariants.announced.isEmpty(), "the end of " + invariants.announced + " was not announced");
+                        left.containsAll(invariants.announced),
+                        "the end of " + invariants.announced + " was not announced");
                 return;
             }
         }

@@ -98,7 +98,9 @@ final class RebuiltLoad {
                 steadyJobs(),
                 Optional.empty(),
                 periods.get(0).time(),
-                applications.isEmpty() ? List.of(new SparkApp("rebuilt", List.of(query(0, 0, guess)))) : applications,
+                applications.isEmpty() && steadyJobs().isEmpty()
+                        ? List.of(new SparkApp("rebuilt", List.of(query(0, 0, guess))))
+                        : applications,
                 Optional.empty());
     }
 

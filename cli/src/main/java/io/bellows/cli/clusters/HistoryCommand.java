@@ -8,6 +8,7 @@ import io.bellows.cli.console.Table;
 import io.bellows.cli.sites.ClusterCommand;
 import io.bellows.core.BadInput;
 import io.bellows.core.json.Json;
+import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.History;
 import io.bellows.engine.Decision;
 import io.bellows.policy.Text;
@@ -81,9 +82,9 @@ public final class HistoryCommand extends ClusterCommand {
 
     private void list(Console console, History history) {
         List<History.Entry> entries = history.entries();
-        Optional<Shadow> shadow = Shadow.of(console.deployment(cluster().cloud())
-                .records()
-                .watched(operator(console).idOf(cluster())));
+        ClusterRecords records = console.deployment(cluster().cloud()).records();
+        String id = operator(console).idOf(cluster());
+        Optional<Shadow> shadow = Shadow.of(records.watched(id));
         if (since != null
                 && until != null
                 && time("--since", since, console).isAfter(time("--until", until, console))) {
@@ -96,6 +97,7 @@ public final class HistoryCommand extends ClusterCommand {
         if (json) {
             console.printJson(Json.object()
                     .putPOJO("entries", entries.subList(first, end))
+                    .putPOJO("firstSeen", records.state(id).watch().since())
                     .putPOJO("shadow", shadow.orElse(null)));
         } else if (first == end) {
             console.print("No decision is stored for " + cluster() + (entries.isEmpty() ? "." : " in that time."));

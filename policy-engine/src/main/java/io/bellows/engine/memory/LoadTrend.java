@@ -118,7 +118,8 @@ public record LoadTrend(
         // The oldest window says nothing until both of its halves have been seen.
         peaks.keySet().removeIf(window -> window > 0 && !blocks.containsKey(window * BLOCKS_A_WINDOW + 1));
         return peaks.values().stream()
-                .filter(unused -> peaks.size() > 1)
+                .filter(unused ->
+                        peaks.size() > 1 || recent.get(recent.size() - 1).memoryMb() > 0)
                 .min(Comparator.comparingDouble(peak -> peak.in(node)))
                 .orElse(Resources.NONE);
     }

@@ -77,7 +77,9 @@ record Permission(Situation situation, Memory memory) {
                 && wish.reason() != Reason.ABOVE_MAXIMUM
                 && situation
                         .pools()
-                        .filter(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && pool.booting() && !orders.overdue(pool))
+                        .filter(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN)
+                                && pool.booting()
+                                && (pool.has(Pool.Trait.RESIZING) || !orders.overdue(pool)))
                         .anyMatch(open -> situation
                                 .pools()
                                 .anyMatch(pool -> targets.contains(pool.id()) && FleetMarkets.sameFleet(pool, open)));

@@ -1,12 +1,12 @@
 package io.bellows.core.alerts;
 
-import java.io.OutputStream;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.http.Deadline;
 import io.bellows.core.json.Json;
 import io.bellows.core.settings.Secrets;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;

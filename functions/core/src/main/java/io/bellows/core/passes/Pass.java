@@ -1,6 +1,7 @@
 package io.bellows.core.passes;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.bellows.core.Fault;
@@ -49,7 +50,9 @@ final class Pass {
         State stored = held.value().fromTheFuture(deployment.now())
                 ? held.value().withoutTimes(deployment.now())
                 : held.value();
-        Watch watch = stored.watch().withName(found.name());
+        Watch watch = stored.watch()
+                .withName(found.name())
+                .withSince(requireNonNullElse(stored.watch().since(), deployment.now()));
         // A real warm floor has been stored already. A dry run only supposes it.
         state = stored.withWatch(
                 request.warm() != null && request.dryRun() ? watch.warmed(request.warm(), deployment.now()) : watch);

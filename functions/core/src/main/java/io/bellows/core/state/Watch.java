@@ -1,6 +1,5 @@
 package io.bellows.core.state;
 
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the cluster's name at the last pass, for announcements
  * @param release the version of Bellows that made the last pass
+ * @param since when the first pass was made
  * @param job the job under which the cluster has been filed
  * @param episodes the conditions that hold, or whose end is still to be announced, by their codes
  * @param floors the warm floors that have not expired
@@ -32,13 +33,14 @@ import org.jspecify.annotations.Nullable;
 public record Watch(
         String name,
         @Nullable String release,
+        @Nullable Instant since,
         @Nullable String job,
         Watched watched,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Episode> episodes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WarmFloor> floors,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, AskedWorker> drained)
         implements WatchBuilder.With {
-    public static final Watch NOTHING = new Watch("", null, null, Watched.NEVER, Map.of(), List.of(), Map.of());
+    public static final Watch NOTHING = new Watch("", null, null, null, Watched.NEVER, Map.of(), List.of(), Map.of());
     private static final int MOST_FLOORS = 20;
 
     public Watch {

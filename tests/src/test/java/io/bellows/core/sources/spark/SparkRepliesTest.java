@@ -29,7 +29,7 @@ class SparkRepliesTest {
     void theHandlerRemovesOnlyTheNodesThatAJobDoesNotNeed() {
         try (Rig rig = new Rig(Cloud.EMR)) {
             ClusterModel model = betweenStages(rig);
-            assertThat(rig.alarm("j-A").at("/targets/ig-TASK").asInt()).isEqualTo(4);
+            assertThat(rig.alarm("j-A").at("/targets/ig-TASK").asInt()).isEqualTo(5);
             rig.ticks(50);
             assertThat(model.finished()).isTrue();
             assertThat(model.workRedone()).isZero();
