@@ -3,14 +3,18 @@ package io.bellows.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpServer;
 import io.bellows.core.alerts.Audience;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.sandbox.Hosted;
 import io.bellows.testing.Rig;
+import io.bellows.testing.ScriptedServer;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -139,6 +143,25 @@ class AnnouncementsTest {
                     .extracting(call -> call.body().path("condition").asText() + " "
                             + call.body().path("state").asText())
                     .containsExactly("failing began", "failing ended");
+        }
+    }
+
+    @Test
+    void aWebhookThatNeverConfirmsGetsTwoCopiesAtMost() throws IOException {
+        AtomicInteger copies = new AtomicInteger();
+        HttpServer silent = ScriptedServer.start(exchange -> {
+            exchange.getRequestBody().readAllBytes();
+            copies.incrementAndGet();
+            exchange.close();
+        });
+        try (Rig rig = rig(Cloud.DATAPROC)) {
+            rig.settings.put(
+                    Audience.WEBHOOK, "http://127.0.0.1:" + silent.getAddress().getPort());
+            rig.cluster("a", 2, 20).model().reporting(false);
+            rig.ticks(45);
+            assertThat(copies).hasValue(2);
+        } finally {
+            silent.stop(0);
         }
     }
 }

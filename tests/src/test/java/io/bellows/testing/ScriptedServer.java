@@ -33,7 +33,7 @@ public final class ScriptedServer implements AutoCloseable {
         }
     });
 
-    static HttpServer start(HttpHandler handler) {
+    public static HttpServer start(HttpHandler handler) {
         // The first server of a process reads this for all of them. Without it each answer waits 40 ms.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         try {
