@@ -22,7 +22,7 @@
 
   <profiles>
     <profile>
-      <!-- Adds the tests against moto and a real YARN cluster. -->
+      <!-- Adds the tests against moto, a real YARN cluster and real Airflow. -->
       <id>external</id>
       <properties>
         <excludedGroups>none</excludedGroups>
