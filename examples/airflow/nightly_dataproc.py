@@ -71,7 +71,7 @@ def warm(cluster: str) -> None:
     if not bellows_turn():
         return
     floor = {"min": 60, "for": "45m", "by": "airflow", "reason": f"the large job of {JOB}"}
-    request = {"cluster": f"dataproc:{PROJECT}/{REGION}/{cluster}", "dryRun": False, "warm": floor}
+    request: Any = {"cluster": f"dataproc:{PROJECT}/{REGION}/{cluster}", "dryRun": False, "warm": floor}
     url = os.environ["BELLOWS_MANUAL_URL"]
     answer = AuthorizedSession(fetch_id_token_credentials(url)).post(url, json=request)
     if not answer.ok:
@@ -85,7 +85,8 @@ def delete_cluster(cluster: str) -> None:
 
 @dag(schedule="0 1 * * *", start_date=datetime(2026, 1, 1, tzinfo=UTC))
 def nightly_dataproc() -> None:
-    cluster = create_cluster()
+    # Airflow passes the result of the task, where a type checker sees only a reference to it.
+    cluster: Any = create_cluster()
     (
         run_job.override(task_id="prepare")(cluster, "gs://acme-jobs/prepare.py")
         >> warm(cluster)

@@ -82,7 +82,8 @@ def delete_cluster(cluster: str) -> None:
 
 @dag(schedule="0 1 * * *", start_date=datetime(2026, 1, 1, tzinfo=UTC))
 def nightly_emr() -> None:
-    cluster = create_cluster()
+    # Airflow passes the result of the task, where a type checker sees only a reference to it.
+    cluster: Any = create_cluster()
     (
         run_step.override(task_id="prepare")(cluster, "s3://acme-jobs/prepare.py")
         >> warm(cluster)
