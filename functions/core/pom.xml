@@ -23,6 +23,11 @@
       <artifactId>httpclient5</artifactId>
       <version>5.6.5</version>
     </dependency>
+    <dependency>
+      <groupId>dev.failsafe</groupId>
+      <artifactId>failsafe</artifactId>
+      <version>3.3.2</version>
+    </dependency>
   </dependencies>
 
   <build>
