@@ -64,13 +64,13 @@ public record Memory(
     /** This memory of a new cluster, with what an earlier run of its job has learnt. */
     public Memory inheriting(Memory earlier, boolean sameMachines) {
         Experience taught = earlier.experience;
+        Experience own = experience.withPastNeeds(taught.pastNeeds());
         return withResizes(resizes.withBootTime(earlier.resizes.bootTime()))
                 .withExperience(
                         sameMachines
-                                ? experience
-                                        .withLearntNode(taught.learntNode())
+                                ? own.withLearntNode(taught.learntNode())
                                         .withEstimateCorrection(taught.estimateCorrection())
-                                : experience);
+                                : own);
     }
 
     public Optional<InFlight> inFlight() {

@@ -7,6 +7,7 @@ public enum Reason implements Coded {
     // Resizes.
     RULE_FIRED,
     DEMAND,
+    FORECAST,
     DATAPROC_ALGORITHM,
     BELOW_MINIMUM,
     ABOVE_MAXIMUM,

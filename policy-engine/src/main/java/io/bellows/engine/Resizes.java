@@ -1,5 +1,7 @@
 package io.bellows.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.engine.memory.FallbackState;
@@ -74,5 +76,10 @@ public record Resizes(
     /** After an operator has resized the cluster with Bellows' own command. The next sizes that are seen need no explaining. */
     public Resizes takenOver(Instant now) {
         return withIntent(null).withRequested(Map.of()).withWaits(Map.of()).withOutsideChangeAt(now);
+    }
+
+    /** Four minutes, until nodes have been seen to boot. */
+    public Duration expectedBoot() {
+        return requireNonNullElse(bootTime, Duration.ofMinutes(4));
     }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param readSpark Spark is read through YARN, so demanding it demands YARN, and turning YARN off turns it off
  * @param ignoreEngines the engines,  whose work may be lost in a shrink
  * @param keepShuffleFor how long a job's output is kept after the job has ended, while its application lives
+ * @param forecast whether a floor is learnt from the work that comes back each day or week
  */
 @RecordBuilder
 public record Policy(
@@ -32,7 +33,8 @@ public record Policy(
         Source.Use readSpark,
         Source.Use readTrino,
         List<String> ignoreEngines,
-        Duration keepShuffleFor)
+        Duration keepShuffleFor,
+        boolean forecast)
         implements PolicyBuilder.With {
     public static final Duration DEFAULT_ORDER_TIMEOUT = Duration.ofMinutes(20);
     public static final Duration DEFAULT_KEEP_SHUFFLE = Duration.ofMinutes(5);
@@ -75,7 +77,8 @@ public record Policy(
                 Source.Use.IF_IT_ANSWERS,
                 Source.Use.IF_IT_ANSWERS,
                 List.of(),
-                DEFAULT_KEEP_SHUFFLE);
+                DEFAULT_KEEP_SHUFFLE,
+                false);
     }
 
     /** The rules of the whole policy, then those of each pool. */

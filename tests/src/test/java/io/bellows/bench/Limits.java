@@ -38,7 +38,9 @@ final class Limits {
             quality         /.*/billOverReactiveAtEqualDelay  <= 1
             quality         /.*/(cost/0|speed/1)              <= 1
             quality         /.*/(cost/1|speed/0)              >= 1
-   robustness      /.*/[012]                         <= 0.90
+   quality         /forecast/(scheduled|weekdays|given)/.* <= 0.8
+            quality         /forecast/(loose|unscheduled)/.*  <= 1.02
+            robustness      /.*/[012]                         <= 0.90
    simulator-speed /tenTimesTheJobsRatio             <= 12
    assess          /worstPaidError                   <= 0.05
    assess          /rangeHoldsTheTruth               >= 0.833

@@ -40,6 +40,7 @@ final class Quality {
 
     private final List<Trace> traces;
     private final List<Trace> spark;
+    private final List<Trace> recurring;
 
     /** Geometric means over traces; for waste, of billed hours over work. */
     record Summary(double waste, double mean, double weighted, double redone, int killed, double resizesAnHour) {
@@ -74,6 +75,7 @@ final class Quality {
     Quality(Path folder) throws IOException {
         List<Trace> all = read(folder);
         traces = all.stream().filter(trace -> trace.spark().isEmpty()).toList();
+        recurring = all.stream().filter(Quality::lastsDays).toList();
         spark = all.stream()
                 .filter(trace -> !trace.spark().isEmpty() && !lastsDays(trace))
                 .toList();
@@ -136,6 +138,7 @@ final class Quality {
 
     JsonNode compare() {
         ObjectNode ratios = traces.isEmpty() ? Json.object() : compareJobs();
+        ratios.set("forecast", ForecastQuality.compare(recurring));
         return spark.isEmpty() ? ratios : ratios.setAll(SparkQuality.compare(spark));
     }
 

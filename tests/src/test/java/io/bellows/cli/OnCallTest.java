@@ -296,4 +296,18 @@ class OnCallTest {
                 0);
         assertThat(run("status emr:j-A").out()).contains("6 units (3 instances)");
     }
+
+    @Test
+    void statusShowsTheNextRiseThatWasLearntAndStored() {
+        rig.policy("{max: 60, demand: balanced, forecast: true, shuffle: remote}");
+        ClusterModel model = rig.withRoute().cluster("j-A", 0, 0).model();
+        for (int day = 0; day < 2; day++) {
+            rig.ticks(2);
+            model.load(8 * 32, Duration.ofMinutes(2));
+            rig.ticks(28);
+            rig.after(1440 - 30);
+        }
+        assertThat(run("status emr:j-A").out())
+                .containsPattern("Next rise +the forecast expects work for 30 nodes by 2026-03-04T09:0");
+    }
 }

@@ -12,6 +12,7 @@ import io.bellows.core.operator.ClusterStatus;
 import io.bellows.core.operator.Operator;
 import io.bellows.core.passes.Deployment;
 import io.bellows.engine.Decision;
+import io.bellows.engine.pools.Forecast;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -53,11 +54,13 @@ public final class StatusCommand extends Subcommand {
         warnIfStateless(console, found.site().name(), deployment);
         ClusterStatus status = new Operator(deployment).status(found.ref());
         Optional<Decision> now = new Operator(deployment).decisionNow(status.cluster());
+        Optional<Forecast.Expected> rise = new Operator(deployment).nextRise(found.ref());
         StatusView one = new StatusView(found.site().name(), status);
         if (json) {
-            console.printJson(one.json().putPOJO("decisionNow", now.orElse(null)));
+            console.printJson(
+                    one.json().putPOJO("decisionNow", now.orElse(null)).putPOJO("nextRise", rise.orElse(null)));
         } else {
-            console.print(one.inFull(now));
+            console.print(one.inFull(now, rise));
         }
         return status.outOfDate() ? Console.FAILURE : 0;
     }

@@ -12,6 +12,7 @@ import io.bellows.core.operator.ClusterStatus;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
+import io.bellows.engine.pools.Forecast;
 import io.bellows.policy.Role;
 import io.bellows.policy.Text;
 import java.time.Duration;
@@ -79,7 +80,7 @@ record StatusView(String deployment, ClusterStatus status) {
                 : workers.stream().mapToInt(size).sum() + (workers.get(0).inFleet() ? " units" : "");
     }
 
-    String inFull(Optional<Decision> now) {
+    String inFull(Optional<Decision> now, Optional<Forecast.Expected> rise) {
         Cluster condition = cluster().cluster();
         String state = requireNonNullElse(condition.detail(), condition.state().code());
         String decided = status.last()
@@ -125,6 +126,7 @@ record StatusView(String deployment, ClusterStatus status) {
                 .row("Would decide now", now.map(Decisions::headline).orElse("nothing"))
                 .row("In flight", inFlight)
                 .row("May act", next);
+        rise.ifPresent(expected -> summary.row("Next rise", expected.told()));
         now.ifPresent(decision -> decision.notes().forEach(note -> summary.row("Note", note)));
         return summary + "\n\n" + pools();
     }

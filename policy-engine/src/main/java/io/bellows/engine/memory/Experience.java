@@ -6,7 +6,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.bellows.engine.readings.Checks;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.readings.Resources;
+import io.bellows.policy.Policy;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,8 @@ public record Experience(
         @Nullable Double estimateCorrection,
         @Nullable LoadTrend trend,
         @Nullable UnhelpfulGrowthDetector stall,
-        List<Peak> trinoPeaks)
+        List<Peak> trinoPeaks,
+        @Nullable PastNeeds pastNeeds)
         implements ExperienceBuilder.With {
     public static final Experience NONE = ExperienceBuilder.builder().build();
 
@@ -53,6 +56,14 @@ public record Experience(
             }
         }
         return withTrend(next).withStall(growth);
+    }
+
+    /** With one more need to forecast from, if the policy forecasts at all. */
+    public Experience needing(Policy policy, Instant time, int size) {
+        return withPastNeeds(
+                policy.forecast()
+                        ? requireNonNullElse(pastNeeds, PastNeeds.NONE).plus(time, size)
+                        : null);
     }
 
     /** All of it but the samples that repeat the last. */

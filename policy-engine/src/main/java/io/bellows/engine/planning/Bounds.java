@@ -12,6 +12,7 @@ import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
+import io.bellows.engine.pools.Timetable;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.readings.WarmFloor;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ final class Bounds {
         Bounds bounds = new Bounds(situation, memory);
         Staged restored = new Staged(bounds.restore(), memory, bounds.notes);
         return restored.draft()
-                        .filter(draft -> draft.reason() == Reason.BELOW_MINIMUM)
+                        .filter(draft -> draft.action() == Action.SCALE_OUT)
                         .isEmpty()
                 ? restored
                 : restored.then((floor, unused) -> orLarger(situation, memory, floor, bounds.plan.requested()));
@@ -90,7 +91,8 @@ final class Bounds {
                 situation.timetable().min(),
                 situation.timetable().max(),
                 () -> "the cluster");
-        Reason reason = plan.total() > plan.startingTotal() ? Reason.BELOW_MINIMUM : Reason.ABOVE_MAXIMUM;
+        Reason floor = situation.timetable().forecast().isPresent() ? Reason.FORECAST : Reason.BELOW_MINIMUM;
+        Reason reason = plan.total() > plan.startingTotal() ? floor : Reason.ABOVE_MAXIMUM;
         return plan.targets().isEmpty()
                 ? Optional.empty()
                 : Optional.of(Draft.resize(
@@ -123,15 +125,19 @@ final class Bounds {
                         ", so nodes that may be busy drain gracefully, and jobs may have to make their shuffle data again";
             }
         }
-        WarmFloor warm = situation.snapshot().warm();
-        boolean scheduled = before < min
-                ? min == situation.timetable().min()
-                        && min != situation.policy().limits().min()
-                : max == situation.timetable().max()
-                        && max < situation.policy().limits().max();
-        String why = what.get() + " is at " + before + (before < min ? ", below its " : ", above its ")
-                + (scheduled ? (warm != null && before < min && warm.min() >= min ? "warm " : "scheduled ") : "")
-                + (before < min ? "minimum of " + min : "maximum of " + max)
+        String why = what.get() + " is at " + before
+                + (before < min
+                        ? below(min)
+                        : ", above its "
+                                + (max == situation.timetable().max()
+                                                && max
+                                                        < situation
+                                                                .policy()
+                                                                .limits()
+                                                                .max()
+                                        ? "scheduled "
+                                        : "")
+                                + "maximum of " + max)
                 + busy
                 + obstacle.map(stop -> (before < min ? ", but " : ", which cannot be met, because ") + stop.detail())
                         .orElse("");
@@ -142,5 +148,18 @@ final class Bounds {
         } else {
             steps.add(new Decision.Step("bounds", before, size.getAsInt(), why));
         }
+    }
+
+    private String below(int min) {
+        Timetable timetable = situation.timetable();
+        WarmFloor warm = situation.snapshot().warm();
+        boolean raised =
+                min == timetable.min() && min != situation.policy().limits().min();
+        String kind = !raised ? "" : warm != null && warm.min() >= min ? "warm " : "scheduled ";
+        return timetable
+                .forecast()
+                .filter(unused -> raised)
+                .map(expected -> ", and " + expected.told())
+                .orElse(", below its " + kind + "minimum of " + min);
     }
 }

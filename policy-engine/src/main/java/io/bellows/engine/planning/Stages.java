@@ -32,7 +32,8 @@ public final class Stages {
     private Stages() {}
 
     public static Outcome decide(Policy policy, Snapshot snapshot, Memory before, Instant boundsAt) {
-        Situation situation = Situation.at(boundsAt, policy, snapshot, before.usedMarkets());
+        Situation situation =
+                Situation.at(boundsAt, policy, snapshot, before.usedMarkets()).foreseeing(boundsAt, before);
         Staged decided = wish(situation, before).then((wish, memory) -> TrinoDrain.apply(situation, memory, wish));
         return new OutcomeBuilder(situation, decided).build(before);
     }

@@ -325,7 +325,14 @@ public final class Plan {
         Least keep = keeps.get(managed.id());
         if (total() - managed.cost() < situation.timetable().min() || after < 0) {
             return obstacle(
-                    Reason.AT_MINIMUM, "the minimum is " + situation.timetable().min());
+                    Reason.AT_MINIMUM,
+                    situation
+                            .timetable()
+                            .forecast()
+                            .filter(unused -> after >= 0)
+                            .map(Forecast.Expected::told)
+                            .orElseGet(() ->
+                                    "the minimum is " + situation.timetable().min()));
         }
         if (sizeOfChoice(managed) - managed.cost() < managed.settings().min()) {
             return obstacle(

@@ -3,12 +3,14 @@ package io.bellows.engine.pools;
 import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Cluster;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.metrics.Figures;
 import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.metrics.Series;
 import io.bellows.engine.readings.SourceState;
+import io.bellows.policy.Demand;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
@@ -45,6 +47,22 @@ public record Situation(
                 ManagedPool.choose(policy, snapshot.pools(), usedMarkets),
                 Timetable.at(time, policy, snapshot.warm(), snapshot.raises()),
                 NodeHealth.of(snapshot));
+    }
+
+    /** With the forecast's floor for that time, if the policy has one. */
+    public Situation foreseeing(Instant time, Memory memory) {
+        Demand demand = policy.demand();
+        if (!policy.forecast() || demand == null || managedPools.isEmpty()) {
+            return this;
+        }
+        return Forecast.of(memory)
+                .floorAt(time)
+                .map(expected -> timetable.expecting(
+                        expected,
+                        expected.worthOrdering(demand, cluster())
+                                * managedPools.get(0).perNode()))
+                .map(raised -> new Situation(policy, snapshot, figures, managedPools, raised, health))
+                .orElse(this);
     }
 
     public Instant now() {

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * The bounds in force at one time, after the open schedule windows and an operator's floors and raised limits are applied.
  *
  * @param raises those that are in force, cut to what the policy allows
+ * @param forecast present if it is what sets the minimum
  */
-public record Timetable(int min, int max, Optional<Instant> frozenUntil, List<WarmFloor> raises) {
-
+public record Timetable(
+        int min, int max, Optional<Instant> frozenUntil, List<WarmFloor> raises, Optional<Forecast.Expected> forecast) {
     public static Timetable at(Instant now, Policy policy, @Nullable WarmFloor warm, List<WarmFloor> asked) {
         Integer allowed = policy.limits().overrideUpTo();
         List<WarmFloor> raises = allowed == null
@@ -45,7 +46,13 @@ public record Timetable(int min, int max, Optional<Instant> frozenUntil, List<Wa
             }
         }
         // Where one window's floor meets another's ceiling, capacity wins.
-        return new Timetable(min, Math.max(min, Math.max(max, raisedMax)), frozenUntil, raises);
+        return new Timetable(min, Math.max(min, Math.max(max, raisedMax)), frozenUntil, raises, Optional.empty());
+    }
+
+    /** With one more floor, which stays inside the maximum. */
+    Timetable expecting(Forecast.Expected expected, int size) {
+        int floor = Math.min(max, size);
+        return floor > min ? new Timetable(floor, max, frozenUntil, raises, Optional.of(expected)) : this;
     }
 
     /** Zero unless an operator has raised it. */

@@ -5,15 +5,16 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
+import io.bellows.engine.memory.Need;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Tells a person why nodes stay, for whom, and until when. */
@@ -25,13 +26,16 @@ public final class KeepWords {
      * each kind get one such clause.
      */
     public static String of(List<YarnNode> nodes, Keeps keeps) {
-        Map<String, List<YarnNode>> alike = new TreeMap<>();
+        Map<Need.Kind, List<YarnNode>> alike = new EnumMap<>(Need.Kind.class);
+        List<YarnNode> doubted = new ArrayList<>();
         for (YarnNode node : nodes) {
             Keep keep = keeps.of(node).orElseThrow();
-            String kind = keep.inDoubt() ? "doubt" : String.valueOf(keep.why().ordinal());
-            alike.computeIfAbsent(kind, unused -> new ArrayList<>()).add(node);
+            (keep.inDoubt() ? doubted : alike.computeIfAbsent(keep.why(), unused -> new ArrayList<>())).add(node);
         }
-        return alike.values().stream().map(group -> clause(group, keeps)).collect(joining("; "));
+        return Stream.concat(alike.values().stream(), Stream.of(doubted))
+                .filter(group -> !group.isEmpty())
+                .map(group -> clause(group, keeps))
+                .collect(joining("; "));
     }
 
     private static String clause(List<YarnNode> nodes, Keeps keeps) {

@@ -60,8 +60,8 @@ final class DemandProposer {
     /** The nodes that are added for a backlog, and what is known of that backlog. */
     private record Extra(double nodes, String basis) {}
 
-    /** The size that covers the work, and the sum behind it. */
-    private record Estimate(Capacity.Fit fit, String arithmetic) {}
+    /** The size that covers the work, and the sum behind it. {@code bareNeed} is the nodes that the running and waiting work would fill, which no floor changes. */
+    private record Estimate(Capacity.Fit fit, String arithmetic, int bareNeed) {}
 
     private final Demand demand;
     private final Work work;
@@ -86,7 +86,7 @@ final class DemandProposer {
         load = work.total().orElseThrow();
         measured = MeasuredWork.of(
                 work.byTask() ? work.items() : List.of(),
-                capacity.orders.resizes().bootTime());
+                capacity.orders.resizes().expectedBoot());
     }
 
     /** {@code dataAtRisk} says whether a shrink would lose shuffle data. */
@@ -109,7 +109,9 @@ final class DemandProposer {
         Proposal paced = wish.size() < size
                 ? new ShrinkPace(capacity.orders, work, load, size, dataAtRisk).apply(wish, learnt)
                 : wish;
-        return Proposers.of(paced.needing(estimate.fit().size()), learnt);
+        return Proposers.of(
+                paced.needing(estimate.fit().size()),
+                learnt.needing(situation.policy(), load.time(), estimate.bareNeed()));
     }
 
     private Estimate estimate(LoadTrend trend, boolean stalled) {
@@ -141,7 +143,9 @@ final class DemandProposer {
                 + (nodes > present.in(node) ? ", raised to the recurring " + Text.number(nodes) + "," : "")
                 + " + " + Text.number(spare) + " spare = " + Text.number(nodes + spare)
                 + fromNodesToSize(fit, nodes > 0);
-        return new Estimate(fit, arithmetic);
+        double beyondFixed = Math.max(
+                0, running.plus(load.waiting()).in(node) - capacity.fixed().in(node));
+        return new Estimate(fit, arithmetic, (int) Math.round(beyondFixed));
     }
 
     private Proposal wish(Estimate estimate, int size, Experience learnt) {

@@ -1,12 +1,9 @@
 package io.bellows.engine.sizing;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.bellows.engine.readings.Resources;
 import io.bellows.engine.work.Work;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The work of the applications whose tasks are known.
@@ -26,14 +23,11 @@ record MeasuredWork(Resources held, Resources granted, Resources wanted, double 
 
     private static final double SHUTDOWN_MINUTES = 0.5;
 
-    /** Until nodes have been seen to boot. */
-    private static final Duration USUAL_BOOT = Duration.ofMinutes(4);
-
     /** Spark does not show the stages that come next, but there are nearly always some. */
     private static final double LATER_STAGES_NODE_MINUTES = 5;
 
-    static MeasuredWork of(List<Work.Item> items, @Nullable Duration bootTime) {
-        double bootMinutes = requireNonNullElse(bootTime, USUAL_BOOT).toSeconds() / 60.0;
+    static MeasuredWork of(List<Work.Item> items, Duration bootTime) {
+        double bootMinutes = bootTime.toSeconds() / 60.0;
         return items.stream()
                 .map(item -> new MeasuredWork(
                         item.held(),

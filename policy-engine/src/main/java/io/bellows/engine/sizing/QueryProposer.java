@@ -46,7 +46,9 @@ record QueryProposer(Situation situation, Demand demand, Work work) {
 
         List<Peak> peaks = Peak.including(before.trinoPeaks(), wanted, size, situation.now(), WINDOW);
         return Proposers.of(
-                keepingThePeak(peaks.get(0), wanted, size, arithmetic).needing(wanted), before.withTrinoPeaks(peaks));
+                keepingThePeak(peaks.get(0), wanted, size, arithmetic).needing(wanted),
+                before.withTrinoPeaks(peaks)
+                        .needing(situation.policy(), situation.now(), (int) Math.max(0, workers - fixed)));
     }
 
     private static Proposal keepingThePeak(Peak peak, int wanted, int size, String arithmetic) {

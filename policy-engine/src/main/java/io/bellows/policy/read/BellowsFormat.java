@@ -44,7 +44,7 @@ final class BellowsFormat implements Format {
     private static final Outline OUTLINE = new Outline(
             ": version description min max unit countCore maxOnDemand overrideUpTo maxStepOut"
                     + " maxStepIn demand gracefulDecommissionTimeout orderTimeout readYarn readSpark readTrino shuffle"
-                    + " keepShuffleFor ignoreEngines[]",
+                    + " keepShuffleFor forecast ignoreEngines[]",
             "rules[]" + BellowsRules.RULE_KEYS,
             "rules[].when" + BellowsRules.CONDITION_KEYS,
             "pools[]: name role market min max weight nodeMemoryMb nodeVcores single",
@@ -86,6 +86,14 @@ final class BellowsFormat implements Format {
                     .map(pool -> pool(pool, root, limits))
                     .toList();
             checkPools(root, limits, pools);
+            boolean forecast = values.flag(root.get("forecast"));
+            if (forecast && !root.has("demand")) {
+                findings.error(
+                        root.get("forecast"),
+                        "missing-key",
+                        "the forecast learns from what demand finds that the work needs",
+                        "Add 'demand: balanced', or remove this key");
+            }
             return new Policy(
                     limits,
                     pools,
@@ -110,7 +118,8 @@ final class BellowsFormat implements Format {
                             .flatMap(name -> values.choice(name, ENGINES).stream())
                             .toList(),
                     values.duration(root.get("keepShuffleFor"), Duration.ZERO, DAY)
-                            .orElse(Policy.DEFAULT_KEEP_SHUFFLE));
+                            .orElse(Policy.DEFAULT_KEEP_SHUFFLE),
+                    forecast);
         }
 
         private Source.Use use(Node node) {

@@ -59,6 +59,7 @@ public final class PolicyWriter {
                 .put("maxStepOut", limits.maxStepOut())
                 .put("maxStepIn", limits.maxStepIn())
                 .put("demand", demand)
+                .unless(false, "forecast", policy.forecast())
                 .put(
                         "gracefulDecommissionTimeout",
                         policy.algorithm() == null ? policy.gracefulDecommissionTimeout() : null)

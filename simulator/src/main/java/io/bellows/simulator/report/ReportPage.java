@@ -41,7 +41,8 @@ public final class ReportPage {
             List<String> cells,
             String summary,
             String demand,
-            String capacity) {}
+            String capacity,
+            List<String> floor) {}
 
     record Scatter(String title, List<Axis.Tick> xs, List<Axis.Tick> ys, List<Dot> dots) {}
 
@@ -126,7 +127,14 @@ public final class ReportPage {
                 Comparison.whole(result.nodeHours()) + " node-hours, mean delay "
                         + Money.minutes(result.meanDelaySeconds()),
                 chart.line(result.timeline(), Result.Moment::demand),
-                chart.line(result.timeline(), Result.Moment::nodes));
+                chart.line(result.timeline(), Result.Moment::nodes),
+                result.timeline().stream()
+                                        .mapToInt(Result.Moment::floor)
+                                        .distinct()
+                                        .count()
+                                > 1
+                        ? List.of(chart.line(result.timeline(), Result.Moment::floor))
+                        : List.of());
     }
 
     private static Scatter scatter(Comparison comparison, String title, ToDoubleFunction<Result> delay) {

@@ -28,6 +28,6 @@ public record Result(
         double redone,
         double executorHours) {
 
-    /** Nodes wanted by running and waiting tasks, and nodes paid for. */
-    public record Moment(float demand, int nodes) {}
+    /** Nodes wanted by running and waiting tasks, nodes paid for, and the nodes that a floor called for, with the core nodes. */
+    public record Moment(float demand, int nodes, int floor) {}
 }

@@ -16,6 +16,7 @@ import io.bellows.model.ModelWork;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.model.WorkerPool;
+import io.bellows.policy.Limits;
 import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
@@ -100,6 +101,7 @@ public final class Simulation {
         trace.spark().forEach(app -> model.submit(app.later((double) lead.toSeconds())));
 
         List<Result.Moment> timeline = new ArrayList<>();
+        int unit = contender.policy().limits().unit() == Limits.Unit.VCPUS ? profile.unitsANode() : 1;
         while (!model.finished() || timeline.size() < setup.leastMinutes()) {
             if (timeline.size() > MOST_MINUTES) {
                 throw new BadInput(
@@ -113,7 +115,10 @@ public final class Simulation {
             setup.watcher().at(timeline.size(), model);
             timeline.add(new Result.Moment(
                     (float) model.demandInNodes(),
-                    model.pools().stream().mapToInt(WorkerPool::nodes).sum()));
+                    model.pools().stream().mapToInt(WorkerPool::nodes).sum(),
+                    tally.floor == 0
+                            ? 0
+                            : tally.floor / unit + model.pools().get(0).nodes()));
             Instant next = clock.instant().plus(TICK);
             other.ifPresent(scaler -> {
                 for (Instant time = clock.instant().plus(Baseline.INTERVAL);

@@ -4,7 +4,9 @@ import io.bellows.core.Fault;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.reports.Log;
 import io.bellows.core.reports.Report;
+import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,10 @@ public final class Tally implements Log {
     private int passes;
     private int resizes;
     private int helpless;
+
+    /** The minimum in force at the last pass. */
+    int floor;
+
     private String complaint = "";
 
     void note(boolean resized) {
@@ -38,6 +44,9 @@ public final class Tally implements Log {
             failure(report.fault());
         }
         passes++;
+        floor = Optional.ofNullable(report.decision().sizes())
+                .map(Decision.Sizes::min)
+                .orElse(0);
         if (report.receipt() != null && report.receipt().status() == Clusters.Receipt.Status.ACCEPTED) {
             resizes++;
         }

@@ -18,6 +18,7 @@ import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
 import io.bellows.engine.InFlight;
 import io.bellows.engine.Trouble;
+import io.bellows.engine.pools.Forecast;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -207,5 +208,10 @@ public final class Operator {
 
     private static Fault gone(ClusterRef ref) {
         return new Fault(Fault.Cause.REJECTED, ref + " does not exist, or has ended");
+    }
+
+    /** When the forecast next expects more work, if it has learnt of any. */
+    public Optional<Forecast.Expected> nextRise(ClusterRef ref) {
+        return Forecast.of(records.state(idOf(ref)).memory()).nextRise(deployment.now());
     }
 }

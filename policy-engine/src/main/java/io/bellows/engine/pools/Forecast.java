@@ -1,0 +1,164 @@
+package io.bellows.engine.pools;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.bellows.engine.Cluster;
+import io.bellows.engine.Memory;
+import io.bellows.engine.memory.PastNeeds;
+import io.bellows.policy.Demand;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * A floor for work that comes back. Where the need rose at this time on most of the last seven days, or on this weekday in each of the last
+ * two weeks, the nodes are ordered one boot ahead. Once the work has come, or is late, the floor ends and demand decides alone.
+ */
+public final class Forecast {
+    // All of these are minutes.
+    private static final int DAY = 24 * 60;
+    private static final int MARGIN = 2;
+    private static final int LATE = 3;
+
+    /** A rise is measured against this long before it, and a job's need may grow for as long after it. */
+    private static final int RAMP = 10;
+
+    /** The forecast is scored on the last hours, which catches a holiday, and on the last day, which catches work that keeps no time. */
+    private static final int LAST_HOURS = 6 * 60;
+
+    private static final double RISE = 1.25;
+
+    /** The need must have risen on the day at this percentile. Of seven days, three without the work end its floor. */
+    private static final double PERCENTILE = 0.3;
+
+    /** The share of what was expected that must have come. */
+    private static final double LEAST_SCORE = 0.6;
+
+    /** The work that is expected by a time, as the nodes that it would fill, and the grounds for it. */
+    public record Expected(int nodes, Instant by, String because) {
+        public String told() {
+            return "the forecast expects work for " + nodes + " nodes by " + by + ", because " + because;
+        }
+
+        /** As with a backlog, the nodes that are worth ordering grow with the root of the work, and are fewer where they are hard to give back. */
+        int worthOrdering(Demand demand, Cluster cluster) {
+            double eagerness = switch (demand) {
+                case COST -> 3;
+                case BALANCED -> 4;
+                case SPEED -> 6;
+            };
+            return (int) Math.min(
+                    nodes,
+                    eagerness
+                            * (cluster.drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS ? 0.7 : 1)
+                            * Math.sqrt(nodes));
+        }
+    }
+
+    private final PastNeeds needs;
+    private final int lead;
+
+    private Forecast(PastNeeds needs, int lead) {
+        this.needs = needs;
+        this.lead = lead;
+    }
+
+    public static Forecast of(Memory memory) {
+        return new Forecast(
+                requireNonNullElse(memory.experience().pastNeeds(), PastNeeds.NONE),
+                (int) memory.resizes().expectedBoot().toMinutes() + MARGIN);
+    }
+
+    /** The floor to have on order now. What was seen on one day only counts once the forecast has been right. */
+    public Optional<Expected> floorAt(Instant now) {
+        long minute = PastNeeds.minuteOf(now);
+        return expected(minute).filter(unused -> {
+            double unscored = rises(minute, 1, 7).length > 1 ? 1 : 0;
+            return score(minute, LAST_HOURS).orElse(unscored) >= LEAST_SCORE
+                    && score(minute, DAY).orElse(unscored) >= LEAST_SCORE;
+        });
+    }
+
+    /** The next rise within a week that has been seen on several days. It is ordered only if the score is still good then. */
+    public Optional<Expected> nextRise(Instant now) {
+        long first = PastNeeds.minuteOf(now);
+        return LongStream.range(first, first + 7 * DAY)
+                .filter(minute -> rises(minute, 1, 7).length > 1 || weekly(minute) > 0)
+                .boxed()
+                .flatMap(minute -> expected(minute).stream())
+                .findFirst();
+    }
+
+    private Optional<Expected> expected(long minute) {
+        int daily = daily(minute);
+        int weekly = weekly(minute);
+        if (Math.max(daily, weekly) == 0) {
+            return Optional.empty();
+        }
+        int[] days = rises(minute, 1, 7);
+        String when = weekly > daily
+                ? "on this weekday in each of the last two weeks"
+                : "on " + Arrays.stream(days).filter(size -> size > 0).count() + " of the last " + days.length
+                        + " days that were seen";
+        return Optional.of(new Expected(
+                Math.max(daily, weekly),
+                Instant.ofEpochSecond(60 * (minute + lead)),
+                "the need rose at this time " + when));
+    }
+
+    /** The size to which the need rose around this minute, or zero if it did not rise. */
+    private int rise(long minute) {
+        int soon = needs.peak(minute - LATE, minute + lead);
+        return soon <= 0
+                ? soon
+                : soon >= RISE * needs.peak(minute - LATE - RAMP, minute - LATE - 1) ? around(minute) : 0;
+    }
+
+    private int around(long minute) {
+        return needs.peak(minute - LATE, minute + lead + RAMP);
+    }
+
+    /** The rises at this time on those of these earlier days that were seen, smallest first. */
+    private int[] rises(long minute, int newest, int oldest) {
+        return IntStream.rangeClosed(newest, oldest)
+                .map(days -> rise(minute - (long) days * DAY))
+                .filter(size -> size != PastNeeds.UNKNOWN)
+                .sorted()
+                .toArray();
+    }
+
+    /** The median of the rises. It is zero on a weekday that has gone without the work before, such as a Sunday. */
+    private int daily(long minute) {
+        int[] days = rises(minute, 1, 7);
+        if (days.length == 0
+                || days[(int) (PERCENTILE * days.length)] == 0
+                || Math.max(around(minute - 7 * DAY), around(minute - 14 * DAY)) == 0) {
+            return 0;
+        }
+        int[] risen = Arrays.stream(days).filter(size -> size > 0).toArray();
+        return risen[risen.length / 2];
+    }
+
+    /** Only for work that most of the days between did not have, or a daily job that has stopped would be expected for a week. */
+    private int weekly(long minute) {
+        int both = Math.min(rise(minute - 7 * DAY), rise(minute - 14 * DAY));
+        return both > 0
+                        && Arrays.stream(rises(minute, 8, 13))
+                                        .filter(size -> size > 0)
+                                        .count()
+                                <= 2
+                ? both
+                : 0;
+    }
+
+    /** The share of the rises that were expected in this many minutes and came. Nothing if none was expected. */
+    private OptionalDouble score(long now, int minutes) {
+        return LongStream.iterate(now - lead - 1, minute -> minute > now - minutes, minute -> minute - LATE)
+                .filter(minute -> rise(minute) != PastNeeds.UNKNOWN && Math.max(daily(minute), weekly(minute)) > 0)
+                .mapToDouble(minute -> rise(minute) > 0 ? 1 : 0)
+                .average();
+    }
+}
