@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.bellows</groupId>
     <artifactId>bellows-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>bellows-simulator</artifactId>
