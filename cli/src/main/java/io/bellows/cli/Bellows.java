@@ -38,6 +38,7 @@ import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.UsageMessageSpec;
 
 /** The entry point.  */
 @Command(
@@ -127,9 +128,13 @@ public final class Bellows implements Supplier<Console> {
                 .usageMessage()
                 .description("Print a completion script for bash or zsh.")
                 .footer("  source <(bellows completion)");
-        return new CommandLine(new Bellows(console))
-                .addSubcommand("completion", completion)
-                .setOut(console.out())
+        CommandLine bellows = new CommandLine(new Bellows(console)).addSubcommand("completion", completion);
+        bellows.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
+        bellows.getHelpSectionMap()
+                .put(
+                        UsageMessageSpec.SECTION_KEY_COMMAND_LIST,
+                        help -> help.subcommands().isEmpty() ? "" : CommandGroups.render(help));
+        return bellows.setOut(console.out())
                 .setErr(console.err())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

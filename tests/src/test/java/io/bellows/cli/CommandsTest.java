@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
 
 class CommandsTest {
     @TempDir
@@ -277,5 +278,14 @@ class CommandsTest {
     @Test
     void completionCoversTheCommands() {
         assertThat(run("completion").out()).contains("complete -F", "--graceful-decommission-timeout");
+    }
+
+    @Test
+    void theHelpGroupsEveryCommandWithTheEverydayOnesFirst() {
+        String help = run("--help").out();
+        assertThat(help).containsSubsequence("Every day:", "  status ", "Step in:", "Try it:", "  demo ");
+        assertThat(Bellows.class.getAnnotation(CommandLine.Command.class).subcommands())
+                .allMatch(command -> help.contains("\n  "
+                        + command.getAnnotation(CommandLine.Command.class).name() + " "));
     }
 }
