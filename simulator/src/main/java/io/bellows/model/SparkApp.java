@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
  */
 public record SparkApp(String name, List<Query> queries, Optional<Executors> executors) {
     /**
+     * The size and the number of an application's executors.
+     *
      * @param slots the tasks that one executor runs at once
      * @param memoryMb zero for as much of a node's memory as it takes of its cores
      * @param least how many it keeps even when they are idle

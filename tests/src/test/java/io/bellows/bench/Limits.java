@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** What each benchmark's figures are held to. {@code docs/benchmarks.md} says what they mean. */
+/** What each benchmark's figures are held to. {@code docs/contributing/benchmarks.md} says what they mean. */
 final class Limits {
     /** A benchmark, a pattern of the paths of figures in its result, and the limit. A list's figures are numbered from zero. */
     private static final String TABLE = """

@@ -83,10 +83,11 @@ class ManualTest {
 
     @Test
     void everyLinkLeadsToAFileAndToOneOfItsHeadings() throws IOException {
-        for (Path page : Stream.concat(
-                        Samples.files(Path.of("docs"), ".*\\.md").stream(),
-                        Samples.files(Path.of("."), ".*\\.md").stream())
-                .toList()) {
+        List<Path> pages = new ArrayList<>();
+        for (String folder : List.of(".", "docs", "docs/contributing")) {
+            pages.addAll(Samples.files(Path.of(folder), ".*\\.md"));
+        }
+        for (Path page : pages) {
             for (String link : matches(page, "]\\((?!http)([^)]+)").toList()) {
                 String[] parts = link.split("#");
                 Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);

@@ -20,7 +20,7 @@ class PackageOrderTest {
 
     @Test
     void eachPackageUsesOnlyThoseBeforeIt() throws IOException {
-        String page = Files.readString(Path.of("docs/architecture.md"));
+        String page = Files.readString(Path.of("docs/contributing/architecture.md"));
         List<String> order = LISTED.matcher(page.substring(page.indexOf("## The packages")))
                 .results()
                 .map(row -> row.group(1))
