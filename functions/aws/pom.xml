@@ -93,8 +93,13 @@
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <outputFile>${project.build.directory}/bellows-aws.jar</outputFile>
-          <!-- Only the classes of these libraries that Bellows reaches. -->
+          <!-- Classes that nothing refers to are left out, except in the libraries that load theirs by name. -->
+          <minimizeJar>true</minimizeJar>
           <filters combine.children="append">
+            <filter><artifact>io.bellows:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>software.amazon.awssdk:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.fasterxml.jackson.core:jackson-databind</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>org.slf4j:*</artifact><includes><include>**</include></includes></filter>
             <filter>
               <artifact>org.apache.commons:*</artifact>
               <includes><include>org/apache/commons/text/similarity/**</include></includes>

@@ -65,7 +65,20 @@
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <outputFile>${project.build.directory}/bellows-gcp.jar</outputFile>
+          <!-- Classes that nothing refers to are left out, except in the libraries that load theirs by name. -->
+          <minimizeJar>true</minimizeJar>
           <filters combine.children="append">
+            <filter><artifact>io.bellows:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.fasterxml.jackson.core:jackson-databind</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>org.slf4j:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.google.protobuf:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.google.auth:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.google.http-client:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.google.apis:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>com.google.api.grpc:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>commons-logging:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>io.opencensus:*</artifact><includes><include>**</include></includes></filter>
+            <filter><artifact>io.grpc:grpc-api</artifact><includes><include>**</include></includes></filter>
             <filter>
               <!-- These come with the types that all of Google's APIs share, and Dataproc uses none of them. -->
               <artifact>com.google.api.grpc:proto-google-common-protos</artifact>

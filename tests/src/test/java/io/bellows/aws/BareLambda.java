@@ -32,6 +32,9 @@ public final class BareLambda implements RequestStreamHandler {
         new S3Policies(aws, new Settings.Location("bucket", "policies/")).read("test.yaml");
         store.read("index/all");
         emr.listInstanceGroups(request -> request.clusterId(id));
+        store.read("jobs/" + id);
+        store.read("jobs/" + id);
+        store.write("jobs/" + id, "{}", Optional.empty(), now);
         aws.cloudWatch
                 .getValue()
                 .getMetricData(request -> request.startTime(now.minusSeconds(1200))
@@ -45,6 +48,7 @@ public final class BareLambda implements RequestStreamHandler {
                                 query(id, "MRLostNodes")));
         emr.getManagedScalingPolicy(request -> request.clusterId(id));
         Optional<String> revision = store.write(id, "{}", Optional.empty(), now);
+        store.read("index/all");
         emr.modifyInstanceGroups(request -> request.clusterId(id)
                 .instanceGroups(group -> group.instanceGroupId("ig-TASK").instanceCount(4)));
         store.write(id, "{}", revision, now);

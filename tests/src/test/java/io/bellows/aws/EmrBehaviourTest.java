@@ -226,4 +226,9 @@ class EmrBehaviourTest {
         rig.network().rewrite("/metrics", body -> body.replace("pendingMB", "unknownMB"));
         assertThat(rig.alarm("j-A").path("explanation").asText()).contains("backlog of 10");
     }
+
+    @Test
+    void primingRehearsesARequestAndStopsItBeforeItIsSent() {
+        assertThat(Priming.run()).isTrue();
+    }
 }

@@ -34,6 +34,9 @@ public final class BareFunction implements CloudEventsFunction {
                 .read("test.yaml");
         store.read("index/all");
         google.dataproc().getCluster("sandbox", "local", name);
+        store.read("jobs/" + name);
+        store.read("jobs/" + name);
+        store.write("jobs/" + name, "{}", Optional.empty(), now);
         for (String type : List.of("memory_size", "containers", "nodemanagers")) {
             String token = null;
             do {
@@ -51,6 +54,7 @@ public final class BareFunction implements CloudEventsFunction {
             } while (token != null);
         }
         Optional<String> revision = store.write(uuid, "{}", Optional.empty(), now);
+        store.read("index/all");
         UpdateClusterRequest.Builder update = UpdateClusterRequest.newBuilder()
                 .setProjectId("sandbox")
                 .setRegion("local")

@@ -94,7 +94,7 @@ class RuntimesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({LambdaHost.JAR + ",com/google/cloud/,23", InvokerHost.JAR + ",software/amazon/,23"})
+    @CsvSource({LambdaHost.JAR + ",com/google/cloud/,22", InvokerHost.JAR + ",software/amazon/,19"})
     void neitherJarHoldsTheOtherCloudsSdkOrOutgrowsItsBudget(Path jar, String foreign, int megabytes)
             throws IOException {
         try (ZipFile zip = new ZipFile(jar.toFile())) {

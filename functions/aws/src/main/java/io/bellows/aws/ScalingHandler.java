@@ -61,6 +61,9 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
     public ScalingHandler() {
         this(WarmUp.andSettings(), Clock.systemUTC(), Json::print);
         aws.prepare();
+        if ("snap-start".equals(System.getenv("AWS_LAMBDA_INITIALIZATION_TYPE"))) {
+            Priming.run();
+        }
     }
 
     public ScalingHandler(Settings settings, Clock clock, Consumer<ObjectNode> log) {

@@ -42,7 +42,8 @@ public final class WarmUp {
         return new Settings(System.getenv());
     }
 
-    private static void rehearse() {
+    /** Does it all on this thread. */
+    public static void rehearse() {
         Policy policy = PolicyReader.read("warm-up", "max: 9\nrules: [{when: {metric: IsIdle, below: 1}, add: 1}]")
                 .orElseThrow();
         Description cluster = Description.of(
