@@ -98,8 +98,11 @@ final class RebuiltLoad {
                 steadyJobs(),
                 Optional.empty(),
                 periods.get(0).time(),
-                applications.isEmpty() && steadyJobs().isEmpty()
-                        ? List.of(new SparkApp("rebuilt", List.of(query(0, 0, guess))))
+                // A trace without Spark is taken to have no shuffle data. So it gets one task, at the end, where it is
+                // in nobody's way.
+                applications.isEmpty()
+                        ? List.of(new SparkApp(
+                                "rebuilt", List.of(query(secondsTo(periods.size() - 1) + seconds, 0, guess))))
                         : applications,
                 Optional.empty());
     }

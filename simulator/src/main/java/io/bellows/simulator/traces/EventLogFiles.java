@@ -240,7 +240,7 @@ public final class EventLogFiles {
             if (NATIVE.stream().anyMatch(opening::startsWith)
                     && !(Files.isDirectory(temporary) && Files.isWritable(temporary))) {
                 throw new BadInput(file + ": its codec is a native library, which cannot be unpacked into " + temporary
-                        + "; point -Djava.io.tmpdir in JAVA_TOOL_OPTIONS at a folder that can be written to");
+                        + "; point Java's property java.io.tmpdir at a folder that can be written to");
             }
             try (BufferedInputStream text = new BufferedInputStream(codec.open(bytes))) {
                 refuseTar(file, text);
