@@ -153,7 +153,8 @@ class RealYarnTest {
                     machines,
                     Map.of(),
                     List.of(),
-                    List.of());
+                    List.of(),
+                    null);
             rig.settings.remove(Settings.YARN);
             Deployment deployment = rig.handler().deployment();
 
