@@ -6,6 +6,7 @@ import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.store.Store;
+import io.bellows.testing.BareYarn;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,6 +21,8 @@ import software.amazon.awssdk.services.emr.EmrClient;
  */
 public final class BareLambda implements RequestStreamHandler {
     private final Aws aws = new Aws(new Settings(System.getenv()));
+
+    private final BareYarn yarn = new BareYarn();
 
     @Override
     public void handleRequest(InputStream input, OutputStream output, Context context) throws IOException {
@@ -46,6 +49,7 @@ public final class BareLambda implements RequestStreamHandler {
                                 query(id, "MRActiveNodes"),
                                 query(id, "MRUnhealthyNodes"),
                                 query(id, "MRLostNodes")));
+        yarn.answers(id);
         emr.getManagedScalingPolicy(request -> request.clusterId(id));
         Optional<String> revision = store.write(id, "{}", Optional.empty(), now);
         store.read("index/all");

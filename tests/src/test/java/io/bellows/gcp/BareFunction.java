@@ -6,6 +6,7 @@ import com.google.cloud.dataproc.v1.UpdateClusterRequest;
 import com.google.cloud.functions.CloudEventsFunction;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.store.Store;
+import io.bellows.testing.BareYarn;
 import io.cloudevents.CloudEvent;
 import java.io.IOException;
 import java.time.Instant;
@@ -20,6 +21,8 @@ import java.util.UUID;
  */
 public final class BareFunction implements CloudEventsFunction {
     private final Google google = new Google(new Settings(System.getenv()));
+
+    private final BareYarn yarn = new BareYarn();
 
     @Override
     public void accept(CloudEvent event) throws IOException {
@@ -37,7 +40,7 @@ public final class BareFunction implements CloudEventsFunction {
         store.read("jobs/" + name);
         store.read("jobs/" + name);
         store.write("jobs/" + name, "{}", Optional.empty(), now);
-        for (String type : List.of("memory_size", "containers", "nodemanagers")) {
+        for (String type : List.of("memory_size", "containers", "nodemanagers", "apps")) {
             String token = null;
             do {
                 token = google.monitoring()
@@ -53,6 +56,7 @@ public final class BareFunction implements CloudEventsFunction {
                         .getNextPageToken();
             } while (token != null);
         }
+        yarn.answers(name);
         Optional<String> revision = store.write(uuid, "{}", Optional.empty(), now);
         store.read("index/all");
         UpdateClusterRequest.Builder update = UpdateClusterRequest.newBuilder()
