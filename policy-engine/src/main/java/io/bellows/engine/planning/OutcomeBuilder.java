@@ -10,7 +10,6 @@ import io.bellows.engine.Intent;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Pool;
-import io.bellows.engine.Trouble;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -148,7 +147,7 @@ final class OutcomeBuilder {
                                 : plan.requested(),
                         situation.timetable().min(),
                         situation.timetable().max(),
-                        conditions.contains(Trouble.STUCK.code()),
+                        orders.stuck() && draft.action() != Action.REROUTE,
                         situation
                                 .series(Metrics.CONTAINERS_PENDING)
                                 .current()
