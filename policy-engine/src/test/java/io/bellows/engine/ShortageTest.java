@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import io.bellows.policy.read.PolicyReader;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +35,14 @@ class ShortageTest {
         scene.after(1).decide();
         scene.after(4).sizes("task", 10, 5).decide();
         assertThat(scene.after(15).sizes("task", 5, 5).decide().targets()).isEqualTo(Map.of("backup", 5));
+    }
+
+    @Test
+    void noShrinkQueuesBehindAFleetsDrainButGrowthMay() {
+        Scene scene = new Scene("{max: 20, demand: balanced, shuffle: remote}", 13).sizes("task", 12, 13);
+        scene.pool(scene.pools.get("task").withTraits(List.of(Pool.Trait.UNTIMED_DRAIN, Pool.Trait.RESIZING)));
+        assertThat(scene.load(0, 0).decide().explanation()).contains("a fleet takes one order at a time");
+        assertThat(scene.after(5).load(15, 40).decide().action()).isEqualTo(Action.SCALE_OUT);
     }
 
     @Test

@@ -69,7 +69,10 @@ record Permission(Situation situation, Memory memory) {
                         wish.explanation() + ", but " + orders.progress() + " and this cluster cannot cancel a drain");
     }
 
-    /** A fleet works through its resizes in turn, so each one that waits behind an open order would delay the way around a shortage. */
+    /**
+     * A fleet works through its resizes in turn. One that waits behind an open order would delay the way around a shortage,
+     * and a shrink that waits behind a drain would begin when its nodes may no longer be empty.
+     */
     private boolean wouldQueue(Draft wish, Orders orders) {
         Set<String> targets =
                 wish.plan() == null ? Set.of() : wish.plan().targets().keySet();
@@ -78,8 +81,11 @@ record Permission(Situation situation, Memory memory) {
                 && situation
                         .pools()
                         .filter(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN)
-                                && pool.booting()
-                                && (pool.has(Pool.Trait.RESIZING) || !orders.overdue(pool)))
+                                && (pool.booting()
+                                        ? pool.has(Pool.Trait.RESIZING) || !orders.overdue(pool)
+                                        : pool.has(Pool.Trait.RESIZING)
+                                                && pool.draining()
+                                                && wish.action() == Action.SCALE_IN))
                         .anyMatch(open -> situation
                                 .pools()
                                 .anyMatch(pool -> targets.contains(pool.id()) && FleetMarkets.sameFleet(pool, open)));
