@@ -118,7 +118,8 @@ class RuntimesTest {
                             "Tasks killed: 0",
                             "Dataproc",
                             "scale-out",
-                            "cancel-drain",
+                            "hosts the application master",
+                            "scale-in",
                             "Tasks killed: 0");
         }
     }

@@ -93,9 +93,9 @@ public final class DemoCommand extends Subcommand {
                  "labels": {"project_id": "sandbox", "region": "local", "cluster_name": "demo"}}}}""";
         story.at("08:58").load("a job of 36 tasks arrives", 36, 12);
         story.at("09:03").send("alert", alert);
-        story.at("09:08").load("a small job of long tasks arrives", 4, 45);
-        story.at("09:28").load("a burst arrives during the drain", 30, 8);
-        story.at("09:58");
+        story.at("09:08").load("a small job of long tasks arrives", 4, 25);
+        story.at("09:22").explain();
+        story.at("09:45");
     }
 
     private static void spark(Story story) {
