@@ -159,7 +159,7 @@ class CommandsTest {
         assertThat(rig.resizes().get(0).query()).containsEntry("gracefulDecommissionTimeout", "86400s");
         assertThat(run("resize dataproc:sandbox/local/a --pool secondary --to 9 --yes")
                         .err())
-                .contains("takes no resize now");
+                .contains("The drain that is running is cancelled first");
     }
 
     @Test

@@ -163,7 +163,7 @@ class RealYarnTest {
             Decision shrink = await(
                     deployment,
                     cluster,
-                    "{max: 9, readYarn: true, rules: [{when: {metric: ContainerPending, atMost: 0, for: 1m}, remove: 3}]}",
+                    "{max: 9, readYarn: true, shuffle: remote, rules: [{when: {metric: ContainerPending, atMost: 0, for: 1m}, remove: 3}]}",
                     snapshot -> snapshot.nodes().stream()
                                     .filter(YarnNode::applicationMaster)
                                     .count()
