@@ -1,7 +1,7 @@
 package io.bellows.model;
 
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
-import java.util.Locale;
 import java.util.Set;
 
 /** One machine. */
@@ -37,7 +37,7 @@ public final class Worker {
     }
 
     public String id() {
-        return "i-" + String.format(Locale.ROOT, "%08x", number);
+        return "i-" + HexFormat.of().toHexDigits(number);
     }
 
     public String host() {

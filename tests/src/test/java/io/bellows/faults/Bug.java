@@ -1,5 +1,7 @@
 package io.bellows.faults;
 
+import java.util.Set;
+
 /** A mistake that can be planted between the reconciler and the cloud, to show that the simulation notices. */
 enum Bug {
     NONE,
@@ -7,12 +9,19 @@ enum Bug {
     DROPPED_TIMEOUT,
     OLD_METRICS_DATED_NOW,
     COOLDOWN_NOT_STORED,
-    NODE_NAMES_MIXED_UP,
+    NODE_NAMES_MIXED_UP(Kind.YARN, Kind.SPARK),
     NOTHING_READ_AS_IDLE,
-    KEEPS_NOT_STORED,
-    EMPTY_LIST_BELIEVED,
-    DRAIN_NOT_TAKEN_BACK,
-    SILENCE_READ_AS_STOPPED,
+    KEEPS_NOT_STORED(Kind.YARN, Kind.SPARK),
+    EMPTY_LIST_BELIEVED(Kind.YARN, Kind.SPARK),
+    DRAIN_NOT_TAKEN_BACK(Kind.TRINO),
+    SILENCE_READ_AS_STOPPED(Kind.TRINO),
     MESSAGE_NOT_SENT,
-    MESSAGE_NOT_REMEMBERED
+    MESSAGE_NOT_REMEMBERED;
+
+    /** What a history must have for this mistake to matter. */
+    final Set<Kind> needs;
+
+    Bug(Kind... needs) {
+        this.needs = Set.of(needs);
+    }
 }

@@ -3,6 +3,7 @@ package io.bellows.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.bellows.engine.Reason;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -22,6 +23,8 @@ class FaultsTest {
             assertThat(runs.stream().mapToLong(World.Tally::resizes).sum()).isGreaterThan(1000);
             assertThat(runs.stream().mapToLong(World.Tally::crashes).sum()).isGreaterThan(1000);
             assertThat(runs.stream().mapToLong(World.Tally::reroutes).sum()).isGreaterThan(100);
+            assertThat(runs.stream().filter(run -> run.reasons().contains(Reason.FORECAST)))
+                    .hasSizeGreaterThan(20);
             assertThat(Kind.values())
                     .allMatch(kind -> runs.stream()
                                     .filter(run -> run.kinds().contains(kind))

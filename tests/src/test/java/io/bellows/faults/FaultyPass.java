@@ -86,10 +86,13 @@ final class FaultyPass implements Clusters, MetricSource, Store, Runnable {
             if (tick) {
                 new BatchVisitor(deployment).visit(List.of(world.ref), 1 + world.random.nextInt(500), () -> false);
             } else if (mode != Mode.DRY_RUN && world.has(Kind.WARM) && world.happens(0.1)) {
-                WarmFloor floor = WarmFloor.of(
-                        world.random.nextInt(World.MAX + 4),
+                WarmFloor floor = new WarmFloor(
+                        world.random.nextInt(World.MAX + 6),
+                        world.random.nextBoolean() ? null : World.MAX + world.random.nextInt(6),
+                        null,
                         clock.instant().plusSeconds(world.random.nextInt(300, 2400)),
                         "");
+                world.invariants.asked(floor);
                 new Reconciler(deployment)
                         .pass(Request.look(world.ref, "manual").withWarm(floor));
             } else {

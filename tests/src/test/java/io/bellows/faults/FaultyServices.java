@@ -90,7 +90,8 @@ final class FaultyServices implements Announcement.Channel {
             return work;
         }
         world.invariants.sawYarn();
-        if (world.happens(0.06) && work.nodes().stream().anyMatch(node -> node.containers() > 0)) {
+        if (world.happens(world.bug == Bug.EMPTY_LIST_BELIEVED ? 0.3 : 0.06)
+                && work.nodes().stream().anyMatch(node -> node.containers() > 0)) {
             List<YarnNode> unowned = work.nodes().stream()
                     .map(node -> node.withApplicationMaster(false).withOldestApplication(null))
                     .toList();

@@ -14,8 +14,10 @@ import io.bellows.core.store.Store;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
+import io.bellows.engine.Reason;
 import io.bellows.engine.Trouble;
 import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.readings.WarmFloor;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
@@ -39,12 +41,18 @@ final class Invariants implements Log {
     private Instant noShrinkBefore = Instant.EPOCH;
     private Instant disturbedAt = Instant.EPOCH;
     private Instant yarnSeenAt = Instant.EPOCH;
+    private boolean othersQueued;
 
     /** The conditions whose beginning the channel has heard of, and not their end. */
     final Set<Trouble> announced = EnumSet.noneOf(Trouble.class);
 
     /** The Spark applications that a pass has heard from, and has stored what it learnt. Nothing can be known of the others. */
     private final Set<String> heardFrom = new HashSet<>();
+
+    private final List<WarmFloor> raises = new ArrayList<>();
+
+    /** Those of the decisions that acted. */
+    final Set<Reason> reasons = EnumSet.noneOf(Reason.class);
 
     int resizes;
     int reroutes;
@@ -56,8 +64,21 @@ final class Invariants implements Log {
     /** After an outside change, Bellows rightly works from the live size with no cooldown. */
     void disturbed() {
         disturbedAt = world.clock.instant();
+        othersQueued = true;
         noGrowthBefore = Instant.EPOCH;
         noShrinkBefore = Instant.EPOCH;
+    }
+
+    void asked(WarmFloor floor) {
+        note("an operator asks for " + floor, floor.raisesLimits() && raises.add(floor));
+    }
+
+    /** The policy's maximum, or a higher one that had not run out when the pass began. */
+    private int maximum(FaultyPass pass) {
+        return raises.stream()
+                .filter(raise -> raise.until().plusSeconds(World.SKEW_SECONDS).isAfter(pass.began))
+                .mapToInt(raise -> Math.min(raise.max(), World.OVERRIDE_UP_TO))
+                .reduce(World.MAX, Math::max);
     }
 
     void sawYarn() {
@@ -107,7 +128,7 @@ final class Invariants implements Log {
         Instant now = world.clock.instant();
 
         // Trino's workers go as they finish draining, and needed nodes stay, so a maximum may be reached in steps.
-        requireWithinBounds(order, seen, before > World.MAX && after < before ? Math.min(after, World.MAX) : after);
+        requireWithinBounds(order, seen, after < before ? Math.min(after, World.MAX) : after, maximum(pass));
         require(
                 !undisturbed || state.at("/call/id").asText().equals(order.id()),
                 "a call was made for an intent that is not the one live intent");
@@ -134,15 +155,9 @@ final class Invariants implements Log {
 
         boolean boots = world.managed().stream()
                 .anyMatch(pool -> order.targets().containsKey(pool.id()) && target(order, pool) > pool.running());
-        require(
-                !undisturbed
-                        || order.orderTimeout() == null
-                        || after <= before
-                        || state.at("/memory/intent/action").asText().equals("reroute")
-                        || world.managed().stream()
-                                .noneMatch(pool -> order.targets().containsKey(pool.id())
-                                        && world.model.fleetOf(pool).queued() > 1),
-                "a fleet's orders queued up");
+        if (world.has(Kind.FLEET) && undisturbed && before <= World.MAX) {
+            requireOneOrderAtATime(state.at("/memory/intent"));
+        }
         List<Worker> needed = neededThroughout(pass, before > World.MAX);
         Clusters.Receipt receipt = call.get();
         for (Worker worker : needed) {
@@ -160,6 +175,16 @@ final class Invariants implements Log {
         resizes++;
         reroutes += state.at("/memory/intent/action").asText().equals("reroute") ? 1 : 0;
         return receipt;
+    }
+
+    /** Only growth may wait behind a drain. A fleet does not show its queue, so the orders of others are not held against Bellows. */
+    private void requireOneOrderAtATime(JsonNode intent) {
+        int queued = world.model.fleetOf(world.model.pool("if-TASK/spot")).queued();
+        othersQueued &= queued > 0;
+        String action = intent.path("action").asText();
+        require(
+                othersQueued || action.equals("reroute") || queued <= (action.equals("scale-out") ? 1 : 0),
+                "a fleet's orders queued up: " + intent);
     }
 
     /** The nodes that must survive this call: a job has needed them all through the pass, and a drain would not wait for it. */
@@ -199,11 +224,11 @@ final class Invariants implements Log {
                 "a node in use was named for removal: Trino still runs on " + id);
     }
 
-    private static void requireWithinBounds(Clusters.Order order, List<Pool> seen, int total) {
+    private static void requireWithinBounds(Clusters.Order order, List<Pool> seen, int total, int maximum) {
         require(
                 seen.stream().map(Pool::id).toList().containsAll(order.targets().keySet())
                         && total >= World.MIN
-                        && total <= World.MAX
+                        && total <= maximum
                         && seen.stream()
                                 .noneMatch(pool ->
                                         pool.market() == Market.ON_DEMAND && target(order, pool) > World.MAX_ON_DEMAND
@@ -258,6 +283,9 @@ final class Invariants implements Log {
     @Override
     public void decision(Report report) {
         trail.add(report);
+        if (report.decision().acts()) {
+            reasons.add(report.decision().reason());
+        }
         if (report.fault() != null) {
             failure(report.fault());
         }

@@ -13,12 +13,15 @@ public enum Kind {
     CORE,
     SPARK,
     TRINO,
-    WARM;
+    /** An operator sets floors, and raises the maximum for a time. */
+    WARM,
+    /** An earlier run of the cluster's job has left a forecast that expects work during the storm. */
+    FORECAST;
 
     static Set<Kind> draw(Random random, boolean emr) {
         Set<Kind> kinds = EnumSet.noneOf(Kind.class);
-        Map<Kind, Double> chances =
-                Map.of(YARN, 0.15, FLEET, emr ? 0.3 : 0, CORE, 0.15, SPARK, 0.15, TRINO, 0.2, WARM, 0.15);
+        Map<Kind, Double> chances = Map.of(
+                YARN, 0.15, FLEET, emr ? 0.3 : 0, CORE, 0.15, SPARK, 0.15, TRINO, 0.2, WARM, 0.15, FORECAST, 0.15);
         Arrays.stream(values())
                 .filter(kind -> random.nextDouble() < chances.get(kind))
                 .forEach(kinds::add);

@@ -9,8 +9,14 @@ import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.json.Json;
 import io.bellows.core.settings.Catalogue;
+import io.bellows.core.state.ClusterRecords;
+import io.bellows.core.state.Jobs;
 import io.bellows.core.store.Store;
+import io.bellows.engine.Memory;
+import io.bellows.engine.Reason;
 import io.bellows.engine.Trouble;
+import io.bellows.engine.memory.Experience;
+import io.bellows.engine.memory.PastNeeds;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.ModelCloud;
@@ -44,6 +50,7 @@ public final class World {
     static final int MIN = 2;
     static final int MAX = 12;
     static final int MAX_ON_DEMAND = 6;
+    static final int OVERRIDE_UP_TO = 15;
     static final int SKEW_SECONDS = 20;
     static final Duration COOLDOWN = Duration.ofMinutes(12);
 
@@ -57,6 +64,7 @@ public final class World {
             min: %d
             max: %d
             maxOnDemand: %d
+            overrideUpTo: %d
             orderTimeout: 10m
             pools: [{market: spot}, {market: on-demand}%s]
             %s
@@ -98,7 +106,7 @@ public final class World {
     int crashes;
 
     /** What a run went through, to show that it was a test. */
-    public record Tally(long resizes, long reroutes, long crashes, Set<Kind> kinds) {}
+    public record Tally(long resizes, long reroutes, long crashes, Set<Reason> reasons, Set<Kind> kinds) {}
 
     private World(long seed, Bug bug) {
         this.bug = bug;
@@ -106,6 +114,7 @@ public final class World {
         interleaver = new Interleaver(random);
         boolean emr = random.nextBoolean();
         kinds = Kind.draw(random, emr);
+        kinds.addAll(bug.needs);
         scarce = seed % 3 == 2;
         keepsHistory = seed % 10 == 0;
         int size = random.nextInt(MAX + 3);
@@ -120,17 +129,35 @@ public final class World {
         ref = cloud.add(model.withTag(Description.POLICY_TAG, "p"));
         trino = new TrinoWorkers(model, clock);
         trino.old = random.nextInt(3) == 0;
-        boolean byDemand = random.nextInt(3) == 0 || has(Kind.TRINO) || has(Kind.SPARK);
+        boolean byDemand = random.nextInt(3) == 0 || has(Kind.TRINO) || has(Kind.SPARK) || has(Kind.FORECAST);
         policies = CATALOGUES.computeIfAbsent(
                 POLICY.formatted(
                         MIN,
                         MAX,
                         MAX_ON_DEMAND,
+                        OVERRIDE_UP_TO,
                         has(Kind.CORE) ? ", {role: core}" : "",
                         random.nextBoolean() ? "" : "readYarn: " + has(Kind.YARN) + "\nreadSpark: " + has(Kind.SPARK),
                         has(Kind.TRINO),
-                        byDemand ? "demand: balanced" : RULES),
+                        byDemand ? "demand: balanced\nforecast: " + has(Kind.FORECAST) : RULES),
                 policy -> new Catalogue(Optional.of(name -> Optional.of(policy.getBytes(UTF_8)))));
+        if (has(Kind.FORECAST)) {
+            storeAnEarlierRun();
+        }
+    }
+
+    /** On each of two days, that run had work for twenty minutes. Its size may lie beyond the maximum. */
+    private void storeAnEarlierRun() {
+        int from = random.nextInt(10, 60);
+        String need = String.valueOf((char) ('a' + random.nextInt(4, 26)));
+        String day = "a".repeat(24 * 60 - from - 20) + need.repeat(20) + "a".repeat(from);
+        Experience experience =
+                Experience.NONE.withPastNeeds(new PastNeeds(PastNeeds.minuteOf(START) - 1, day.repeat(2)));
+        ClusterRecords records = new ClusterRecords(Optional.of(store), Mode.LIVE, invariants::failure);
+        Jobs.Run own = Jobs.Run.of(cloud.describe(ref).orElseThrow());
+        records.jobs.add(new Jobs.Run(ref, "earlier", own.name(), own.job(), own.instanceTypes()), START);
+        records.states.update(
+                "earlier", state -> state.withMemory(Memory.empty().withExperience(experience)), START);
     }
 
     public static Tally run(long seed) {
@@ -148,7 +175,12 @@ public final class World {
                             + "\n" + world.invariants.trail(),
                     broken);
         }
-        return new Tally(world.invariants.resizes, world.invariants.reroutes, world.crashes, world.kinds);
+        return new Tally(
+                world.invariants.resizes,
+                world.invariants.reroutes,
+                world.crashes,
+                world.invariants.reasons,
+                world.kinds);
     }
 
     boolean has(Kind kind) {
