@@ -31,6 +31,9 @@ final class SparkQuality {
 
     private static final List<Double> SHARES = List.of(1.0, 0.5, 0.25, 0.1, 0.05);
 
+    /** The reactive scaler that waits about as long as Bellows does. */
+    private static final double NEAREST_SHARE = 0.25;
+
     private record View(String name, Profile profile, String policy) {}
 
     private static final List<View> VIEWS = List.of(
@@ -50,7 +53,6 @@ final class SparkQuality {
                 .toList();
     }
 
-    /** For each view: waste, mean delay and weighted delay over the baseline's, and the share of work redone. */
     static ObjectNode compare(List<Trace> given) {
         ObjectNode ratios = Json.object();
         ratios.set("spark", compare("given", given));
@@ -82,11 +84,9 @@ final class SparkQuality {
             Quality.Summary ours =
                     row(view.name(), Contender.of("demand: balanced", policy), view.profile(), traces, baseline);
             seen.put(view.name(), ours);
-            ratios.putPOJO(
-                    view.name(),
-                    Stream.concat(ours.over(baseline).stream(), Stream.of(Bench.round(ours.redone())))
-                            .toList());
+            ratios.putPOJO(view.name(), figures(ours, baseline));
         }
+        ratios.putPOJO("reactive", figures(reactive.get(SHARES.indexOf(NEAREST_SHARE)), emr));
         BiFunction<String, String, Double> bill = (more, less) ->
                 Bench.round((1 + seen.get(more).waste()) / (1 + seen.get(less).waste()));
         ratios.putObject("billOfSeeingMore")
@@ -105,6 +105,15 @@ final class SparkQuality {
                             .over(informed));
         }
         return ratios;
+    }
+
+    /** Waste, mean delay and weighted delay over the baseline's, the share of work redone, and the bill over the baseline's. */
+    private static List<Double> figures(Quality.Summary ours, Quality.Summary baseline) {
+        return Stream.concat(
+                        ours.over(baseline).stream(),
+                        Stream.of(ours.redone(), (1 + ours.waste()) / (1 + baseline.waste()))
+                                .map(Bench::round))
+                .toList();
     }
 
     private static Quality.Summary row(
