@@ -64,4 +64,26 @@ class DataprocAlgorithmTest {
                 0);
         assertThat(scene.load(2, 14).decide().targets()).isEqualTo(Map.of("core", 4, "task", 12));
     }
+
+    @Test
+    void itWaitsForItsNodesAndThenForTheCooldown() {
+        Scene scene = scene(1, 0, 6);
+        assertThat(demanding(scene, 12).explanation())
+                .contains("demand averages 12 workers against 8", "a change of 4");
+        assertThat(demanding(scene.after(1), 20).reason()).isEqualTo(Reason.RESIZE_IN_PROGRESS);
+        assertThat(demanding(scene.after(1).settle(), 20).reason()).isEqualTo(Reason.COOLDOWN);
+        assertThat(demanding(scene.after(2), 20).reason()).isEqualTo(Reason.DATAPROC_ALGORITHM);
+    }
+
+    @Test
+    void whileAnythingWaitsFreeMemoryCountsAsWanted() {
+        Scene scene = scene(1, 0, 6).metric(Metrics.MEMORY_TOTAL, 8 * 1024).metric(Metrics.MEMORY_ALLOCATED, 5 * 1024);
+        assertThat(scene.metric(Metrics.MEMORY_PENDING, 2 * 1024).decide().targets())
+                .isEqualTo(Map.of("task", 8));
+    }
+
+    @Test
+    void aClusterThatFitsItsDemandIsSteady() {
+        assertThat(demanding(scene(1, 0, 6), 8).reason()).isEqualTo(Reason.STEADY);
+    }
 }

@@ -3,6 +3,7 @@ package io.bellows.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.engine.readings.YarnNode;
+import io.bellows.policy.read.PolicyReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -89,5 +90,41 @@ class PlacementTest {
                 node("b", 2, false, null),
                 node("c", 0, false, null));
         assertThat(scene.metric(Scene.FREE, 80).decide().targets()).isEqualTo(Map.of("task", 2));
+    }
+
+    @Test
+    void nodesGoInOrderOfHowLittleTheyDoAndThoseOfOtherPoolsAreNeverNamed() {
+        Scene scene = new Scene("{max: 20, shuffle: remote, rules: [{when: {metric: Queue, below: 1}, remove: 4}]}", 5)
+                .trait("task", Pool.Trait.CHOOSES_NODES);
+        scene.nodes(
+                Scene.node("a-core", 0).withPool("core"),
+                Scene.node("b-more-data", 1).withSpark(1, 9.0, null, null, null),
+                Scene.node("c-less-data", 1).withSpark(1, 5.0, null, null, null),
+                Scene.node("d-two-tasks", 1).withSpark(2, 0.0, null, null, null),
+                Scene.node("e-one-task", 1).withSpark(1, 0.0, null, null, null),
+                Scene.node("f-sick", 2).withSick(true));
+        assertThat(scene.metric("Queue", 0).decide().nodes().get("task"))
+                .isEqualTo(new Decision.NodeChoice(
+                        List.of("f-sick", "e-one-task", "d-two-tasks", "c-less-data"), List.of("b-more-data")));
+    }
+
+    @Test
+    void withoutADrainBusyNodesStayEvenIfTheyAreSick() {
+        Scene scene = new Scene(IDLE.formatted(2), 2)
+                .nodes(node("busy", 1, false, null).withSick(true), node("empty", 0, false, null));
+        scene.pool(scene.pools.get("task").withTraits(List.of(Pool.Trait.CHOOSES_NODES, Pool.Trait.NO_DRAIN)));
+        Decision decision = scene.metric(Scene.FREE, 80).decide();
+        assertThat(decision.nodes().get("task").remove()).containsExactly("empty");
+        assertThat(decision.explanation()).contains("1 run containers, which the cloud would not wait for");
+    }
+
+    @Test
+    void aMachineThatYarnDoesNotListStaysUnlessAMaximumDemandsIt() {
+        Scene scene = scene(3, Pool.Trait.CHOOSES_NODES, idle(3, null)).sizes("task", 4, 4);
+        scene.policy = PolicyReader.read("p", IDLE.formatted(4)).orElseThrow();
+        assertThat(scene.metric(Scene.FREE, 80).decide().explanation()).contains("1 cannot be matched", "4 → 1");
+        Scene above =
+                new Scene("max: 1", 4).trait("task", Pool.Trait.CHOOSES_NODES).nodes(idle(1, null));
+        assertThat(above.decide().targets()).isEqualTo(Map.of("task", 1));
     }
 }

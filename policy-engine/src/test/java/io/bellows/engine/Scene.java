@@ -1,5 +1,6 @@
 package io.bellows.engine;
 
+import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.WarmFloor;
@@ -32,6 +33,7 @@ final class Scene {
     List<SparkApplication> spark;
     TrinoLoad trino;
     WarmFloor warm;
+    Map<String, SourceState> sources = Map.of();
     Instant now = START;
     Memory memory = Memory.empty();
     Policy policy;
@@ -127,6 +129,7 @@ final class Scene {
                 .spark(spark)
                 .trino(trino)
                 .warm(warm)
+                .sources(sources)
                 .build();
     }
 

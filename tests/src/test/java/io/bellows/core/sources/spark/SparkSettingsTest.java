@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bellows.engine.Cloud;
 import java.util.Arrays;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,7 +26,15 @@ class SparkSettingsTest {
         "executor.memory=2097152kb,2432",
         "executor.memory=1t,1153433",
         "executor.memory=much,1408",
-        "executor.memory=4g executor.memoryOverhead=2g,6144"
+        "executor.memory=4g executor.memoryOverhead=2g,6144",
+        "executor.memory=4g yarn.executor.memoryOverhead=1g,5120",
+        "executor.memory=4g executor.memoryOverheadFactor=0.5,6144",
+        "executor.memory=4g executor.memoryOverheadFactor=half,4505",
+        "memory.offHeap.enabled=true memory.offHeap.size=1g,2432",
+        "memory.offHeap.enabled=true memory.offHeap.size=1048576,1409",
+        "memory.offHeap.size=1g,1408",
+        "yarn.isPython=true executor.pyspark.memory=2g,3456",
+        "executor.pyspark.memory=2g,1408"
     })
     void anExecutorTakesItsHeapAndItsOverhead(String settings, int memoryMb) {
         assertThat(of(settings).memoryMb()).isEqualTo(memoryMb);
@@ -63,5 +72,10 @@ class SparkSettingsTest {
     })
     void dynamicExecutorsAreSteadyOnlyIfTheyWouldNotLeave(String settings, String why) {
         assertThat(of("dynamicAllocation.enabled=true " + settings).steady()).isEqualTo(why);
+    }
+
+    @Test
+    void executorsThatAreNotDynamicAreSteady() {
+        assertThat(of("executor.instances=3").steady()).isEqualTo("its executors are fixed");
     }
 }

@@ -251,4 +251,14 @@ class SparkSourceTest {
         assertUnread("it answered 500");
         assertThat(asking.ofSpark(true).doubt()).isNull();
     }
+
+    @Test
+    void silenceSaysThatTheRouteIsClosedOnlyOnceADriverHasHadTimeToStart() throws IOException {
+        Readings silent = asking.ofYarn();
+        assertThat(asking.spark.answered(silent, NOW.minusSeconds(599))).isEmpty();
+        assertThat(asking.spark.answered(silent, NOW)).contains(false);
+        assertThat(asking.spark.answered(silent.withSpark(List.of()), NOW)).contains(false);
+        assertThat(asking.spark.answered(silent.withProxies(Map.of()), NOW)).isEmpty();
+        assertThat(asking.spark.answered(asking.ofSpark(false), NOW)).contains(true);
+    }
 }
