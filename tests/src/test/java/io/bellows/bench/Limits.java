@@ -82,7 +82,7 @@ final class Limits {
         List<String> broken = new ArrayList<>();
         int held = 0;
         for (String[] limit : TABLE.lines()
-                .map(line -> line.split(" +"))
+                .map(line -> line.strip().split(" +"))
                 .filter(row -> row[0].equals(benchmark))
                 .toList()) {
             for (String path : figures.keySet().stream()
