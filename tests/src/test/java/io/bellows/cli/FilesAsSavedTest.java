@@ -109,6 +109,19 @@ class FilesAsSavedTest {
         assertThat(run.json().at("/results/0/meanDelaySeconds").asDouble()).isZero();
     }
 
+    @Test
+    void anEmptyRecordingIsAnError() {
+        assertThat(shell.typing("", REPLAY).err()).contains("no line is a snapshot");
+    }
+
+    @Test
+    void applicationsWhoseTimesWereTurnedIntoSecondsAreRefused() throws IOException {
+        assertThat(simulate(
+                                "{\"apps\": {\"app\": [{\"startedTime\": 1772442000, \"finishedTime\": 1772442300, \"memorySeconds\": 9000}]}}")
+                        .err())
+                .contains("startedTime is in seconds");
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

@@ -97,6 +97,13 @@ class SparkTracesTest {
     }
 
     @Test
+    void aLogWhoseKeysWerePutInAnotherOrderIsStillALog() throws IOException {
+        String log = Files.readString(Samples.CAPTURED.resolve("sql-events.jsonl"));
+        String start = "{\"Spark Version\": \"3.5.0\", \"Event\": \"SparkListenerLogStart\"}\n";
+        assertThat(read((start + log).getBytes(UTF_8)).tasks()).isEqualTo(31);
+    }
+
+    @Test
     void aStageOfACsvTraceWaitsForItsParents() throws IOException {
         Trace trace = read(
                 "app_id,query_id,submit_seconds,stage_id,parents,tasks,task_seconds\na,1,0,9,4;7,1,60\na,1,0,4,,1,60\na,1,0,7,4,1,60\n"

@@ -54,7 +54,7 @@ public final class ReplayCommand extends Subcommand {
                 throw new BadInput(file + ":" + number + ": " + bad.getMessage());
             }
         }
-        if (replay.foreignLines() > 0 && decisions + replay.withoutSnapshot() == 0) {
+        if (decisions + replay.withoutSnapshot() == 0) {
             throw new BadInput(file + ": no line is a snapshot or a logged decision; each must be one JSON object");
         }
         if (replay.foreignLines() > 0) {

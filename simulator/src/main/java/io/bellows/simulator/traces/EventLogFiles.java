@@ -37,7 +37,7 @@ import org.xerial.snappy.SnappyInputStream;
 
 /** Finds Spark's event logs in a file, a folder or a history server's zip, and streams each through its codec. */
 public final class EventLogFiles {
-    private static final int OPENING_BYTES = 64;
+    private static final int OPENING_BYTES = 256;
     private static final Pattern ROLLED = Pattern.compile("(.*/)?events_(\\d{1,9})_([^./]+).*");
     /** Some platforms roll a log into files that are named by their time, beside the newest, which has none. */
     private static final Pattern DATED = Pattern.compile("((?:.*/)?eventlog)(?:-(\\d{4}-[\\d-]{5,14}))?(?:\\.\\w+)?");
@@ -104,7 +104,7 @@ public final class EventLogFiles {
         String opening = opening(bytes);
         return opening.startsWith(ZIP)
                 || CODECS.keySet().stream().anyMatch(opening::startsWith)
-                || Text.decode(HexFormat.of().parseHex(opening)).matches("(?s)\\s*\\{\\s*\"Event\".*");
+                || Text.decode(HexFormat.of().parseHex(opening)).matches("(?s)\\s*\\{.*\"Event\"\\s*:.*");
     }
 
     private static String opening(BufferedInputStream bytes) throws IOException {

@@ -85,6 +85,9 @@ public final class YarnApplications {
             return value;
         };
         double started = figure.applyAsDouble("startedTime");
+        if (started >= 1e9 && started < 1e10) {
+            throw new BadInput(where + ": startedTime is in seconds; keep the milliseconds that YARN gives");
+        }
         double finished = app.path("finishedTime").asDouble() > 0
                 ? figure.applyAsDouble("finishedTime")
                 : started + figure.applyAsDouble("elapsedTime");
