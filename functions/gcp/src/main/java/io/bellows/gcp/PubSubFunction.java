@@ -34,6 +34,7 @@ import java.util.function.Consumer;
 public final class PubSubFunction implements CloudEventsFunction, Platform {
 
     private final Settings settings;
+    private final Google google;
     private final DataprocClusters clusters;
     private final Deployment deployment;
     private final Reconciler reconciler;
@@ -41,10 +42,16 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
     /** For Cloud Functions: settings from the environment, the log on standard output. */
     public PubSubFunction() {
         this(WarmUp.andSettings(), Clock.systemUTC(), Json::print);
+        // The clients are built while the runtime starts its server.
+        WarmUp.beside(google::dataproc);
+        WarmUp.beside(() -> {
+            google.storage();
+            google.monitoring();
+        });
     }
 
     public PubSubFunction(Settings settings, Clock clock, Consumer<ObjectNode> log) {
-        Google google = new Google(settings);
+        google = new Google(settings);
         this.settings = settings;
         clusters = new DataprocClusters(google, settings);
         deployment = Deployment.of(

@@ -25,6 +25,7 @@ import io.bellows.policy.read.PolicyReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 
 /**
  * Loads the policy reader, the engine and the JSON bindings on a second thread, while the first is busy starting a
@@ -36,10 +37,15 @@ public final class WarmUp {
 
     /** Starts the warm-up and returns the process's settings, which is the first thing that a function does. */
     public static Settings andSettings() {
-        Thread thread = new Thread(WarmUp::rehearse, "bellows-warm-up");
+        beside(WarmUp::rehearse);
+        return new Settings(System.getenv());
+    }
+
+    /** Runs this on a thread of its own. If it fails, the pass that needs it does it again, and reports the failure. */
+    public static void beside(Runnable preparation) {
+        Thread thread = new Thread(new FutureTask<>(preparation, null), "bellows-warm-up");
         thread.setDaemon(true);
         thread.start();
-        return new Settings(System.getenv());
     }
 
     /** Does it all on this thread. */
