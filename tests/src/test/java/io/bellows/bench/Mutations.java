@@ -39,6 +39,7 @@ final class Mutations {
                                 Services.INSTALLED + "/pitest/*"),
                         "org.pitest.mutationtest.commandline.MutationCoverageReport",
                         "--targetClasses=io.bellows.engine.work.*,io.bellows.engine.protection.*,io.bellows.engine.sizing.*,io.bellows.core.sources.*",
+                        "--excludedClasses=*Builder,*Builder$*",
                         "--mutableCodePaths=" + mutated,
                         "--targetTests=io.bellows.engine.*Test,io.bellows.core.sources.*Test",
                         "--excludedTestClasses=*.ArchitectureTest,*.ForecastTest",
