@@ -51,7 +51,7 @@ class EmrBehaviourTest {
     }
 
     @Test
-    void aFleetIsResizedEvenIfThePassTookTheLastOfTheQuotaForListingIt() {
+    void aPassListsAFleetOnceAlthoughItResizesIt() {
         WorkerPool spot = rig.host(
                         new ClusterModel("j-A", Profile.EMR, rig.birth())
                                 .withPool("if-T/spot", Role.TASK, Market.SPOT, 2, 1),
@@ -62,7 +62,7 @@ class EmrBehaviourTest {
         rig.sandbox.throttle(action -> action.endsWith("ListInstanceFleets") && listings.incrementAndGet() > 1);
 
         rig.alarm("j-A");
-        assertThat(listings).hasValueGreaterThan(1);
+        assertThat(listings).hasValue(1);
         assertThat(spot.requested()).isEqualTo(4);
     }
 

@@ -9,10 +9,10 @@ import io.bellows.engine.Pool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import io.bellows.policy.Text;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -28,8 +28,13 @@ import software.amazon.awssdk.services.emr.model.SpotResizingSpecification;
 final class InstanceFleets {
     private final Aws aws;
 
+    /** A listing is good for a resize that follows within this time. */
+    private static final Duration FRESH = Duration.ofSeconds(10);
+
+    private record Listed(String cluster, List<InstanceFleet> fleets, long nanos) {}
+
     /** The fleets that this thread read last, which is in the pass that may go on to resize them. */
-    private static final ThreadLocal<Map<String, List<InstanceFleet>>> LAST_READ = ThreadLocal.withInitial(Map::of);
+    private static final ThreadLocal<Optional<Listed>> LAST_READ = ThreadLocal.withInitial(Optional::empty);
 
     InstanceFleets(Aws aws) {
         this.aws = aws;
@@ -55,19 +60,17 @@ final class InstanceFleets {
 
     void read(EmrPools pools) {
         List<InstanceFleet> fleets = list(pools.found.id());
-        LAST_READ.set(Map.of(pools.found.id(), fleets));
+        LAST_READ.set(Optional.of(new Listed(pools.found.id(), fleets, System.nanoTime())));
         fleets.forEach(fleet -> read(fleet, pools));
     }
 
-    /** In a busy account the pass's first read takes the last of the quota. Insisting on a second would let no resize through. */
-    private List<InstanceFleet> listAgain(String clusterId) {
-        try {
-            return list(clusterId);
-        } catch (Fault fault) {
-            return Optional.ofNullable(LAST_READ.get().get(clusterId))
-                    .filter(unused -> fault.kind() == Fault.Cause.THROTTLED)
-                    .orElseThrow(() -> fault);
-        }
+    /** The quota for listing fleets is EMR's smallest, so a pass uses its own listing again if it can. */
+    private List<InstanceFleet> current(String clusterId) {
+        return LAST_READ
+                .get()
+                .filter(last -> last.cluster().equals(clusterId) && System.nanoTime() - last.nanos() < FRESH.toNanos())
+                .map(Listed::fleets)
+                .orElseGet(() -> list(clusterId));
     }
 
     private static void read(InstanceFleet fleet, EmrPools pools) {
@@ -119,13 +122,10 @@ final class InstanceFleets {
                 : List.of(Market.ON_DEMAND, Market.SPOT);
     }
 
-    /**
-     * Reads the fleets again, because the call must repeat the other market's target and the allocation strategies as
-     * they are now.
-     */
+    /** The call must repeat the other market's target and the allocation strategies as they are now. */
     void resize(Description cluster, Clusters.Order order) {
         boolean partly = false;
-        for (InstanceFleet fleet : listAgain(cluster.id())) {
+        for (InstanceFleet fleet : current(cluster.id())) {
             if (Arrays.stream(Market.values())
                     .noneMatch(market -> order.targets().containsKey(poolId(fleet.id(), market)))) {
                 continue;
