@@ -18,12 +18,13 @@ import io.bellows.policy.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 
 /** A cluster's status, written for people or as JSON. */
 record StatusView(String deployment, ClusterStatus status) {
-    private static final Description.Hardware UNKNOWN = new Description.Hardware(null, List.of());
+    private static final Description.Hardware UNKNOWN = new Description.Hardware(null, List.of(), Map.of());
 
     static String overview(List<StatusView> all, Instant now) {
         Table table = new Table(

@@ -32,6 +32,9 @@ import software.amazon.awssdk.services.emr.model.ScaleDownBehavior;
 
 /** EMR's clusters, whether they are built from instance groups or from fleets. */
 public final class EmrClusters implements Clusters {
+    /** EMR allows 20 calls of ListClusters at once, and each gives 50 clusters. */
+    private static final int PAGES_A_TICK = 10;
+
     private static final Set<ClusterState> ENDED =
             Set.of(ClusterState.TERMINATING, ClusterState.TERMINATED, ClusterState.TERMINATED_WITH_ERRORS);
     private static final Set<ClusterState> READY = Set.of(ClusterState.RUNNING, ClusterState.WAITING);
@@ -50,12 +53,13 @@ public final class EmrClusters implements Clusters {
 
     @Override
     public List<ClusterRef> list() {
-        return list(summary -> true);
+        return list(summary -> true, null, Integer.MAX_VALUE).clusters();
     }
 
     @Override
     public List<ClusterRef> named(String name) {
-        return list(summary -> name.equals(summary.name()));
+        return list(summary -> name.equals(summary.name()), null, Integer.MAX_VALUE)
+                .clusters();
     }
 
     @Override
@@ -77,22 +81,34 @@ public final class EmrClusters implements Clusters {
                 .orElse(Instant.EPOCH);
     }
 
-    private List<ClusterRef> list(Predicate<ClusterSummary> wanted) {
+    @Override
+    public Page listFrom(@Nullable String marker) {
+        return list(summary -> true, marker, PAGES_A_TICK);
+    }
+
+    private Page list(Predicate<ClusterSummary> wanted, @Nullable String marker, int mostPages) {
         String action = "elasticmapreduce:ListClusters";
-        List<ListClustersResponse> pages = Aws.all(
+        List<ListClustersResponse> pages = Aws.call(
                 action,
-                () -> aws.emr
+                () -> aws
+                        .emr
                         .getValue()
                         .listClustersPaginator(
-                                request -> request.clusterStates(ClusterState.RUNNING, ClusterState.WAITING)));
+                                request -> request.clusterStates(ClusterState.RUNNING, ClusterState.WAITING)
+                                        .marker(marker))
+                        .stream()
+                        .limit(mostPages)
+                        .toList());
         if (!pages.stream().allMatch(ListClustersResponse::hasClusters)) {
             throw Aws.incomplete(action);
         }
-        return pages.stream()
-                .flatMap(page -> page.clusters().stream())
-                .filter(wanted)
-                .flatMap(summary -> ClusterRef.tryParse("emr:" + summary.id()).stream())
-                .toList();
+        return new Page(
+                pages.stream()
+                        .flatMap(page -> page.clusters().stream())
+                        .filter(wanted)
+                        .flatMap(summary -> ClusterRef.tryParse("emr:" + summary.id()).stream())
+                        .toList(),
+                pages.get(pages.size() - 1).marker());
     }
 
     @Override
@@ -196,7 +212,9 @@ public final class EmrClusters implements Clusters {
 
     @Override
     public Description withMachines(Description inspected) {
-        return inspect(inspected, new Interest(true, null, Map.of()));
+        EmrPools pools = EmrPools.of(inspected);
+        new EmrMachines(aws).complete(pools);
+        return pools.description();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.bellows.aws;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -38,7 +39,7 @@ final class EmrPools {
     final Description found;
     private final List<Pool> pools = new ArrayList<>();
     private final Map<String, Description.Hardware> hardware = new TreeMap<>();
-    private final Map<String, Map<String, Integer>> weights = new HashMap<>();
+
     private final Map<String, Description.Machine> machines = new TreeMap<>();
     private final Set<String> masters = new LinkedHashSet<>();
     private final List<String> notes = new ArrayList<>();
@@ -60,6 +61,15 @@ final class EmrPools {
         this.cluster = found.cluster();
         this.properties = new HashMap<>(found.properties());
         machines.putAll(found.machines());
+    }
+
+    /** Goes on from a description that has its pools already. */
+    static EmrPools of(Description inspected) {
+        EmrPools known = new EmrPools(inspected, false);
+        known.pools.addAll(inspected.pools());
+        known.hardware.putAll(inspected.hardware());
+        known.notes.addAll(inspected.notes());
+        return known;
     }
 
     static Map<String, String> properties(Map<String, String> inherited, List<Configuration> configurations) {
@@ -137,7 +147,7 @@ final class EmrPools {
                 .floorIsStated(
                         sizes.role() == Role.CORE && statedReplication(shapes).isPresent())
                 .build());
-        weights.put(sizes.id(), shapes.stream().collect(Collectors.toMap(Shape::type, Shape::weight, Math::max)));
+
         hardware.put(sizes.id(), hardware(sizes.market(), shapes));
     }
 
@@ -156,7 +166,12 @@ final class EmrPools {
                 .flatMap(shape -> volumes(shape.volumes()))
                 .distinct()
                 .toList();
-        return new Description.Hardware(market == Market.SPOT ? bids : null, volumes);
+        return new Description.Hardware(
+                market == Market.SPOT ? bids : null,
+                volumes,
+                shapes.stream()
+                        .filter(shape -> shape.weight() > 1)
+                        .collect(Collectors.toMap(Shape::type, Shape::weight, Math::max, TreeMap::new)));
     }
 
     /** The least that one unit gives, if every shape's figure is known. */
@@ -221,7 +236,9 @@ final class EmrPools {
                                 new Description.Machine(
                                         instance.ec2InstanceId(),
                                         poolId,
-                                        weights.getOrDefault(poolId, Map.of()).getOrDefault(instance.instanceType(), 1),
+                                        requireNonNull(hardware.get(poolId))
+                                                .weights()
+                                                .getOrDefault(instance.instanceType(), 1),
                                         Stream.of(instance.privateIpAddress(), host)
                                                 .filter(Objects::nonNull)
                                                 .toList()));

@@ -146,7 +146,7 @@ final class DataprocDescriptions {
 
     private static Description.Hardware hardware(DiskConfig disk) {
         String volume = "1 × " + disk.getBootDiskSizeGb() + " GB " + disk.getBootDiskType();
-        return new Description.Hardware(null, disk.getBootDiskSizeGb() == 0 ? List.of() : List.of(volume));
+        return new Description.Hardware(null, disk.getBootDiskSizeGb() == 0 ? List.of() : List.of(volume), Map.of());
     }
 
     private io.bellows.engine.Cluster condition(@Nullable Operation operation) {

@@ -19,6 +19,14 @@ public interface Clusters {
     /** The live clusters that may have opted in. */
     List<ClusterRef> list();
 
+    /** A part of the list, with the marker at which it goes on if there is more. */
+    record Page(List<ClusterRef> clusters, @Nullable String next) {}
+
+    /** As much of the list as one tick may ask for, from this marker or from its start. */
+    default Page listFrom(@Nullable String marker) {
+        return new Page(list(), null);
+    }
+
     /** The live clusters that have this name, or this id of the cloud's. */
     default List<ClusterRef> named(String name) {
         return list().stream()

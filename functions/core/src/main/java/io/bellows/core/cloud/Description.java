@@ -77,8 +77,15 @@ public record Description(
         }
     }
 
-    /** What a pool's machines cost at most, and the disks that they really have. */
-    public record Hardware(@Nullable String bid, List<String> volumes) {}
+    /**
+     * What a pool's machines cost at most, and the disks that they really have.
+     *
+     * @param weights the units that each instance type counts for, where that is more than one
+     */
+    public record Hardware(
+            @Nullable String bid,
+            List<String> volumes,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Integer> weights) {}
 
     public Description {
         requireNonNull(ref);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
+import io.bellows.core.cloud.Clusters;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.reports.Report;
 import io.bellows.core.store.Repository;
@@ -13,7 +14,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The live clusters of an account, remembered so that most ticks need not list them. Events add to it; a slow sweep
@@ -23,7 +26,8 @@ public final class Roster {
     private static final Duration SWEEP = Duration.ofMinutes(5);
     private static final String ID = "roster";
 
-    public record Listing(Instant sweptAt, List<ClusterRef> clusters) {
+    /** @param unfinished what a sweep has found so far, in an account that is too large to list in one tick */
+    public record Listing(Instant sweptAt, List<ClusterRef> clusters, Clusters.@Nullable Page unfinished) {
         public Listing {
             requireNonNull(sweptAt);
             clusters = List.copyOf(clusters);
@@ -33,12 +37,31 @@ public final class Roster {
             return sweptAt.isAfter(Instant.EPOCH);
         }
 
+        /** Until a sweep is finished, it only adds clusters. */
+        Listing after(Clusters.Page page, Instant now) {
+            List<ClusterRef> found = union(unfinished == null ? List.of() : unfinished.clusters(), page.clusters());
+            return page.next() == null
+                    ? new Listing(now, found, null)
+                    : new Listing(now, union(clusters, found), new Clusters.Page(found, page.next()));
+        }
+
         Listing with(ClusterRef ref, boolean live) {
-            Stream<ClusterRef> others = clusters.stream().filter(other -> !other.equals(ref));
+            UnaryOperator<List<ClusterRef>> change = known -> live
+                    ? union(known, List.of(ref))
+                    : known.stream().filter(other -> !other.equals(ref)).toList();
             return new Listing(
                     sweptAt,
-                    Stream.concat(others, live ? Stream.of(ref) : Stream.empty())
-                            .toList());
+                    change.apply(clusters),
+                    unfinished == null
+                            ? null
+                            : new Clusters.Page(change.apply(unfinished.clusters()), unfinished.next()));
+        }
+
+        private static List<ClusterRef> union(List<ClusterRef> some, List<ClusterRef> others) {
+            return Stream.concat(some.stream(), others.stream())
+                    .distinct()
+                    .sorted(Comparator.comparing(ClusterRef::name))
+                    .toList();
         }
     }
 
@@ -48,10 +71,13 @@ public final class Roster {
     public Roster(Deployment deployment) {
         this.deployment = deployment;
         this.listings =
-                Repository.in(deployment.store(), "index/", Listing.class, new Listing(Instant.EPOCH, List.of()));
+                Repository.in(deployment.store(), "index/", Listing.class, new Listing(Instant.EPOCH, List.of(), null));
     }
 
     public List<ClusterRef> clusters() {
+        if (deployment.store().isEmpty()) {
+            return deployment.clusters().list();
+        }
         Instant now = deployment.clock().instant();
         Repository.Held<Listing> held;
         try {
@@ -60,22 +86,27 @@ public final class Roster {
             deployment.log().failure(unreadable);
             return deployment.clusters().list();
         }
-        if (Duration.between(held.value().sweptAt(), now).abs().compareTo(SWEEP) < 0) {
-            return held.value().clusters();
+        Listing known = held.value();
+        Clusters.Page unfinished = known.unfinished();
+        if (unfinished == null && Duration.between(known.sweptAt(), now).abs().compareTo(SWEEP) < 0) {
+            return known.clusters();
         }
         try {
-            List<ClusterRef> live = deployment.clusters().list().stream()
-                    .sorted(Comparator.comparing(ClusterRef::name))
-                    .toList();
-            held.save(new Listing(now, live), now);
-            return live;
+            Listing next =
+                    known.after(deployment.clusters().listFrom(unfinished == null ? null : unfinished.next()), now);
+            held.save(next, now);
+            return next.clusters();
         } catch (Fault fault) {
             // A failed sweep forgets no one.
-            if (!held.value().swept()) {
+            if (!known.swept()) {
                 throw fault;
             }
             deployment.log().failure(fault);
-            return held.value().clusters();
+            if (unfinished != null && !fault.mayPass()) {
+                // The marker may have expired, so the next sweep starts from the beginning.
+                held.save(new Listing(known.sweptAt(), known.clusters(), null), now);
+            }
+            return known.clusters();
         }
     }
 
