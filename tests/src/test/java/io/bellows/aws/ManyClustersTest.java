@@ -8,7 +8,9 @@ import com.sun.net.httpserver.HttpServer;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.store.Store;
+import io.bellows.core.ticks.Roster;
 import io.bellows.engine.Cloud;
+import io.bellows.engine.Resizes;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.policy.Market;
@@ -32,6 +34,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManyClustersTest {
+    private static final String VISIT_IN_A_LARGE_ACCOUNT =
+            "{\"bellowsVisit\": {\"clusters\": [\"emr:j-A\"], \"fleet\": 2000}}";
+
     @AutoClose
     final Rig rig = new Rig(Cloud.EMR);
 
@@ -157,11 +162,57 @@ class ManyClustersTest {
     }
 
     @Test
-    void aTickDoesNotJudgeAResizeBySizesFromBeforeItsCall() {
+    void inASmallAccountTheTickAfterAResizeReadsTheCluster() {
         rig.cluster("j-A", 2, 99);
         assertThat(rig.alarm("j-A").path("outcome").asText()).isEqualTo("accepted");
-        rig.tick();
+        rig.after(1).tick();
         assertThat(rig.calls(".*:ListInstanceGroups")).hasSize(2);
+    }
+
+    @Test
+    void inALargeAccountAResizeIsFollowedWithoutReadsAndOnlyAReadEndsIt() {
+        rig.cluster("j-A", 2, 99);
+        rig.alarm("j-A");
+        int reads = rig.calls(".*:ListInstanceGroups").size();
+        Resizes before =
+                rig.handler().deployment().records().state("j-A").memory().resizes();
+        rig.clock.advance(Duration.ofSeconds(1));
+        assertThat(rig.handler()
+                        .handle(VISIT_IN_A_LARGE_ACCOUNT)
+                        .at("/decisions/0/reason")
+                        .asText())
+                .isEqualTo("resize-in-progress");
+        assertThat(rig.calls(".*:ListInstanceGroups")).hasSize(reads);
+        assertThat(rig.handler().deployment().records().state("j-A").memory().resizes())
+                .isEqualTo(before);
+        rig.after(5).handler().handle(VISIT_IN_A_LARGE_ACCOUNT);
+        assertThat(rig.calls(".*:ListInstanceGroups")).hasSize(reads + 1);
+    }
+
+    @Test
+    void aFirstPassListsThePoolsOnceAndMachinesThatWereThrottledAreListedWhenAShrinkNeedsThem() {
+        rig.withRoute().policy("{max: 9, demand: balanced}");
+        ClusterModel model = rig.cluster("j-A", 4, 0).model();
+        rig.sandbox.throttle(action -> action.endsWith("ListInstances"));
+        assertThat(rig.reason("j-A")).isEqualTo("nodes-in-use");
+        assertThat(rig.calls(".*:ListInstanceGroups")).hasSize(1);
+        rig.sandbox.throttle(action -> false);
+        rig.after(5).handler().handle(VISIT_IN_A_LARGE_ACCOUNT);
+        assertThat(model.pool("ig-TASK").requested()).isZero();
+    }
+
+    @Test
+    void anAccountThatIsTooLargeToListAtOnceIsListedOverSeveralTicks() {
+        IntStream.range(0, 1100)
+                .forEach(n -> rig.host(ClusterModel.standard("j-" + n, Profile.EMR, rig.clock.instant(), 0), 0));
+        Roster roster = new Roster(rig.handler().deployment());
+        assertThat(IntStream.range(0, 4).map(tick -> roster.clusters().size())).containsExactly(500, 1000, 1100, 1100);
+        assertThat(rig.calls(".*:ListClusters")).hasSize(22);
+
+        rig.after(5);
+        assertThat(roster.clusters()).hasSize(1100);
+        rig.sandbox.fail("elasticmapreduce:ListClusters", 400, "InvalidRequestException");
+        assertThat(roster.clusters()).hasSize(1100);
     }
 
     @Test
@@ -187,7 +238,7 @@ class ManyClustersTest {
         rig.settings.put(Aws.QUEUE, rig.sandbox.url() + "/queue");
         rig.cluster("j-A", 2, 99);
         rig.alarm("j-A");
-        rig.tick();
+        rig.after(1).tick();
         rig.sandbox.throttle(action -> action.startsWith("elasticmapreduce:"));
         rig.sandbox.receiveMessages().forEach(rig.handler()::handle);
         assertThat(rig.after(1).sandbox.receiveMessages())

@@ -69,7 +69,7 @@ public final class WarmUp {
                 new State.Call("", null),
                 null,
                 Map.of(),
-                new State.Seen(cluster, Instant.EPOCH, false),
+                State.Seen.of(cluster, Instant.EPOCH, false),
                 new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null),
                 Learnt.NOTHING,
                 Instant.EPOCH,

@@ -164,6 +164,6 @@ final class Pass {
     private State.@Nullable Seen remembered(boolean rivalChecked) {
         // The machines are kept once, with what is learnt.
         Description brief = cluster.withMachines(Map.of());
-        return deployment.clusters().rationed() ? new State.Seen(brief, deployment.now(), rivalChecked) : null;
+        return deployment.clusters().rationed() ? State.Seen.of(brief, deployment.now(), rivalChecked) : null;
     }
 }

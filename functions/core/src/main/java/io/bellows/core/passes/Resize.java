@@ -50,7 +50,10 @@ final class Resize implements Effect {
         Decision decision = outcome.decision();
         Clusters.Receipt receipt = send(decision);
         State answered = switch (receipt.status()) {
-            case ACCEPTED -> saved.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()));
+            case ACCEPTED ->
+                saved.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()))
+                        .withSeen(
+                                observed.seen() == null ? null : observed.seen().supposing(decision.targets()));
             case BUSY, REJECTED ->
                 observed.remembering(
                                 receipt.status() == Clusters.Receipt.Status.BUSY

@@ -65,11 +65,33 @@ public record State(
         }
     }
 
-    /** A description, and when it was read. */
-    public record Seen(Description description, Instant at, boolean rivalChecked) {
+    /**
+     * A description, and when it was read.
+     *
+     * @param supposed whether its requested sizes are those of a resize that the cloud has accepted since, and has not yet been seen to show
+     */
+    public record Seen(
+            Description description,
+            Instant at,
+            boolean rivalChecked,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean supposed) {
         public Seen {
             requireNonNull(description);
             requireNonNull(at);
+        }
+
+        public static Seen of(Description description, Instant at, boolean rivalChecked) {
+            return new Seen(description, at, rivalChecked, false);
+        }
+
+        public Seen supposing(Map<String, Integer> targets) {
+            return new Seen(
+                    description.withPools(description.pools().stream()
+                            .map(pool -> pool.withRequested(targets.getOrDefault(pool.id(), pool.requested())))
+                            .toList()),
+                    at,
+                    rivalChecked,
+                    true);
         }
     }
 

@@ -70,7 +70,7 @@ public final class BatchVisitor {
         if (reason == Reason.NOT_OPTED_IN || reason == Reason.CLUSTER_GONE) {
             // A pass stores nothing for these, and without a note they would be read on every tick.
             State.Seen note =
-                    new State.Seen(Description.unknown(ref), report.decision().time(), false);
+                    State.Seen.of(Description.unknown(ref), report.decision().time(), false);
             commit.quietly(() -> commit.records().states.update(ref.name(), state -> state.withSeen(note), note.at()));
         }
         return report;

@@ -19,10 +19,12 @@ import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
 import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
 import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Role;
 import io.bellows.policy.Source;
 import io.bellows.policy.read.Reading;
 import java.time.Duration;
@@ -114,8 +116,8 @@ final class TickPlanner {
             seen = held.value().fromTheFuture(now) ? null : held.value().seen();
             boolean drainsWorkers = held.value().watch().drained().values().stream()
                     .anyMatch(worker -> now.isBefore(worker.at().plus(Duration.ofMinutes(15))));
-            if (seen == null || drainsWorkers) {
-                // A resize leaves no description, and its cluster is the likeliest to need another.
+            if (seen == null || drainsWorkers || (seen.supposed() && need(seen, true) == Need.DUE)) {
+                // A cluster that has just been resized is the likeliest to need another resize.
                 Need need = held.value().memory().inFlight().isPresent() || drainsWorkers ? Need.URGENT : Need.DUE;
                 glances.add(new Glance(ref, Instant.EPOCH, need, Optional::empty));
                 return;
@@ -200,8 +202,12 @@ final class TickPlanner {
                     }))
                     .orElseGet(() -> new Glance(cluster.ref(), seen.at(), Need.URGENT, Optional::empty));
         }
-        State next = evaluation.state().remembering(outcome.memoryWithoutCall(), state.call());
-        boolean watched = watched(cluster, decision);
+        // Only sizes that the cloud has shown may confirm or end a resize.
+        Memory memory = outcome.memoryWithoutCall();
+        State next = evaluation
+                .state()
+                .remembering(seen.supposed() ? memory.withResizes(state.memory().resizes()) : memory, state.call());
+        boolean watched = watched(cluster, decision) || awaitsListing(evaluation);
         // A quiet cluster is read on a tick that writes its state anyway.
         Need read = watched || next.worthSaving(state, now) ? need(seen, watched) : Need.NONE;
         // A shadow's wish to act must say whether a rival is attached.
@@ -211,6 +217,19 @@ final class TickPlanner {
                 seen.at(),
                 need,
                 () -> commit.conclude(one.held(), next, report) ? Optional.of(report) : Optional.empty());
+    }
+
+    /** Machines that were never listed, as when that call was throttled, hold a shrink until a full pass lists them. */
+    private static boolean awaitsListing(Evaluation seen) {
+        return seen.decision().reason() == Reason.NODES_IN_USE
+                && seen.snapshot().nodes() != null
+                && seen.cluster().machines().values().stream()
+                                .mapToInt(Description.Machine::units)
+                                .sum()
+                        < seen.cluster().pools().stream()
+                                .filter(pool -> pool.role() != Role.MASTER)
+                                .mapToInt(pool -> Math.min(pool.running(), pool.requested()))
+                                .sum();
     }
 
     private static boolean watched(Description cluster, Decision decision) {
