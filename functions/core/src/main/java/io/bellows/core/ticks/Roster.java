@@ -26,7 +26,11 @@ public final class Roster {
     private static final Duration SWEEP = Duration.ofMinutes(5);
     private static final String ID = "roster";
 
-    /** @param unfinished what a sweep has found so far, in an account that is too large to list in one tick */
+    /**
+     * The clusters, and when they were last listed.
+     *
+     * @param unfinished what a sweep has found so far, in an account that is too large to list in one tick
+     */
     public record Listing(Instant sweptAt, List<ClusterRef> clusters, Clusters.@Nullable Page unfinished) {
         public Listing {
             requireNonNull(sweptAt);
