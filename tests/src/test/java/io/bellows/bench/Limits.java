@@ -63,7 +63,8 @@ final class Limits {
             many-clusters   /groups/quotaShare                           <= 1
             many-clusters   /.*/p99SecondsToResize                       <= 120
             many-clusters   /perClusterOverFifty/.*                      <= 1.2
-            cold-start      /(aws|gcp)(Warm)?Ratio                       <= 1.45
+            cold-start      /(aws|gcp)Ratio                              <= 1.45  misses 1.2
+            cold-start      /(aws|gcp)WarmRatio                          <= 1.45
             spark-reads     /unread                                      <= 0
             spark-reads     /shareOfTheMemory                            <= 0.75
             mutations       /caught                                      >= 0.85
