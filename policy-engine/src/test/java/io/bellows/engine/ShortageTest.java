@@ -2,6 +2,7 @@ package io.bellows.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.bellows.engine.memory.FallbackState;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
 import io.bellows.policy.read.PolicyReader;
@@ -129,5 +130,17 @@ class ShortageTest {
         Decision bounded = scene.decide();
         assertThat(bounded.action()).isEqualTo(Action.SCALE_IN);
         assertThat(bounded.targets()).isEqualTo(Map.of("backup", 2));
+    }
+
+    @Test
+    void returnedNodesThatTheMinimumNeedsDoNotEndTheMoveBack() {
+        Scene scene = new Scene("{min: 4, max: 20, pools: [{market: spot}, {market: on-demand}]}", 2)
+                .pool(Pool.of("backup", Role.TASK, Market.ON_DEMAND, 2, 2));
+        scene.memory = scene.memory.withResizes(
+                scene.memory.resizes().withFallbacks(Map.of("task", new FallbackState(Scene.START, 0, 2))));
+        for (int look = 0; look < 8; look++) {
+            scene.after(5).settle().load(0, 0).decide();
+        }
+        assertThat(scene.pools.values()).map(Pool::requested).containsExactly(2, 4, 0);
     }
 }

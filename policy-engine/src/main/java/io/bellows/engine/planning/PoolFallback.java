@@ -210,6 +210,10 @@ final class PoolFallback {
                 .ifPresent(stop -> notes.add(
                         "The pools that stood in for " + managed.id() + " cannot all drain yet: " + stop.detail()));
         if (plan.targets().isEmpty()) {
+            if (plan.total() <= situation.timetable().min()) {
+                // The minimum needs what has arrived, so the stand-ins can go only after a further order.
+                adopt(with(managed, new FallbackState(fallback.retryAt(), fallback.baseline(), 0)));
+            }
             return Optional.empty();
         }
         FallbackState rest = new FallbackState(
