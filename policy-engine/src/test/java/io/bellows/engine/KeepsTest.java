@@ -13,6 +13,7 @@ import io.bellows.policy.Metrics;
 import io.bellows.policy.read.PolicyReader;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -315,5 +316,38 @@ class KeepsTest {
                 .metric(Metrics.CONTAINERS_ALLOCATED, containers);
         shrink(scene);
         assertThat(scene.size()).isEqualTo(left);
+    }
+
+    /** Spark has answered for an application, and someone then adds a fourth node to a pool whose maximum becomes zero. */
+    private static Scene aboveItsMaximum(Pool.Trait trait) {
+        Scene scene = scene("", free("a"), free("b"), free("c")).trait("task", trait);
+        scene.applications = List.of(application(ONE, Scene.START, true));
+        scene.spark = List.of(waitingFor(ONE, 0));
+        watch(scene, 5).sizes("task", 4, 4).policy = PolicyReader.read("p", "{max: 0, gracefulDecommissionTimeout: 1h}")
+                .orElseThrow();
+        return scene;
+    }
+
+    @Test
+    void aMaximumWaitsWhileYarnIsSilentAndASparkApplicationWasLastSeenRunning() {
+        Scene scene = aboveItsMaximum(Pool.Trait.CHOOSES_NODES);
+        scene.nodes = null;
+        scene.applications = null;
+        scene.spark = null;
+        assertThat(scene.decide().acts()).isFalse();
+    }
+
+    @Test
+    void aMaximumLeavesAMachineThatYarnDoesNotListWhileSparkRuns() {
+        assertThat(aboveItsMaximum(Pool.Trait.CHOOSES_NODES).decide().targets()).isEqualTo(Map.of("task", 1));
+        assertThat(aboveItsMaximum(Pool.Trait.UNTIMED_DRAIN).decide().acts()).isFalse();
+    }
+
+    @Test
+    void aMaximumLeavesAnEmptyNodeOfWhichSparkHasNotSpoken() {
+        Scene scene =
+                aboveItsMaximum(Pool.Trait.CHOOSES_NODES).sizes("task", 1, 1).nodes(node("a", 0));
+        scene.applications = List.of(application(ONE, Scene.START, false));
+        assertThat(scene.decide().acts()).isFalse();
     }
 }

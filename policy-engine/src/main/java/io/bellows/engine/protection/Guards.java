@@ -215,6 +215,6 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     public Placement placement(Pool pool) {
-        return new Placement(situation, pool, memory.protection().keeps());
+        return new Placement(situation, pool, memory.protection());
     }
 }

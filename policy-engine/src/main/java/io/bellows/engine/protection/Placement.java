@@ -11,6 +11,7 @@ import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.memory.Need;
+import io.bellows.engine.memory.Protection;
 import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
@@ -39,7 +40,7 @@ public final class Placement {
         NONE,
         /** Its work goes on until it ends, or nothing is known to be lost. Only a maximum asks for this. */
         GRACEFUL,
-        /** It is empty and holds needed data, so only a drain that waits for data protects it. */
+        /** It is empty and holds needed data, or Spark has not said that it does not, so only a drain that waits for data protects it. */
         LOSES_DATA,
         KILLS
     }
@@ -48,14 +49,19 @@ public final class Placement {
     private final Snapshot snapshot;
     private final Pool pool;
     private final Keeps keeps;
+
+    /** Whether a Spark application that Bellows has heard from still runs, so that any machine which is not listed may have its data. */
+    private final boolean sparkRuns;
+
     private final List<YarnNode> inOrderOfRemoval;
     private final List<YarnNode> inService;
 
-    Placement(Situation situation, Pool pool, Keeps keeps) {
+    Placement(Situation situation, Pool pool, Protection known) {
         this.situation = situation;
         this.snapshot = situation.snapshot();
         this.pool = pool;
-        this.keeps = keeps;
+        keeps = known.keeps();
+        sparkRuns = !known.answered().isEmpty() && Guards.holdsJobData(situation.policy(), pool);
         inOrderOfRemoval = requireNonNullElse(snapshot.nodes(), List.<YarnNode>of()).stream()
                 .filter(node -> node.pool().equals(pool.id()))
                 .sorted(Comparator.<YarnNode, Boolean>comparing(node -> !node.draining())
@@ -75,8 +81,15 @@ public final class Placement {
         return keeps.of(node)
                 .map(keep -> !keep.why().drainable()
                         ? Harm.KILLS
-                        : node.containers() > 0 || keep.why() != Need.Kind.DATA ? Harm.GRACEFUL : Harm.LOSES_DATA)
+                        : node.containers() == 0 && hasSparksData(node, keep) ? Harm.LOSES_DATA : Harm.GRACEFUL)
                 .orElse(Harm.NONE);
+    }
+
+    /** Spark has said so, or would be able to say and has not. */
+    private boolean hasSparksData(YarnNode node, Keep keep) {
+        return keep.why() == Need.Kind.DATA
+                || keep.inDoubt()
+                || (keep.why() == Need.Kind.LIKELY_DATA && (sparkRuns || node.askedOfSpark()));
     }
 
     /** A maximum also drains a fleet's busy nodes, which then have the timeout that the cluster's owner gave to YARN. */
@@ -137,7 +150,14 @@ public final class Placement {
                             + KeepWords.of(empty, keeps),
                     empty);
         }
-        int unmatched = overMaximum && mayBeBusy ? 0 : unmatchedUnits();
+        int unmatched = overMaximum && mayBeBusy && !sparkRuns ? 0 : unmatchedUnits();
+        if (sparesData && !named && sparkRuns && unmatched > 0) {
+            return keeping(
+                    NodeHealth.unitsInService(pool),
+                    "the cloud chooses which nodes of " + pool.id() + " go, and " + unmatched
+                            + " that YARN does not list may hold Spark's data",
+                    List.of());
+        }
         int kept = unmatched + units(needed) + units(busy);
         String why = Stream.of(
                         KeepWords.of(needed, keeps),
@@ -163,6 +183,13 @@ public final class Placement {
     /** Without a list the cloud would choose the nodes, so one that was needed at the last look holds the whole pool. */
     private Optional<Plan.Least> unlisted() {
         List<Keep> stored = keeps.in(pool.id());
+        if (stored.isEmpty() && sparkRuns && drainLosesData()) {
+            return keeping(
+                    NodeHealth.unitsInService(pool),
+                    "a Spark application ran when YARN last answered, so " + pool.id()
+                            + " stays until YARN answers again or no container runs",
+                    List.of());
+        }
         return stored.isEmpty()
                 ? Optional.empty()
                 : keeping(
