@@ -11,9 +11,11 @@ import io.bellows.engine.readings.YarnNode;
 import io.bellows.model.ModelWork;
 import io.bellows.policy.Source;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -23,6 +25,7 @@ final class FaultyServices implements Announcement.Channel {
     /** The last that this invocation was told. */
     Readings shown = Readings.NONE;
 
+    private final Set<String> busy = new HashSet<>();
     private final World world;
     private final FaultyPass pass;
 
@@ -72,6 +75,10 @@ final class FaultyServices implements Announcement.Channel {
                                     ? world.trino.load().asCounted(0, 0)
                                     : world.trino.load()));
             };
+            Stream.ofNullable(shown.nodes())
+                    .flatMap(List::stream)
+                    .filter(node -> node.containers() > 0)
+                    .forEach(node -> busy.add(node.id()));
             return shown;
         }
     }
@@ -126,10 +133,9 @@ final class FaultyServices implements Announcement.Channel {
                 Optional.of("Spark's answers contradict one another").filter(unused -> contradicts));
     }
 
+    /** In any of this invocation's reads. */
     boolean showedBusy(String id) {
-        return Stream.ofNullable(shown.nodes())
-                .flatMap(List::stream)
-                .anyMatch(node -> node.id().equals(id) && node.containers() > 0);
+        return busy.contains(id);
     }
 
     private final class Trino extends Service implements Drainer {

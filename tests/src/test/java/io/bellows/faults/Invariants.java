@@ -42,6 +42,7 @@ final class Invariants implements Log {
     private Instant disturbedAt = Instant.EPOCH;
     private Instant yarnSeenAt = Instant.EPOCH;
     private boolean othersQueued;
+    private int lastTotal;
 
     /** The conditions whose beginning the channel has heard of, and not their end. */
     final Set<Trouble> announced = EnumSet.noneOf(Trouble.class);
@@ -151,11 +152,18 @@ final class Invariants implements Log {
                 .values()
                 .forEach(choice -> choice.remove()
                         .forEach(id -> requireSpare(id, pass.services.shown, undisturbed, before > World.MAX)));
-        require(!byRule || !now.isBefore(after > before ? noGrowthBefore : noShrinkBefore), "a cooldown was broken");
+        // A fleet may strike off an order whose answer was lost, and nothing then shows that it was ever made.
+        boolean struckOff = world.has(Kind.FLEET) && after > before && before < lastTotal;
+        lastTotal = after;
+        require(
+                !byRule || struckOff || !now.isBefore(after > before ? noGrowthBefore : noShrinkBefore),
+                "a cooldown was broken");
 
         boolean boots = world.managed().stream()
                 .anyMatch(pool -> order.targets().containsKey(pool.id()) && target(order, pool) > pool.running());
-        if (world.has(Kind.FLEET) && undisturbed && before <= World.MAX) {
+        if (order.targets().keySet().stream().anyMatch(id -> id.startsWith("if-TASK"))
+                && undisturbed
+                && before <= World.MAX) {
             requireOneOrderAtATime(state.at("/memory/intent"));
         }
         List<Worker> needed = neededThroughout(pass, before > World.MAX);
@@ -183,7 +191,13 @@ final class Invariants implements Log {
         othersQueued &= queued > 0;
         String action = intent.path("action").asText();
         require(
-                othersQueued || action.equals("reroute") || queued <= (action.equals("scale-out") ? 1 : 0),
+                othersQueued
+                        || action.equals("reroute")
+                        || queued == 0
+                        || (action.equals("scale-out")
+                                && (queued == 1
+                                        || world.managed().stream()
+                                                .anyMatch(pool -> pool.running() > pool.requested()))),
                 "a fleet's orders queued up: " + intent);
     }
 

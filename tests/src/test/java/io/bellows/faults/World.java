@@ -268,7 +268,7 @@ public final class World {
         yarnDown = false;
         proxyDown = false;
         spot().supply(Integer.MAX_VALUE);
-        forgotten |= !trino.hidden.isEmpty();
+        forgotten |= !trino.hidden.isEmpty() || !trino.dead.isEmpty();
         trino.hidden.clear();
         trino.dead.clear();
         // A paused Bellows takes back only the drains that it knows of.
