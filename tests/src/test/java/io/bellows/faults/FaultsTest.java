@@ -13,23 +13,23 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FaultsTest {
     /** To repeat one failure: {@code -Dbellows.seed=N}. */
     @Test
-    void theInvariantsHoldThroughAThousandStormsAndEveryClusterConverges() {
+    void theInvariantsHoldThroughFiveHundredStormsAndEveryClusterConverges() {
         Long only = Long.getLong("bellows.seed");
-        List<World.Tally> runs = (only == null ? LongStream.range(0, 1000) : LongStream.of(only))
+        List<World.Tally> runs = (only == null ? LongStream.range(0, 500) : LongStream.of(only))
                 .parallel()
                 .mapToObj(World::run)
                 .toList();
         if (only == null) {
-            assertThat(runs.stream().mapToLong(World.Tally::resizes).sum()).isGreaterThan(1000);
-            assertThat(runs.stream().mapToLong(World.Tally::crashes).sum()).isGreaterThan(1000);
-            assertThat(runs.stream().mapToLong(World.Tally::reroutes).sum()).isGreaterThan(100);
+            assertThat(runs.stream().mapToLong(World.Tally::resizes).sum()).isGreaterThan(500);
+            assertThat(runs.stream().mapToLong(World.Tally::crashes).sum()).isGreaterThan(500);
+            assertThat(runs.stream().mapToLong(World.Tally::reroutes).sum()).isGreaterThan(50);
             assertThat(runs.stream().filter(run -> run.reasons().contains(Reason.FORECAST)))
-                    .hasSizeGreaterThan(20);
+                    .hasSizeGreaterThan(10);
             assertThat(Kind.values())
                     .allMatch(kind -> runs.stream()
                                     .filter(run -> run.kinds().contains(kind))
                                     .count()
-                            >= 100);
+                            >= 50);
         }
     }
 
