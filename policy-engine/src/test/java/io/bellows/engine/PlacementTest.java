@@ -127,4 +127,15 @@ class PlacementTest {
                 new Scene("max: 1", 4).trait("task", Pool.Trait.CHOOSES_NODES).nodes(idle(1, null));
         assertThat(above.decide().targets()).isEqualTo(Map.of("task", 1));
     }
+
+    @Test
+    void noNodeIsNamedInPlaceOfADrainingOneThatYarnDoesNotList() {
+        Scene scene = new Scene("max: 2", 3)
+                .sizes("task", 3, 4)
+                .trait("task", Pool.Trait.CHOOSES_NODES)
+                .nodes(idle(3, null));
+        Decision decision = scene.decide();
+        assertThat(decision.targets()).isEqualTo(Map.of("task", 2));
+        assertThat(decision.nodes().get("task").remove()).containsExactly("n0");
+    }
 }

@@ -256,8 +256,14 @@ public final class Placement {
      * @param onlyDraining whether no node may be named that is not leaving already
      */
     public Decision.NodeChoice choose(int target, boolean onlyDraining) {
+        // A draining node that YARN's list leaves out is leaving already, and no other is named in its place.
+        int drainingListed = inOrderOfRemoval.size() - inService.size();
+        int drainingUnlisted = Math.max(
+                0,
+                Math.min(pool.running() - inOrderOfRemoval.size(), pool.running() - pool.requested() - drainingListed));
+        int surplus = Math.max(0, pool.running() - target);
         List<YarnNode> remove = inOrderOfRemoval.stream()
-                .limit(Math.max(0, pool.running() - target))
+                .limit(Math.min(surplus, Math.max(drainingListed, surplus - drainingUnlisted)))
                 .filter(node -> node.draining()
                         || !(onlyDraining
                                 || harm(node) == Harm.KILLS
