@@ -49,7 +49,7 @@ class ForecastTest {
                 .singleElement()
                 .extracting(Decision::explanation)
                 .asString()
-                .contains("expects work for 30 nodes", "on 2 of the last 2 days", "0 → 21");
+                .contains("expects work for 30 nodes", "on 2 of the last 2 days", "0 → 27");
         assertThat(Forecast.of(scene.memory).nextRise(scene.now).orElseThrow().by())
                 .isEqualTo(scene.now.plusSeconds(60 * AT));
     }
@@ -69,6 +69,30 @@ class ForecastTest {
         days(4, AT);
         assertThat(List.of(day(AT), day(), day(), day(AT)))
                 .containsExactly(List.of(AT - 5), List.of(), List.of(), List.of(AT - 5));
+    }
+
+    @Test
+    void aRunThatWasSkippedDoesNotEndTheForecastOfAJobThatRestsAtWeekends() {
+        days(3, AT);
+        day();
+        day(AT);
+        days(2);
+
+        assertThat(day(AT)).containsExactly(AT - 5);
+    }
+
+    @Test
+    void aNeedThatIsOverInAMomentIsWorthOneNode() {
+        for (int minute = 0; minute < 3 * 1440; minute++) {
+            scene.metrics.clear();
+            decisions.add(scene.settle().load(minute % 1440 == AT ? 32 : 0, 0).decide());
+            scene.after(1);
+        }
+
+        assertThat(decisions.stream()
+                        .mapToInt(decision -> decision.sizes().min())
+                        .max())
+                .hasValue(1);
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.bellows.engine.memory;
 import io.bellows.engine.readings.Checks;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +48,13 @@ public record PastNeeds(long newestMinute, String newestFirst) {
             peak = Math.max(peak, at(minute));
         }
         return peak;
+    }
+
+    /** The largest need that at least this many of the minutes from one to another had. */
+    public int reachedFor(int minutes, long from, long to) {
+        int[] sorted =
+                LongStream.rangeClosed(from, to).mapToInt(this::at).sorted().toArray();
+        return sorted[sorted.length - minutes];
     }
 
     /** A minute keeps the first need that it is given. */
