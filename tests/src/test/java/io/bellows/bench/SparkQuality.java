@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 /** Sizing by demand against the clouds' own scalers on Spark workloads, by what Bellows may read. All figures are simulated. */
 final class SparkQuality {
     private static final int MAX_NODES = 198;
-    private static final int GENERATED_DAYS = 5;
+    /** Of each kind. With fewer, the ratios are mostly the baselines' luck: Dataproc's delay varies by half between sets of five. */
+    private static final int GENERATED_DAYS = 15;
 
     /** The constants were set on the given days and on other generated ones than these. */
     private static final long FIRST_SEED = 1001;
