@@ -103,6 +103,11 @@ public record Cluster(
         return shadow || nativeAutoscaler != null;
     }
 
+    /** Whether Bellows must leave the cluster alone. */
+    public boolean offLimits() {
+        return paused != null || nativeAutoscaler != null;
+    }
+
     /** Whether a drain that has begun can be ended, so that its nodes stay. */
     public boolean canTakeBack() {
         return canCancelDrain || canOverrideResize;

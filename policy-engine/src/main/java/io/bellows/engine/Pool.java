@@ -102,6 +102,11 @@ public record Pool(
                 > (has(Trait.RESIZING) || largestInstance() == 1 || requested == 0 ? 0 : largestInstance());
     }
 
+    /** The units that have booted and are not draining. */
+    public int inService() {
+        return Math.min(requested, running);
+    }
+
     /** Why a shrink of this pool does not get the timeout that was asked for, if it does not. */
     public Optional<String> drainCaveat() {
         if (has(Trait.NO_DRAIN)) {
@@ -129,6 +134,11 @@ public record Pool(
 
     public Pool withNode(@Nullable Integer memoryMb, @Nullable Integer vcores) {
         return withNodeMemoryMb(memoryMb).withNodeVcores(vcores);
+    }
+
+    /** The id of its instance group, or of the fleet of which it is one market. */
+    public String group() {
+        return inFleet() ? id.substring(0, id.indexOf('/')) : id;
     }
 
     /** Whether it is one market of an instance fleet, whose sizes are weighted units. */

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,5 +74,18 @@ public record Snapshot(
                 .pools(pools)
                 .metrics(metrics)
                 .build();
+    }
+
+    /** None if the ResourceManager was not read. */
+    public Stream<YarnNode> eachNode() {
+        return nodes == null ? Stream.empty() : nodes.stream();
+    }
+
+    public Stream<YarnApplication> eachApplication() {
+        return applications == null ? Stream.empty() : applications.stream();
+    }
+
+    public Stream<SparkApplication> eachSparkApplication() {
+        return spark == null ? Stream.empty() : spark.stream();
     }
 }

@@ -208,8 +208,8 @@ public final class EmrHistory implements CloudHistory {
             notes.add("EMR no longer lists every instance of that time" + instead);
             return List.of();
         }
-        Map<String, Role> roles = cluster.pools().stream()
-                .collect(Collectors.toMap(pool -> pool.id().replaceFirst("/.*", ""), Pool::role, (one, other) -> one));
+        Map<String, Role> roles =
+                cluster.pools().stream().collect(Collectors.toMap(Pool::group, Pool::role, (one, other) -> one));
         List<Usage.Machine> machines = new ArrayList<>();
         for (Instance instance : instances) {
             Role role = roles.getOrDefault(

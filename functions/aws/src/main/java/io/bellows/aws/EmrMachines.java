@@ -1,6 +1,7 @@
 package io.bellows.aws;
 
 import io.bellows.core.Fault;
+import io.bellows.engine.Pool;
 import java.util.List;
 import software.amazon.awssdk.services.emr.model.InstanceState;
 import software.amazon.awssdk.services.emr.model.ListInstancesRequest;
@@ -11,10 +12,8 @@ import software.amazon.awssdk.services.emr.model.ListInstancesRequest;
  */
 record EmrMachines(Aws aws) {
     void complete(EmrPools pools) {
-        List<String> owners = pools.withUnknownMachines().stream()
-                .map(pool -> pool.id().replaceFirst("/.*", ""))
-                .distinct()
-                .toList();
+        List<String> owners =
+                pools.withUnknownMachines().stream().map(Pool::group).distinct().toList();
         try {
             if (pools.found.machines().isEmpty()) {
                 list(pools, ListInstancesRequest.builder());

@@ -1,6 +1,5 @@
 package io.bellows.engine.metrics;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.Pool;
@@ -23,7 +22,7 @@ public record NodeHealth(int sick, int workers, List<YarnNode> names) {
 
     public static NodeHealth of(Snapshot snapshot) {
         int workers = workersInService(snapshot);
-        List<YarnNode> named = requireNonNullElse(snapshot.nodes(), List.<YarnNode>of()).stream()
+        List<YarnNode> named = snapshot.eachNode()
                 .filter(node -> node.sick() && !node.draining())
                 .toList();
         if (!named.isEmpty()) {
@@ -41,13 +40,9 @@ public record NodeHealth(int sick, int workers, List<YarnNode> names) {
     public static int workersInService(Snapshot snapshot) {
         int workers = 0;
         for (Pool pool : snapshot.pools()) {
-            workers += pool.role() == Role.MASTER ? 0 : unitsInService(pool) / pool.largestInstance();
+            workers += pool.role() == Role.MASTER ? 0 : pool.inService() / pool.largestInstance();
         }
         return workers;
-    }
-
-    public static int unitsInService(Pool pool) {
-        return Math.min(pool.requested(), pool.running());
     }
 
     /** A sentence about the sick nodes, if there are any. */

@@ -85,12 +85,7 @@ final class Bounds {
                     situation.maxOf(managed),
                     managed.settings()::label);
         }
-        bound(
-                managed -> true,
-                plan::total,
-                situation.timetable().min(),
-                situation.timetable().max(),
-                () -> "the cluster");
+        bound(managed -> true, plan::total, situation.min(), situation.max(), () -> "the cluster");
         Reason floor = situation.timetable().forecast().isPresent() ? Reason.FORECAST : Reason.BELOW_MINIMUM;
         Reason reason = plan.total() > plan.startingTotal() ? floor : Reason.ABOVE_MAXIMUM;
         return plan.targets().isEmpty()
@@ -129,7 +124,7 @@ final class Bounds {
                 + (before < min
                         ? below(min)
                         : ", above its "
-                                + (max == situation.timetable().max()
+                                + (max == situation.max()
                                                 && max
                                                         < situation
                                                                 .policy()

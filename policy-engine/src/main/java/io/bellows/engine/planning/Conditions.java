@@ -28,11 +28,11 @@ record Conditions(Situation situation, Memory memory, Draft draft) {
     private boolean holds(Trouble trouble) {
         boolean running = situation.cluster().state() != Cluster.State.UNAVAILABLE;
         Orders orders = Orders.of(situation, memory);
-        DataQuality quality = new DataQuality(situation, memory.experience());
+        DataQuality quality = new DataQuality(situation, memory);
         return switch (trouble) {
             case BLIND ->
                 running
-                        && (quality.blind(orders)
+                        && (quality.blind()
                                 || NodeTracker.blind(
                                         situation.snapshot(),
                                         memory.protection().keeps()));
@@ -44,13 +44,11 @@ record Conditions(Situation situation, Memory memory, Draft draft) {
             case STUCK -> orders.stuck() && draft.action() != Action.REROUTE && (!running || !Starvation.holds(memory));
             case AT_MAXIMUM ->
                 running
-                        && (draft.reason() == Reason.AT_MAXIMUM
-                                || new Plan(orders).requested()
-                                        >= situation.timetable().max())
+                        && (draft.reason() == Reason.AT_MAXIMUM || new Plan(orders).requested() >= situation.max())
                         && quality.backlog().isPresent();
             case FALLBACK -> !memory.resizes().fallbacks().isEmpty() || draft.action() == Action.REROUTE;
             case CONTESTED -> memory.resizes().contested();
-            case SICK_NODES -> situation.health().sick() + quality.deadWorkers(memory) > 0;
+            case SICK_NODES -> situation.health().sick() + quality.deadWorkers() > 0;
             case STARVED -> running && Starvation.holds(memory);
             case DEGRADED ->
                 running

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Tells what open applications without any task cost, since only their owners can end them. */
 final class IdleApplications {
@@ -28,9 +27,9 @@ final class IdleApplications {
         if (open == null) {
             return memory;
         }
-        Map<String, Boolean> idleInSpark = Stream.ofNullable(
-                        situation.snapshot().spark())
-                .flatMap(List::stream)
+        Map<String, Boolean> idleInSpark = situation
+                .snapshot()
+                .eachSparkApplication()
                 .collect(Collectors.toMap(
                         SparkApplication::id, spark -> spark.stages().isEmpty(), Boolean::logicalAnd));
         return memory.withIdleApplications(open.stream()

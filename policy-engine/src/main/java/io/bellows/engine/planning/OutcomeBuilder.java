@@ -28,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Writes a draft out: the decision, the terms of its call, and the intent to save before making it. */
 final class OutcomeBuilder {
@@ -67,16 +66,17 @@ final class OutcomeBuilder {
         notes.addAll(situation.snapshot().notes());
         IdleApplications.note(situation, memory).ifPresent(notes::add);
         situation.health().finding().ifPresent(notes::add);
-        Stream.ofNullable(situation.snapshot().applications())
-                .flatMap(List::stream)
+        situation
+                .snapshot()
+                .eachApplication()
                 .filter(application -> application.steady() != null)
                 .limit(3)
                 .forEach(application ->
                         notes.add(application.id() + " is steady load, because " + application.steady()));
         Optional.ofNullable(situation.snapshot().warm())
                 .filter(warm -> warm.min() > 0 && situation.now().isBefore(warm.until()))
-                .ifPresent(warm -> notes.add("The cluster is kept warm at "
-                        + Math.min(warm.min(), situation.timetable().max()) + " until " + warm.until() + warm.why()));
+                .ifPresent(warm -> notes.add("The cluster is kept warm at " + Math.min(warm.min(), situation.max())
+                        + " until " + warm.until() + warm.why()));
         situation
                 .timetable()
                 .raises()
@@ -122,7 +122,7 @@ final class OutcomeBuilder {
                         ? new TreeMap<>(draft.named())
                         : choose(draining);
         if (situation.policy().sizesByLoad() || !situation.policy().allRules().isEmpty()) {
-            new DataQuality(situation, memory.experience())
+            new DataQuality(situation, memory)
                     .doubt()
                     .filter(doubt -> situation.cluster().state() != Cluster.State.UNAVAILABLE
                             && !draft.explanation().contains(doubt))
@@ -145,13 +145,12 @@ final class OutcomeBuilder {
                         situation.cluster().onlyWatched()
                                 ? requireNonNullElse(draft.need(), plan.requested())
                                 : plan.requested(),
-                        situation.timetable().min(),
-                        situation.timetable().max(),
+                        situation.min(),
+                        situation.max(),
                         orders.stuck() && draft.action() != Action.REROUTE,
                         situation
-                                .series(Metrics.CONTAINERS_PENDING)
-                                .current()
-                                .map(sample -> Math.round(sample.value()))
+                                .figure(Metrics.CONTAINERS_PENDING)
+                                .map(Math::round)
                                 .orElse(null)),
                 nodes,
                 draft.steps(),

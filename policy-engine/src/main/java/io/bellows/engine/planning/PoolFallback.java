@@ -79,8 +79,7 @@ final class PoolFallback {
         Pool pool = managed.pool();
         Plan plan = new Plan(orders());
         FallbackState old = memory.resizes().fallbacks().get(managed.id());
-        boolean inDoubt =
-                new DataQuality(situation, memory.experience()).doubt().isPresent();
+        boolean inDoubt = new DataQuality(situation, memory).doubt().isPresent();
         int missing = Math.max(0, pool.requested() - pool.running());
         int missingReturn = Math.min(missing, orders().returning(pool));
         // An unmet attempt to move back was never capacity, so nothing replaces it.
@@ -90,21 +89,15 @@ final class PoolFallback {
         int baseline = old != null ? old.baseline() : plan.size(after(managed));
         plan.countReturning(managed);
         int lapsedCapacity = Math.max(0, lapsed - (old == null ? 0 : old.returning()));
-        int ordered = Math.max(
-                plan.total() + lapsedCapacity * managed.cost(),
-                lapsed > 0 ? situation.timetable().min() : 0);
-        int goal = Math.max(
-                ordered - unmetReturn * managed.cost(),
-                Math.min(ordered, situation.timetable().min()));
+        int ordered = Math.max(plan.total() + lapsedCapacity * managed.cost(), lapsed > 0 ? situation.min() : 0);
+        int goal = Math.max(ordered - unmetReturn * managed.cost(), Math.min(ordered, situation.min()));
         plan.set(managed, pool.requested() - unmet);
         plan.avoid(managed);
         Optional<Obstacle> obstacle = plan.growWhile(other -> true, () -> plan.total() < goal);
         // What no other pool can take stays on order, since its nodes may only be slow. If the cloud has given up, that
         // is
         // so only where the bounds need it or the data is in doubt.
-        int least = inDoubt || !pool.has(Pool.Trait.SUSPENDED)
-                ? goal
-                : Math.min(goal, situation.timetable().min());
+        int least = inDoubt || !pool.has(Pool.Trait.SUSPENDED) ? goal : Math.min(goal, situation.min());
         while (plan.units(managed) < pool.requested()
                 && (plan.total() < least
                         || plan.size(other -> other.choice() == managed.choice())
@@ -210,7 +203,7 @@ final class PoolFallback {
                 .ifPresent(stop -> notes.add(
                         "The pools that stood in for " + managed.id() + " cannot all drain yet: " + stop.detail()));
         if (plan.targets().isEmpty()) {
-            if (plan.total() <= situation.timetable().min()) {
+            if (plan.total() <= situation.min()) {
                 // The minimum needs what has arrived, so the stand-ins can go only after a further order.
                 adopt(with(managed, new FallbackState(fallback.retryAt(), fallback.baseline(), 0)));
             }

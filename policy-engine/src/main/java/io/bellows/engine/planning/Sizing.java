@@ -88,9 +88,7 @@ final class Sizing {
                 .filter(Proposal::binding)
                 .mapToInt(proposal -> requireNonNullElse(proposal.need(), proposal.size()))
                 .max()
-                .ifPresent(largest -> need = Math.max(
-                        situation.timetable().min(),
-                        Math.min(situation.timetable().max(), largest)));
+                .ifPresent(largest -> need = Math.max(situation.min(), Math.min(situation.max(), largest)));
         combine(managed -> true, plan.total(), asked.proposals());
         situation.managedPools().stream().map(ManagedPool::choice).distinct().forEach(choice -> {
             Predicate<ManagedPool> scope = managed -> managed.choice() == choice;
@@ -203,7 +201,7 @@ final class Sizing {
         if (telling.isPresent()) {
             return hold(telling.get());
         }
-        Optional<String> doubt = new DataQuality(situation, memory.experience()).doubt();
+        Optional<String> doubt = new DataQuality(situation, memory).doubt();
         if (doubt.isPresent()) {
             return Draft.hold(Reason.STALE_DATA, doubt.get());
         }

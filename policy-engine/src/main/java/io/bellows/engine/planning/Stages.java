@@ -7,7 +7,6 @@ import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
-import io.bellows.engine.memory.Experience;
 import io.bellows.engine.pools.FleetMarkets;
 import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Orders;
@@ -78,14 +77,13 @@ public final class Stages {
         Function<Memory, Staged> bounds = memory -> Bounds.restore(situation, memory);
         Function<Memory, Staged> fallback = memory -> PoolFallback.route(situation, memory, lapsed);
         return memory -> lapsed.isEmpty()
-                        || Plan.ofRequested(Orders.of(situation, memory)).total()
-                                > situation.timetable().max()
+                        || Plan.ofRequested(Orders.of(situation, memory)).total() > situation.max()
                 ? bounds.apply(memory).or(fallback)
                 : fallback.apply(memory).or(bounds);
     }
 
     public static Optional<String> doubt(Policy policy, Snapshot snapshot) {
-        return new DataQuality(Situation.of(policy, snapshot, List.of()), Experience.NONE).doubt();
+        return new DataQuality(Situation.of(policy, snapshot, List.of()), Memory.empty()).doubt();
     }
 
     public static List<String> standingHolds(Policy policy, Snapshot snapshot) {

@@ -30,11 +30,9 @@ final class Starvation {
     }
 
     static Memory observe(Situation situation, Memory memory) {
-        boolean waits =
-                new DataQuality(situation, memory.experience()).backlog().isPresent()
-                        && !memory.experience().growthDoesNotHelp()
-                        && situation.cluster().paused() == null
-                        && situation.cluster().nativeAutoscaler() == null;
+        boolean waits = new DataQuality(situation, memory).backlog().isPresent()
+                && !memory.experience().growthDoesNotHelp()
+                && !situation.cluster().offLimits();
         return memory.withBacklog(
                 waits
                         ? new Starvation(situation, memory)
@@ -76,7 +74,7 @@ final class Starvation {
     }
 
     private String lever() {
-        int max = situation.timetable().max();
+        int max = situation.max();
         int most = requireNonNullElse(situation.policy().limits().overrideUpTo(), 2 * Math.max(1, max));
         boolean capped = situation.managedPools().stream()
                 .anyMatch(managed -> plan.stoppedByOnDemandCap(managed) && situation.onDemandCap(managed) < most);

@@ -141,9 +141,7 @@ final class TrinoDrain {
     /** The drained workers of the managed pools that nobody is removing, whatever became of the memory of their drain. */
     static List<String> strays(Situation situation, Memory memory) {
         TrinoLoad trino = situation.snapshot().trino();
-        boolean inCharge =
-                situation.cluster().paused() == null && situation.cluster().nativeAutoscaler() == null;
-        return trino == null || !inCharge
+        return trino == null || situation.cluster().offLimits()
                 ? List.of()
                 : ids(trino.workers().stream()
                         .filter(worker -> worker.restsOnRequest()
@@ -163,10 +161,8 @@ final class TrinoDrain {
         Map<Pool, Integer> leaving = new LinkedHashMap<>();
         situation
                 .pools()
-                .forEach(pool -> leaving.put(
-                        pool,
-                        Math.min(pool.requested(), pool.running())
-                                - targets.getOrDefault(pool.id(), pool.requested())));
+                .forEach(pool ->
+                        leaving.put(pool, pool.inService() - targets.getOrDefault(pool.id(), pool.requested())));
         leaving.values().removeIf(count -> count <= 0);
         return leaving;
     }
@@ -244,12 +240,11 @@ final class TrinoDrain {
         after = new WorkerDrain(ids(lost), before.since(), false, refused());
         boolean free = wish.action() == Action.HOLD
                 && memory.resizes().intent() == null
-                && situation.cluster().paused() == null
-                && situation.cluster().nativeAutoscaler() == null
+                && !situation.cluster().offLimits()
                 && situation.timetable().frozenUntil().isEmpty()
                 && situation.cluster().state() == Cluster.State.RUNNING
                 && !orders.booting()
-                && new DataQuality(situation, memory.experience()).doubt().isEmpty();
+                && new DataQuality(situation, memory).doubt().isEmpty();
         List<TrinoLoad.Worker> stopped = lost.stream()
                 .filter(worker -> !worker.answers()
                         && situation
@@ -277,7 +272,7 @@ final class TrinoDrain {
             List<String> own = ids(workers.stream()
                     .filter(worker -> worker.pool().equals(managed.id()))
                     .toList());
-            int staying = Math.min(managed.pool().requested(), managed.pool().running());
+            int staying = managed.pool().inService();
             plan.shrinkWhile(managed::equals, unused -> !own.isEmpty() && plan.units(managed) > staying - own.size());
             List<String> going = own.subList(0, Math.max(0, Math.min(own.size(), staying - plan.units(managed))));
             // Every other worker is protected, so that the cloud cannot take one that was not drained.

@@ -46,11 +46,6 @@ public final class FleetMarkets {
 
     /** Whether the two are markets of one fleet, or are the same pool. */
     public static boolean sameFleet(Pool one, Pool other) {
-        return fleetOf(one).equals(fleetOf(other));
-    }
-
-    static String fleetOf(Pool pool) {
-        int slash = pool.id().indexOf('/');
-        return slash < 0 ? pool.id() : pool.id().substring(0, slash);
+        return one.group().equals(other.group());
     }
 }

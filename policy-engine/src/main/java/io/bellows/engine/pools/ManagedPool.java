@@ -47,10 +47,8 @@ public record ManagedPool(
                 PoolChoice settings = policy.pools().get(index);
                 if (managedPools.stream().noneMatch(managed -> managed.choice() == choice)) {
                     List<Pool> fitting = byName ? named(settings, free) : ofRole(settings, free, pools);
-                    List<String> groups = fitting.stream()
-                            .map(FleetMarkets::fleetOf)
-                            .distinct()
-                            .toList();
+                    List<String> groups =
+                            fitting.stream().map(Pool::group).distinct().toList();
                     boolean forOne = !byName && (settings.single() || settings.name() != null);
                     // The role stands in for one group, or for both markets of one fleet.
                     List<Pool> chosen = fitting.stream()

@@ -37,7 +37,7 @@ public final class NodeSizes {
         situation = orders.situation();
         draining = orders.resizes().drainDeadline() != null;
         learnt = before;
-        workers = Stream.concat(situation.pools(), situation.unmanaged()).toList();
+        workers = situation.workers().toList();
         Map<String, Resources> estimates = new HashMap<>();
         for (Pool pool : workers) {
             memory(choiceOf(pool).map(PoolChoice::nodeMemoryMb))

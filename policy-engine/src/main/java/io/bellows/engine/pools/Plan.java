@@ -275,7 +275,7 @@ public final class Plan {
     }
 
     public boolean stoppedByMaximum(ManagedPool managed) {
-        return exceeds(situation.timetable().max(), counted + managed.cost(), any -> true);
+        return exceeds(situation.max(), counted + managed.cost(), any -> true);
     }
 
     public boolean stoppedByOnDemandCap(ManagedPool managed) {
@@ -289,8 +289,7 @@ public final class Plan {
     /** What keeps one more unit from being added to the pool. */
     public Optional<Obstacle> growthObstacle(ManagedPool managed) {
         if (stoppedByMaximum(managed)) {
-            return obstacle(
-                    Reason.AT_MAXIMUM, "the maximum is " + situation.timetable().max());
+            return obstacle(Reason.AT_MAXIMUM, "the maximum is " + situation.max());
         }
         if (exceeds(situation.maxOf(managed), managed.cost(), other -> other.choice() == managed.choice())) {
             return obstacle(
@@ -323,7 +322,7 @@ public final class Plan {
         Pool pool = managed.pool();
         int after = units(managed) - 1;
         Least keep = keeps.get(managed.id());
-        if (total() - managed.cost() < situation.timetable().min() || after < 0) {
+        if (total() - managed.cost() < situation.min() || after < 0) {
             return obstacle(
                     Reason.AT_MINIMUM,
                     situation
@@ -331,8 +330,7 @@ public final class Plan {
                             .forecast()
                             .filter(unused -> after >= 0)
                             .map(Forecast.Expected::told)
-                            .orElseGet(() ->
-                                    "the minimum is " + situation.timetable().min()));
+                            .orElseGet(() -> "the minimum is " + situation.min()));
         }
         if (sizeOfChoice(managed) - managed.cost() < managed.settings().min()) {
             return obstacle(

@@ -40,13 +40,10 @@ public record Situation(
 
     /** With the bounds that are in force at another time. */
     public static Situation at(Instant time, Policy policy, Snapshot snapshot, List<String> usedMarkets) {
+        List<ManagedPool> managed = ManagedPool.choose(policy, snapshot.pools(), usedMarkets);
+        Timetable timetable = Timetable.at(time, policy, snapshot.warm(), snapshot.raises());
         return new Situation(
-                policy,
-                snapshot,
-                new Figures(policy, snapshot),
-                ManagedPool.choose(policy, snapshot.pools(), usedMarkets),
-                Timetable.at(time, policy, snapshot.warm(), snapshot.raises()),
-                NodeHealth.of(snapshot));
+                policy, snapshot, new Figures(policy, snapshot), managed, timetable, NodeHealth.of(snapshot));
     }
 
     /** With the forecast's floor for that time, if the policy has one. */
@@ -55,12 +52,10 @@ public record Situation(
         if (!policy.forecast() || demand == null || managedPools.isEmpty()) {
             return this;
         }
+        int perNode = managedPools.get(0).perNode();
         return Forecast.of(memory)
                 .floorAt(time)
-                .map(expected -> timetable.expecting(
-                        expected,
-                        expected.worthOrdering(demand, cluster())
-                                * managedPools.get(0).perNode()))
+                .map(expected -> timetable.expecting(expected, expected.worthOrdering(demand, cluster()) * perNode))
                 .map(raised -> new Situation(policy, snapshot, figures, managedPools, raised, health))
                 .orElse(this);
     }
@@ -71,6 +66,20 @@ public record Situation(
 
     public Cluster cluster() {
         return snapshot.cluster();
+    }
+
+    /** The bounds that are in force. */
+    public int min() {
+        return timetable.min();
+    }
+
+    public int max() {
+        return timetable.max();
+    }
+
+    /** The newest value of one of the cluster's own series, unless it is stale. */
+    public Optional<Double> figure(String name) {
+        return series(name).current().map(Series.Sample::value);
     }
 
     public Series series(Metric metric) {
@@ -98,6 +107,11 @@ public record Situation(
     /** The workers that the policy does not resize. */
     public Stream<Pool> unmanaged() {
         return snapshot.pools().stream().filter(pool -> pool.role() != Role.MASTER && !manages(pool.id()));
+    }
+
+    /** All the workers, those that the policy resizes first. */
+    public Stream<Pool> workers() {
+        return Stream.concat(pools(), unmanaged());
     }
 
     /** A recording need not say what became of a source. That then follows from the policy, and from what the snapshot has. */

@@ -35,7 +35,7 @@ public record Guards(Situation situation, Memory memory) {
 
     /** Why the cluster must not shrink at all now, if it must not. */
     public Optional<Obstacle> againstScaleIn() {
-        DataQuality quality = new DataQuality(situation, memory.experience());
+        DataQuality quality = new DataQuality(situation, memory);
         return quality.doubt()
                 .map(doubt -> Obstacle.of(Reason.STALE_DATA, doubt))
                 .or(() -> quality.backlog()
@@ -136,7 +136,7 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     private Optional<Plan.Least> unseenWork(Pool pool) {
-        return new DataQuality(situation, memory.experience())
+        return new DataQuality(situation, memory)
                 .unseenWork()
                 .map(why -> new Plan.Least(pool.running(), Obstacle.of(Reason.UNSEEN_WORK, why)));
     }

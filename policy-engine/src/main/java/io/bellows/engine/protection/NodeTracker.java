@@ -43,13 +43,9 @@ public final class NodeTracker {
                                     : known.withKeeps(known.keeps().doubted()));
         }
         boolean workWaits = situation.series(Metrics.CONTAINERS_PENDING).currentOrZero() > 0;
-        NodeActivity activity = memory.activity()
-                .after(
-                        nodes,
-                        requireNonNullElse(snapshot.applications(), List.of()),
-                        workWaits,
-                        policy.keepShuffleFor(),
-                        snapshot.time());
+        List<YarnApplication> applications = snapshot.eachApplication().toList();
+        NodeActivity activity =
+                memory.activity().after(nodes, applications, workWaits, policy.keepShuffleFor(), snapshot.time());
         Protection asked = known.withAnswered(
                 situation.source(Source.SPARK) == SourceState.OFF ? List.of() : stillAnswered(known, snapshot, nodes));
         return memory.withUse(RecentUse.NONE)
@@ -66,12 +62,11 @@ public final class NodeTracker {
                         .current()
                         .filter(sample -> sample.dated() && sample.value() == 0 && listedAt.isBefore(sample.time()))
                         .isPresent()
-                && new DataQuality(situation, memory.experience()).doubt().isEmpty();
+                && new DataQuality(situation, memory).doubt().isEmpty();
     }
 
     private static List<String> stillAnswered(Protection known, Snapshot snapshot, List<YarnNode> nodes) {
-        Stream<String> now =
-                Stream.ofNullable(snapshot.spark()).flatMap(List::stream).map(SparkApplication::id);
+        Stream<String> now = snapshot.eachSparkApplication().map(SparkApplication::id);
         return Stream.concat(known.answered().stream().filter(id -> mayRun(id, snapshot, nodes)), now)
                 .distinct()
                 .sorted()

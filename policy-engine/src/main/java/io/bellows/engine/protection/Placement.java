@@ -12,7 +12,6 @@ import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.memory.Need;
 import io.bellows.engine.memory.Protection;
-import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -62,7 +61,7 @@ public final class Placement {
         this.pool = pool;
         keeps = known.keeps();
         sparkRuns = !known.answered().isEmpty() && Guards.holdsJobData(situation.policy(), pool);
-        inOrderOfRemoval = requireNonNullElse(snapshot.nodes(), List.<YarnNode>of()).stream()
+        inOrderOfRemoval = snapshot.eachNode()
                 .filter(node -> node.pool().equals(pool.id()))
                 .sorted(Comparator.<YarnNode, Boolean>comparing(node -> !node.draining())
                         .thenComparing(node -> pool.hasNoDrain() && node.containers() > 0)
@@ -108,7 +107,7 @@ public final class Placement {
 
     /** A machine that is not among YARN's nodes may be there under another name, and busy. */
     private int unmatchedUnits() {
-        return Math.max(0, NodeHealth.unitsInService(pool) - units(inService));
+        return Math.max(0, pool.inService() - units(inService));
     }
 
     private static int units(List<YarnNode> nodes) {
@@ -145,7 +144,7 @@ public final class Placement {
                 needed.stream().filter(node -> node.containers() == 0).toList();
         if (sparesData && !named && !empty.isEmpty()) {
             return keeping(
-                    NodeHealth.unitsInService(pool),
+                    pool.inService(),
                     "the cloud chooses which nodes of " + pool.id() + " go, and of the idle ones "
                             + KeepWords.of(empty, keeps),
                     empty);
@@ -153,7 +152,7 @@ public final class Placement {
         int unmatched = overMaximum && mayBeBusy && !sparkRuns ? 0 : unmatchedUnits();
         if (sparesData && !named && sparkRuns && unmatched > 0) {
             return keeping(
-                    NodeHealth.unitsInService(pool),
+                    pool.inService(),
                     "the cloud chooses which nodes of " + pool.id() + " go, and " + unmatched
                             + " that YARN does not list may hold Spark's data",
                     List.of());
@@ -185,7 +184,7 @@ public final class Placement {
         List<Keep> stored = keeps.in(pool.id());
         if (stored.isEmpty() && sparkRuns && drainLosesData()) {
             return keeping(
-                    NodeHealth.unitsInService(pool),
+                    pool.inService(),
                     "a Spark application ran when YARN last answered, so " + pool.id()
                             + " stays until YARN answers again or no container runs",
                     List.of());
@@ -193,7 +192,7 @@ public final class Placement {
         return stored.isEmpty()
                 ? Optional.empty()
                 : keeping(
-                        NodeHealth.unitsInService(pool),
+                        pool.inService(),
                         KeepWords.owners(stored) + " needed " + stored.size() + " of " + pool.id()
                                 + " when YARN last answered, so the pool stays until YARN answers again or no container runs",
                         List.of());

@@ -8,7 +8,6 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.Peak;
 import io.bellows.engine.memory.RecentUse;
-import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.metrics.Series;
 import io.bellows.engine.pools.NodeSizes;
 import io.bellows.engine.pools.Obstacle;
@@ -148,7 +147,7 @@ record TotalsGuard(Situation situation, Memory memory) {
         int inEarlierPools = situation
                 .pools()
                 .takeWhile(other -> !other.equals(pool))
-                .mapToInt(other -> NodeHealth.unitsInService(other) / other.largestInstance())
+                .mapToInt(other -> other.inService() / other.largestInstance())
                 .sum();
         int units = Math.min(pool.running(), (nodes - inEarlierPools) * pool.largestInstance());
         return Optional.of(new Plan.Least(units, new Obstacle(Reason.NODES_IN_USE, why, until)));

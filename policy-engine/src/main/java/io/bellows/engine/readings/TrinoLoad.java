@@ -3,6 +3,7 @@ package io.bellows.engine.readings;
 import io.bellows.policy.Coded;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,23 +68,17 @@ public record TrinoLoad(
     public TrinoLoad asCounted(int active, int leaving) {
         int unread = (int) Math.max(0, active - count(State.ACTIVE));
         boolean allHeard = active + leaving <= count(State.ACTIVE) + count(State.DRAINING) + count(State.SHUTTING_DOWN);
-        return new TrinoLoad(
-                requiredWorkers,
-                runningQueries,
-                queuedQueries,
-                workers.stream()
-                        .map(worker -> worker.answers()
-                                ? worker
-                                : new Worker(
-                                        worker.id,
-                                        worker.pool,
-                                        worker.address,
-                                        unread > 0 ? State.UNKNOWN : allHeard ? State.STOPPED : State.SHUTTING_DOWN,
-                                        0,
-                                        0,
-                                        Integer.MAX_VALUE))
-                        .toList(),
-                unread);
+        State silent = unread > 0 ? State.UNKNOWN : allHeard ? State.STOPPED : State.SHUTTING_DOWN;
+        List<Worker> judged = workers.stream()
+                .map(one -> one.answers()
+                        ? one
+                        : new Worker(one.id, one.pool, one.address, silent, 0, 0, Integer.MAX_VALUE))
+                .toList();
+        return new TrinoLoad(requiredWorkers, runningQueries, queuedQueries, judged, unread);
+    }
+
+    public Stream<Worker> in(String poolId) {
+        return workers.stream().filter(worker -> worker.pool().equals(poolId));
     }
 
     public long count(State state) {

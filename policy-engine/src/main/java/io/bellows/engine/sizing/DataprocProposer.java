@@ -13,7 +13,6 @@ import io.bellows.policy.DataprocAlgorithm;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Dataproc's autoscaling algorithm as Google documents it, on either cloud. */
 record DataprocProposer(DataprocAlgorithm settings, Orders orders, Capacity capacity) {
@@ -45,9 +44,7 @@ record DataprocProposer(DataprocAlgorithm settings, Orders orders, Capacity capa
                         .mapToDouble(load -> demand(load).in(worker))
                         .average()
                         .orElseThrow();
-        int workers = Stream.concat(situation.pools(), situation.unmanaged())
-                .mapToInt(Pool::requested)
-                .sum();
+        int workers = situation.workers().mapToInt(Pool::requested).sum();
         int estimate = (int) Math.min(1e6, Math.ceil(mean - EPSILON));
         int change = change(settings, estimate, workers);
         String arithmetic = "demand averages " + Text.number(mean) + " workers against " + workers

@@ -171,7 +171,7 @@ final class DemandProposer {
         if (fit.size() > size
                 && temper.patient()
                 && fit.size() - size < LEAST_TOP_UP * onOrder
-                && size < situation.timetable().max()) {
+                && size < situation.max()) {
             return Proposal.of(
                     size,
                     Reason.RESIZE_IN_PROGRESS,

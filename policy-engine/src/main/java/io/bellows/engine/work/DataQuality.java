@@ -1,7 +1,6 @@
 package io.bellows.engine.work;
 
 import io.bellows.engine.Memory;
-import io.bellows.engine.memory.Experience;
 import io.bellows.engine.metrics.InstanceTypes;
 import io.bellows.engine.metrics.NodeHealth;
 import io.bellows.engine.metrics.Series;
@@ -22,10 +21,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The one place that judges whether a snapshot's figures are good enough to shrink on. Growth never waits for it. */
-public record DataQuality(Situation situation, Experience experience) {
+public record DataQuality(Situation situation, Memory memory) {
     /** Any one of these says whether work waits. */
     private static final List<String> BACKLOG =
             List.of(Metrics.CONTAINERS_PENDING, Metrics.MEMORY_PENDING, Metrics.PENDING_RATIO);
@@ -45,7 +45,8 @@ public record DataQuality(Situation situation, Experience experience) {
     }
 
     /** Figures that are only too old to show the newest nodes hold a shrink, but they are no sign of trouble. */
-    public boolean blind(Orders orders) {
+    public boolean blind() {
+        Orders orders = Orders.of(situation, memory);
         Instant measured = situation
                 .series(Metrics.MEMORY_TOTAL)
                 .newestDated()
@@ -74,7 +75,7 @@ public record DataQuality(Situation situation, Experience experience) {
                         || situation.snapshot().sources().get(Source.YARN.code()) == SourceState.ABSENT);
         return !mayLackIt
                 || policy.readYarn() == Source.Use.DEMANDED
-                || experience.trend() != null
+                || memory.experience().trend() != null
                 || !situation.series(Metrics.MEMORY_ALLOCATED).samples().isEmpty();
     }
 
@@ -92,8 +93,7 @@ public record DataQuality(Situation situation, Experience experience) {
 
     /** A recording need not have the backlog, but one that had it and lost it cannot say that nothing waits. */
     private Optional<String> backlogWentStale() {
-        return BACKLOG.stream()
-                        .anyMatch(name -> situation.series(name).current().isPresent())
+        return BACKLOG.stream().anyMatch(name -> situation.figure(name).isPresent())
                 ? Optional.empty()
                 : firstDoubtful(BACKLOG.stream()
                         .filter(name -> !situation.series(name).samples().isEmpty())
@@ -104,9 +104,8 @@ public record DataQuality(Situation situation, Experience experience) {
         int running = NodeHealth.workersInService(situation.snapshot());
         double unhealthy = situation.series(Metrics.UNHEALTHY_NODES).currentOrZero();
         return situation
-                .series(Metrics.ACTIVE_NODES)
-                .current()
-                .map(active -> active.value() + unhealthy)
+                .figure(Metrics.ACTIVE_NODES)
+                .map(active -> active + unhealthy)
                 .filter(seen -> seen < LEAST_COVERAGE * running)
                 .map(seen -> "YARN's figures cover " + Text.number(seen) + " of the " + running
                         + " nodes that the cloud runs");
@@ -119,13 +118,12 @@ public record DataQuality(Situation situation, Experience experience) {
                 Math.max(0, 1 - situation.series(Metrics.UNHEALTHY_NODES).currentOrZero() / nodes);
         double expected = healthyShare
                 * situation.managedPools().stream()
-                        .mapToDouble(managed -> NodeHealth.unitsInService(managed.pool()) * leastMemoryMb(managed))
+                        .mapToDouble(managed -> managed.pool().inService() * leastMemoryMb(managed))
                         .sum();
         return situation
-                .series(Metrics.MEMORY_TOTAL)
-                .current()
-                .filter(total -> total.value() < LEAST_COVERAGE * expected)
-                .map(total -> "YARN's figures cover " + Text.number(total.value())
+                .figure(Metrics.MEMORY_TOTAL)
+                .filter(total -> total < LEAST_COVERAGE * expected)
+                .map(total -> "YARN's figures cover " + Text.number(total)
                         + " MB of memory, too little for the nodes that the cloud runs");
     }
 
@@ -142,13 +140,10 @@ public record DataQuality(Situation situation, Experience experience) {
     /** What is known to wait for capacity, if anything is. */
     public Optional<String> backlog() {
         return BACKLOG.stream()
-                .flatMap(name -> situation
-                        .series(name)
-                        .current()
-                        .filter(sample -> sample.value() > 0)
-                        .map(sample -> "containers are waiting (" + name + " is " + Text.number(sample.value()) + ")")
-                        .stream())
+                .filter(name -> situation.series(name).currentOrZero() > 0)
                 .findFirst()
+                .map(name -> "containers are waiting (" + name + " is "
+                        + Text.number(situation.series(name).currentOrZero()) + ")")
                 .or(() -> Optional.ofNullable(situation.snapshot().trino())
                         .filter(trino -> situation.followsTrino() && trino.requiredWorkers() > 0)
                         .map(trino -> "a Trino query is waiting for workers"));
@@ -175,26 +170,22 @@ public record DataQuality(Situation situation, Experience experience) {
     }
 
     /** How many machines of the managed pools are paid for, and should run Trino by now, but do not. */
-    public int deadWorkers(Memory memory) {
+    public int deadWorkers() {
         TrinoLoad trino = situation.snapshot().trino();
         Instant grownAt = memory.resizes().grownAt();
         if (trino == null || (grownAt != null && situation.now().isBefore(grownAt.plus(TIME_TO_JOIN)))) {
             return 0;
         }
-        // The machines are counted, and not looked up, because the list of them may lack new ones and still have
-        // removed ones.
+        // The machines are counted, because the list of them may lack new ones and still have removed ones.
+        Predicate<TrinoLoad.Worker> alive = worker -> worker.state() != TrinoLoad.State.STOPPED
+                || memory.drainingWorkers().contains(worker.id());
         int missing = situation
                 .pools()
                 .filter(pool -> !pool.booting())
-                .mapToInt(pool -> (int) Math.max(
+                .mapToInt(pool -> Math.max(
                         0,
-                        NodeHealth.unitsInService(pool) / pool.largestInstance()
-                                - trino.workers().stream()
-                                        .filter(worker -> worker.pool().equals(pool.id())
-                                                && (worker.state() != TrinoLoad.State.STOPPED
-                                                        || memory.drainingWorkers()
-                                                                .contains(worker.id())))
-                                        .count()))
+                        pool.inService() / pool.largestInstance()
+                                - (int) trino.in(pool.id()).filter(alive).count()))
                 .sum();
         long unlisted = trino.unreadWorkers() == null
                 ? missing - trino.count(TrinoLoad.State.STOPPED)

@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Reads the load from whichever series the cloud or YARN offers.
@@ -81,7 +80,8 @@ record Loads(Situation situation, Resources node) {
 
     /** The cluster may have changed size since the sample, so the larger of then and now. */
     private double likelyVcores(double totalMb) {
-        double now = Stream.concat(situation.pools(), situation.unmanaged())
+        double now = situation
+                .workers()
                 .mapToDouble(pool -> pool.running() * (pool.nodeVcores() == null ? node.vcores() : pool.nodeVcores()))
                 .sum();
         return Math.max(now, totalMb / node.memoryMb() * node.vcores());

@@ -73,12 +73,12 @@ public final class Work {
 
     /** Why these figures are not good enough to shrink on, if they are not. */
     public Optional<String> doubt() {
-        return new DataQuality(situation, memory.experience()).doubt();
+        return new DataQuality(situation, memory).doubt();
     }
 
     /** Whether the cluster runs work in containers, whether or not that could be read this time. */
     public boolean runsContainers() {
-        return new DataQuality(situation, memory.experience()).runsYarn();
+        return new DataQuality(situation, memory).runsYarn();
     }
 
     /** Whether it runs queries outside them, likewise. */
@@ -121,28 +121,19 @@ public final class Work {
 
     /** Whether a Spark application is running that has not answered. A driver that is starting or shutting down looks like that. */
     public boolean missesAnAnswer() {
-        Set<String> read = sparkApplications().map(SparkApplication::id).collect(Collectors.toSet());
-        return !read.containsAll(memory.protection().answered())
-                || (byTask()
-                        && applications()
-                                .anyMatch(application -> application.isSpark() && !read.contains(application.id())));
-    }
-
-    private Stream<SparkApplication> sparkApplications() {
-        return Stream.ofNullable(snapshot.spark()).flatMap(List::stream);
-    }
-
-    private Stream<YarnApplication> applications() {
-        return Stream.ofNullable(snapshot.applications()).flatMap(List::stream);
+        Set<String> read =
+                snapshot.eachSparkApplication().map(SparkApplication::id).collect(Collectors.toSet());
+        boolean unread = snapshot.eachApplication().anyMatch(each -> each.isSpark() && !read.contains(each.id()));
+        return !read.containsAll(memory.protection().answered()) || (byTask() && unread);
     }
 
     public List<Item> items() {
-        Map<String, YarnApplication> inYarn =
-                applications().collect(Collectors.toMap(YarnApplication::id, each -> each, (first, second) -> second));
-        Stream<Item> steady = applications()
+        Map<String, YarnApplication> inYarn = snapshot.eachApplication()
+                .collect(Collectors.toMap(YarnApplication::id, each -> each, (first, second) -> second));
+        Stream<Item> steady = snapshot.eachApplication()
                 .filter(each -> !each.leavesData())
                 .map(each -> new Item(each.id(), granted(each), granted(each), Resources.NONE, Optional.empty()));
-        return Stream.concat(sparkApplications().map(each -> item(each, inYarn.get(each.id()))), steady)
+        return Stream.concat(snapshot.eachSparkApplication().map(each -> item(each, inYarn.get(each.id()))), steady)
                 .toList();
     }
 
@@ -197,22 +188,16 @@ public final class Work {
             double whole = 1
                     + (double) requireNonNullElse(trino.unreadWorkers(), 0)
                             / Math.max(1, trino.count(TrinoLoad.State.ACTIVE));
-            return new Queries(
-                    trino.runningQueries(),
-                    whole
-                            * trino.workers().stream()
-                                    .mapToDouble(TrinoLoad.Worker::cpu)
-                                    .sum(),
-                    whole
-                            * trino.workers().stream()
-                                    .mapToDouble(TrinoLoad.Worker::memory)
-                                    .sum(),
-                    trino.requiredWorkers(),
-                    trino.workers().stream()
-                            .filter(worker ->
-                                    worker.state() == TrinoLoad.State.ACTIVE && !situation.manages(worker.pool()))
-                            .count(),
-                    new DataQuality(situation, memory.experience()).deadWorkers(memory));
+            double cpu =
+                    trino.workers().stream().mapToDouble(TrinoLoad.Worker::cpu).sum();
+            double used = trino.workers().stream()
+                    .mapToDouble(TrinoLoad.Worker::memory)
+                    .sum();
+            long fixed = trino.workers().stream()
+                    .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE && !situation.manages(worker.pool()))
+                    .count();
+            int dead = new DataQuality(situation, memory).deadWorkers();
+            return new Queries(trino.runningQueries(), whole * cpu, whole * used, trino.requiredWorkers(), fixed, dead);
         });
     }
 }

@@ -46,7 +46,7 @@ public final class Shortages {
                 .or(() -> onlyMarketIn(notice.text()));
         List<Pool> meant = pools.stream()
                 .filter(Pool::booting)
-                .filter(pool -> ids.isEmpty() || ids.contains(pool.id().replaceFirst("/.*", "")))
+                .filter(pool -> ids.isEmpty() || ids.contains(pool.group()))
                 .toList();
         // Where nothing says which market is short, it is nearly always Spot.
         Market likely = market.orElse(

@@ -99,10 +99,7 @@ public record Learnt(
         Map<String, Description.Machine> still = new TreeMap<>(rationed ? cluster.machines() : Map.of());
         if (seen.nodes() != null || seen.trino() != null) {
             Set<String> healthy = Stream.concat(
-                            Stream.ofNullable(seen.nodes())
-                                    .flatMap(List::stream)
-                                    .filter(node -> !node.sick())
-                                    .map(YarnNode::id),
+                            seen.eachNode().filter(node -> !node.sick()).map(YarnNode::id),
                             Stream.ofNullable(seen.trino())
                                     .flatMap(trino -> trino.workers().stream())
                                     .filter(worker -> worker.state() != TrinoLoad.State.STOPPED)

@@ -228,7 +228,7 @@ final class TickPlanner {
                                 .sum()
                         < seen.cluster().pools().stream()
                                 .filter(pool -> pool.role() != Role.MASTER)
-                                .mapToInt(pool -> Math.min(pool.running(), pool.requested()))
+                                .mapToInt(pool -> pool.inService())
                                 .sum();
     }
 
