@@ -9,6 +9,7 @@ import io.bellows.engine.readings.Shortage;
 import io.bellows.policy.Limits;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sizes for the managed pools, changed one unit at a time in the policy's order of preference. Every bound on a pool is
@@ -42,7 +44,16 @@ public final class Plan {
                     Reason.POOL_AMBIGUOUS)::indexOf));
 
     /** A size below which a guard will not let a pool go. */
-    public record Least(int units, Obstacle why) {}
+    public record Least(int units, Obstacle why) {
+        public static Optional<Least> of(int units, Reason reason, String why) {
+            return Optional.of(new Least(units, Obstacle.of(reason, why)));
+        }
+
+        /** For nodes that jobs need, perhaps until a known time. */
+        public static Optional<Least> inUse(int units, String why, @Nullable Instant until) {
+            return Optional.of(new Least(units, new Obstacle(Reason.NODES_IN_USE, why, until)));
+        }
+    }
 
     private final Situation situation;
     private final Orders orders;

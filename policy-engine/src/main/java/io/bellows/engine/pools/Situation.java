@@ -15,6 +15,7 @@ import io.bellows.policy.Metric;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
 import io.bellows.policy.Source;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -93,6 +94,11 @@ public record Situation(
     /** The time, if it is still to come. */
     public Optional<Instant> pending(@Nullable Instant time) {
         return Optional.ofNullable(time).filter(now()::isBefore);
+    }
+
+    /** The end of a wait that began at this time, if it is still to come. */
+    public Optional<Instant> pending(@Nullable Instant began, Duration wait) {
+        return pending(began == null ? null : began.plus(wait));
     }
 
     /** The pools that the policy resizes. */

@@ -4,6 +4,7 @@ import io.bellows.engine.Cluster;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
+import io.bellows.engine.memory.Keep;
 import io.bellows.engine.metrics.Series;
 import io.bellows.engine.pools.ManagedPool;
 import io.bellows.engine.pools.Obstacle;
@@ -17,8 +18,10 @@ import io.bellows.policy.Role;
 import io.bellows.policy.Shuffle;
 import io.bellows.policy.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -46,13 +49,9 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     private Optional<Obstacle> afterOutsideChange() {
-        return Optional.ofNullable(memory.resizes().outsideChangeAt())
-                .flatMap(time -> situation
-                        .pending(time.plus(AFTER_OUTSIDE_CHANGE))
-                        .map(end -> new Obstacle(
-                                Reason.OUTSIDE_CHANGE,
-                                "the cluster was resized by hand, or by another tool, at " + time,
-                                end)));
+        Instant time = memory.resizes().outsideChangeAt();
+        String why = "the cluster was resized by hand, or by another tool, at " + time;
+        return situation.pending(time, AFTER_OUTSIDE_CHANGE).map(end -> new Obstacle(Reason.OUTSIDE_CHANGE, why, end));
     }
 
     private Optional<Obstacle> heldByCondition() {
@@ -124,21 +123,17 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     private static Optional<Plan.Least> ambiguous(ManagedPool managed) {
-        return managed.alternatives().isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Plan.Least(
-                        Integer.MAX_VALUE,
-                        Obstacle.of(
-                                Reason.POOL_AMBIGUOUS,
-                                "the policy was written for one group, which could be "
-                                        + String.join(" or ", managed.alternatives())
-                                        + "; name it under 'pools', as 'bellows import CLUSTER' does")));
+        String why =
+                "the policy was written for one group, which could be " + String.join(" or ", managed.alternatives())
+                        + "; name it under 'pools', as 'bellows import CLUSTER' does";
+        return Plan.Least.of(Integer.MAX_VALUE, Reason.POOL_AMBIGUOUS, why)
+                .filter(unused -> !managed.alternatives().isEmpty());
     }
 
     private Optional<Plan.Least> unseenWork(Pool pool) {
         return new DataQuality(situation, memory)
                 .unseenWork()
-                .map(why -> new Plan.Least(pool.running(), Obstacle.of(Reason.UNSEEN_WORK, why)));
+                .flatMap(why -> Plan.Least.of(pool.running(), Reason.UNSEEN_WORK, why));
     }
 
     /** Whether a shrink would lose shuffle data: the jobs keep it on the workers, and the drain does not wait for it. */
@@ -162,12 +157,9 @@ public record Guards(Situation situation, Memory memory) {
                 ? overMaximum && pool.hasNoDrain()
                 : counted.current().isEmpty();
         int containers = (int) Math.min(1e6, counted.currentOrZero());
-        return Optional.of(new Plan.Least(
-                uncounted ? pool.running() : Math.min(pool.running(), containers * pool.largestInstance()),
-                Obstacle.of(
-                        Reason.NODES_IN_USE,
-                        why + ", and " + (uncounted ? "" : containers + " ") + "containers may be running on "
-                                + pool.id() + " (YARN would show where)")));
+        String running = (uncounted ? "" : containers + " ") + "containers may be running on " + pool.id();
+        int units = uncounted ? pool.running() : Math.min(pool.running(), containers * pool.largestInstance());
+        return Plan.Least.inUse(units, why + ", and " + running + " (YARN would show where)", null);
     }
 
     private Optional<Plan.Least> hdfs(Pool pool) {
@@ -176,37 +168,28 @@ public record Guards(Situation situation, Memory memory) {
         }
         Series use = situation.series(Metrics.HDFS_UTILIZATION);
         if (use.doubt().isPresent()) {
-            return Optional.of(new Plan.Least(
-                    pool.requested(),
-                    Obstacle.of(
-                            Reason.HDFS_GUARD,
-                            pool.id() + " holds HDFS data and HDFSUtilization "
-                                    + use.doubt().get())));
+            String why = pool.id() + " holds HDFS data and HDFSUtilization "
+                    + use.doubt().get();
+            return Plan.Least.of(pool.requested(), Reason.HDFS_GUARD, why);
         }
         double percent = use.current().orElseThrow().value();
         int units = (int) Math.ceil(pool.running() * percent / FULLEST_HDFS_PERCENT);
-        return Optional.of(new Plan.Least(
-                units,
-                Obstacle.of(
-                        Reason.HDFS_GUARD,
-                        "HDFS is " + Text.number(percent) + "% full, and " + pool.id() + " needs " + units
-                                + " to stay under " + Text.number(FULLEST_HDFS_PERCENT) + "%")));
+        String why = "HDFS is " + Text.number(percent) + "% full, and " + pool.id() + " needs " + units
+                + " to stay under " + Text.number(FULLEST_HDFS_PERCENT) + "%";
+        return Plan.Least.of(units, Reason.HDFS_GUARD, why);
     }
 
     /** Holds a pool whose drain was taken back lately, if the cloud would choose its nodes again. */
     private Optional<Plan.Least> resting(Pool pool) {
-        return Optional.ofNullable(memory.protection().takenBackAt())
-                .filter(unused -> !pool.has(Pool.Trait.CHOOSES_NODES)
-                        && !memory.protection().keeps().in(pool.id()).isEmpty())
-                .flatMap(time -> situation.pending(time.plus(AFTER_TAKING_BACK)))
-                .map(end -> new Plan.Least(
+        List<Keep> needed = memory.protection().keeps().in(pool.id());
+        return situation
+                .pending(memory.protection().takenBackAt(), AFTER_TAKING_BACK)
+                .filter(unused -> !pool.has(Pool.Trait.CHOOSES_NODES) && !needed.isEmpty())
+                .flatMap(end -> Plan.Least.inUse(
                         pool.requested(),
-                        new Obstacle(
-                                Reason.NODES_IN_USE,
-                                "the last drain of " + pool.id() + " had to be taken back, and "
-                                        + KeepWords.owners(
-                                                memory.protection().keeps().in(pool.id())) + " still needs nodes there",
-                                end)));
+                        "the last drain of " + pool.id() + " had to be taken back, and " + KeepWords.owners(needed)
+                                + " still needs nodes there",
+                        end));
     }
 
     /** Whether jobs leave data on the pool's nodes. Under Enhanced Flexibility Mode it is on the primary workers. */

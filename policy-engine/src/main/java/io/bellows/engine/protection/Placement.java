@@ -6,17 +6,14 @@ import static java.util.stream.Collectors.joining;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
-import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.memory.Need;
 import io.bellows.engine.memory.Protection;
-import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.YarnNode;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -142,67 +139,52 @@ public final class Placement {
         }
         List<YarnNode> empty =
                 needed.stream().filter(node -> node.containers() == 0).toList();
-        if (sparesData && !named && !empty.isEmpty()) {
-            return keeping(
-                    pool.inService(),
-                    "the cloud chooses which nodes of " + pool.id() + " go, and of the idle ones "
-                            + KeepWords.of(empty, keeps),
-                    empty);
-        }
         int unmatched = overMaximum && mayBeBusy && !sparkRuns ? 0 : unmatchedUnits();
-        if (sparesData && !named && sparkRuns && unmatched > 0) {
+        if (sparesData && !named && (!empty.isEmpty() || (sparkRuns && unmatched > 0))) {
+            String risk = empty.isEmpty()
+                    ? unmatched + " that YARN does not list may hold Spark's data"
+                    : "of the idle ones " + KeepWords.of(empty, keeps);
             return keeping(
-                    pool.inService(),
-                    "the cloud chooses which nodes of " + pool.id() + " go, and " + unmatched
-                            + " that YARN does not list may hold Spark's data",
-                    List.of());
+                    pool.inService(), "the cloud chooses which nodes of " + pool.id() + " go, and " + risk, empty);
         }
         int kept = unmatched + units(needed) + units(busy);
+        String unsafe = named ? "which the cloud would not wait for" : "where the cloud offers no choice of node";
         String why = Stream.of(
                         KeepWords.of(needed, keeps),
-                        busy.isEmpty()
-                                ? ""
-                                : busy.size() + " run containers, "
-                                        + (named
-                                                ? "which the cloud would not wait for"
-                                                : "where the cloud offers no choice of node"),
+                        busy.isEmpty() ? "" : busy.size() + " run containers, " + unsafe,
                         unmatched == 0 ? "" : unmatched + " cannot be matched to a node of YARN's")
                 .filter(clause -> !clause.isEmpty())
                 .collect(joining("; "));
         return keeping(kept, "Bellows is keeping " + kept + " of " + pool.id() + ": " + why, needed);
     }
 
+    private int drainingListed() {
+        return inOrderOfRemoval.size() - inService.size();
+    }
+
     private long mayWaitForData() {
         return snapshot.spark() != null
                 ? 0
-                : (long) Math.ceil(inOrderOfRemoval.size() * SHUFFLE_STEP)
-                        - (inOrderOfRemoval.size() - inService.size());
+                : (long) Math.ceil(inOrderOfRemoval.size() * SHUFFLE_STEP) - drainingListed();
     }
 
     /** Without a list the cloud would choose the nodes, so one that was needed at the last look holds the whole pool. */
     private Optional<Plan.Least> unlisted() {
         List<Keep> stored = keeps.in(pool.id());
-        if (stored.isEmpty() && sparkRuns && drainLosesData()) {
-            return keeping(
-                    pool.inService(),
-                    "a Spark application ran when YARN last answered, so " + pool.id()
-                            + " stays until YARN answers again or no container runs",
-                    List.of());
+        if (stored.isEmpty() && !(sparkRuns && drainLosesData())) {
+            return Optional.empty();
         }
-        return stored.isEmpty()
-                ? Optional.empty()
-                : keeping(
-                        pool.inService(),
-                        KeepWords.owners(stored) + " needed " + stored.size() + " of " + pool.id()
-                                + " when YARN last answered, so the pool stays until YARN answers again or no container runs",
-                        List.of());
+        String why = stored.isEmpty()
+                ? "a Spark application ran when YARN last answered, so " + pool.id()
+                : KeepWords.owners(stored) + " needed " + stored.size() + " of " + pool.id()
+                        + " when YARN last answered, so the pool";
+        return Plan.Least.inUse(pool.inService(), why + " stays until YARN answers again or no container runs", null);
     }
 
     private Optional<Plan.Least> keeping(int units, String why, List<YarnNode> needed) {
-        Instant until = KeepWords.firstExpiry(
-                        needed.stream().flatMap(node -> keeps.of(node).stream()).toList())
-                .orElse(null);
-        return Optional.of(new Plan.Least(units, new Obstacle(Reason.NODES_IN_USE, why, until)));
+        List<Keep> reasons =
+                needed.stream().flatMap(node -> keeps.of(node).stream()).toList();
+        return Plan.Least.inUse(units, why, KeepWords.firstExpiry(reasons).orElse(null));
     }
 
     /** Whether Spark has shown every node that can leave, if the pool shrinks to this size, to be of no use to any job. */
@@ -256,7 +238,7 @@ public final class Placement {
      */
     public Decision.NodeChoice choose(int target, boolean onlyDraining) {
         // A draining node that YARN's list leaves out is leaving already, and no other is named in its place.
-        int drainingListed = inOrderOfRemoval.size() - inService.size();
+        int drainingListed = drainingListed();
         int drainingUnlisted = Math.max(
                 0,
                 Math.min(pool.running() - inOrderOfRemoval.size(), pool.running() - pool.requested() - drainingListed));

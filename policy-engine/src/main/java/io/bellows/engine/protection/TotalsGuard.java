@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
-import io.bellows.engine.Reason;
 import io.bellows.engine.memory.Peak;
 import io.bellows.engine.memory.RecentUse;
 import io.bellows.engine.metrics.Series;
 import io.bellows.engine.pools.NodeSizes;
-import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -117,30 +115,23 @@ record TotalsGuard(Situation situation, Memory memory) {
         if (totalMb > 0
                 && allocated().currentOrZero() > QUIET * totalMb
                 && !use.peaks().isEmpty()) {
-            return keeping(
-                    pool,
-                    workers(),
-                    "any node may hold shuffle data, so none goes until less than a quarter of the memory is in use",
-                    null);
+            String why =
+                    "any node may hold shuffle data, so none goes until less than a quarter of the memory is in use";
+            return keeping(pool, workers(), why, null);
         }
         int fixed = situation
                 .unmanaged()
                 .mapToInt(other -> other.running() / other.largestInstance())
                 .sum();
         int lately = peak.map(Peak::size).orElse(0) - fixed;
-        return use.touched() > lately
-                ? keeping(
-                        pool,
-                        use.touched(),
-                        use.touched()
-                                + " nodes may hold shuffle data of a job that still runs, so they stay until an application ends or no task runs",
-                        null)
-                : peak.flatMap(one -> keeping(
-                        pool,
-                        lately,
-                        lately + " nodes were in use lately and may hold shuffle data, so they stay for "
-                                + Text.duration(window()) + " or until no task runs",
-                        one.at().plus(window())));
+        if (use.touched() > lately) {
+            String why =
+                    " nodes may hold shuffle data of a job that still runs, so they stay until an application ends or no task runs";
+            return keeping(pool, use.touched(), use.touched() + why, null);
+        }
+        String why = lately + " nodes were in use lately and may hold shuffle data, so they stay for "
+                + Text.duration(window()) + " or until no task runs";
+        return peak.flatMap(one -> keeping(pool, lately, why, one.at().plus(window())));
     }
 
     private Optional<Plan.Least> keeping(Pool pool, int nodes, String why, @Nullable Instant until) {
@@ -150,6 +141,6 @@ record TotalsGuard(Situation situation, Memory memory) {
                 .mapToInt(other -> other.inService() / other.largestInstance())
                 .sum();
         int units = Math.min(pool.running(), (nodes - inEarlierPools) * pool.largestInstance());
-        return Optional.of(new Plan.Least(units, new Obstacle(Reason.NODES_IN_USE, why, until)));
+        return Plan.Least.inUse(units, why, until);
     }
 }

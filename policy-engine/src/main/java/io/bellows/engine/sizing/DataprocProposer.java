@@ -27,8 +27,8 @@ record DataprocProposer(DataprocAlgorithm settings, Orders orders, Capacity capa
         if (orders.booting()) {
             return Optional.of(Proposal.of(size, Reason.RESIZE_IN_PROGRESS, orders.progress()));
         }
-        return Optional.ofNullable(orders.resizes().settledAt())
-                .flatMap(time -> orders.situation().pending(time.plus(settings.cooldown())))
+        return orders.situation()
+                .pending(orders.resizes().settledAt(), settings.cooldown())
                 .filter(unused -> !orders.draining())
                 .map(end -> Proposal.waiting(size, Reason.COOLDOWN, "the last update is cooling down", true, end));
     }

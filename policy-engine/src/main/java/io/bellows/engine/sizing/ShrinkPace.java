@@ -8,7 +8,8 @@ import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.readings.Load;
 import io.bellows.engine.work.Work;
-import java.util.Optional;
+import java.time.Duration;
+import java.time.Instant;
 
 /**
  * Decides how much of a surplus {@code demand} gives up now. Nodes are slow to get back, so it errs toward keeping them.
@@ -48,8 +49,7 @@ record ShrinkPace(Orders orders, Work work, Load load, int size, boolean dataAtR
         // To shrink further during an update, its drain must be cancelled.
         // The next step then starts from all that still runs.
         int from = updating ? Math.max(size, new Plan(orders).running()) : size;
-        // A running application may only be between two stages. Where that is looked after, the step need not be
-        // halved.
+        // A running application may only be between two stages. Where that is looked after, nothing is halved.
         boolean halves = load.running().memoryMb() > 0 && !dataAtRisk && !work.byTask();
         int target =
                 halves ? Math.max(wish.size(), from - Math.max(SMALL_STEP * perNode, (from + 1) / 2)) : wish.size();
@@ -58,18 +58,14 @@ record ShrinkPace(Orders orders, Work work, Load load, int size, boolean dataAtR
         }
         double nodeMinutes = updating ? WORTH_A_CANCEL : work.explained() ? 0 : WORTH_A_SHRINK;
         long patienceSeconds = (long) (60 * nodeMinutes * perNode / (size - (updating ? target : wish.size())));
-        return Optional.ofNullable(orders.resizes().resizedAt())
-                .flatMap(last -> situation.pending(last.plusSeconds(patienceSeconds)))
-                .map(worthIt -> Proposal.waiting(
-                        size,
-                        Reason.STEADY,
-                        wish.explanation() + "; " + (size - wish.size()) + " too many is not yet worth a resize",
-                        true,
-                        worthIt))
-                .orElseGet(() -> Proposal.of(
-                        target,
-                        wish.reason(),
-                        wish.explanation()
-                                + (target > wish.size() ? "; while work runs, one step removes at most half" : "")));
+        Instant worthIt = situation
+                .pending(orders.resizes().resizedAt(), Duration.ofSeconds(patienceSeconds))
+                .orElse(null);
+        if (worthIt != null) {
+            String why = "; " + (size - wish.size()) + " too many is not yet worth a resize";
+            return Proposal.waiting(size, Reason.STEADY, wish.explanation() + why, true, worthIt);
+        }
+        String halved = target > wish.size() ? "; while work runs, one step removes at most half" : "";
+        return Proposal.of(target, wish.reason(), wish.explanation() + halved);
     }
 }
