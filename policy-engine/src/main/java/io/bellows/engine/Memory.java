@@ -124,10 +124,6 @@ public record Memory(
                         protection.withKeeps(protection.keeps().doubted()).withTakenBackAt(null))
                 .withFloors(floors)
                 .withUsedMarkets(usedMarkets)
-                .withTrinoDrain(
-                        trinoDrain == null
-                                ? null
-                                : new WorkerDrain(
-                                        trinoDrain.workers(), now, trinoDrain.removing(), trinoDrain.refused()));
+                .withTrinoDrain(trinoDrain == null ? null : trinoDrain.begunAt(now));
     }
 }

@@ -13,4 +13,8 @@ public record FallbackState(Instant retryAt, int baseline, int returning) {
     public FallbackState {
         Checks.present(retryAt, "retryAt");
     }
+
+    public FallbackState awaiting(int units) {
+        return new FallbackState(retryAt, baseline, units);
+    }
 }

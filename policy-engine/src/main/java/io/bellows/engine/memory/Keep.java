@@ -25,4 +25,8 @@ public record Keep(
     Keep doubted() {
         return new Keep(pool, why, owner, null, true);
     }
+
+    Keep withoutExpiry() {
+        return new Keep(pool, why, owner, null, inDoubt);
+    }
 }

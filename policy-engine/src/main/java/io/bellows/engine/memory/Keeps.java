@@ -91,11 +91,7 @@ public record Keeps(Map<String, Keep> byNode) {
     /** All of them but their expiries, which every look works out afresh. */
     public List<?> gist() {
         return byNode.entrySet().stream()
-                .map(node -> List.of(
-                        node.getKey(),
-                        node.getValue().why(),
-                        node.getValue().owner(),
-                        node.getValue().inDoubt()))
+                .map(node -> List.of(node.getKey(), node.getValue().withoutExpiry()))
                 .toList();
     }
 }

@@ -10,11 +10,11 @@ import io.bellows.engine.readings.YarnNode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,26 +82,20 @@ public record NodeActivity(
                 .forEach(node -> busy.put(node.id(), unbroken ? lastBusy(node, now) : now));
         // A job always has a task somewhere. So while none has, an application that stays open is between jobs.
         boolean spent = idle && !now.isBefore(since.plus(keepOutputFor));
-        return new NodeActivity(
-                now,
-                busy,
-                idle ? since : null,
-                spent ? now : spentAt,
-                seenAt == null || now.isAfter(seenAt.plus(SHORTEST_EXECUTOR)) ? now : unwatchedAt,
-                applications.stream()
-                        .filter(YarnApplication::leavesData)
-                        .collect(Collectors.toMap(
-                                YarnApplication::id,
-                                application -> {
-                                    Spell whole = new Spell(application.started(), null);
-                                    Spell known = unbroken ? spells.getOrDefault(application.id(), whole) : whole;
-                                    // Work that waits may be any application's next stage.
-                                    boolean working =
-                                            application.containers() > (application.masterNode() == null ? 0 : 1)
-                                                    || (workWaits && known.began() != null);
-                                    return known.after(working, requireNonNullElse(seenAt, now), keepOutputFor, now);
-                                },
-                                (one, again) -> one)));
+        Map<String, Spell> next = new HashMap<>();
+        for (YarnApplication application : applications) {
+            Spell whole = new Spell(application.started(), null);
+            Spell known = unbroken ? spells.getOrDefault(application.id(), whole) : whole;
+            // Work that waits may be any application's next stage.
+            boolean working = application.containers() > (application.masterNode() == null ? 0 : 1)
+                    || (workWaits && known.began() != null);
+            if (application.leavesData()) {
+                next.putIfAbsent(
+                        application.id(), known.after(working, requireNonNullElse(seenAt, now), keepOutputFor, now));
+            }
+        }
+        Instant unwatched = seenAt == null || now.isAfter(seenAt.plus(SHORTEST_EXECUTOR)) ? now : unwatchedAt;
+        return new NodeActivity(now, busy, idle ? since : null, spent ? now : spentAt, unwatched, next);
     }
 
     /** When the application's present job began at the earliest. Nothing while it is between jobs. */

@@ -20,4 +20,8 @@ public record WorkerDrain(
         workers = Checks.list(workers);
         Checks.present(since, "since");
     }
+
+    public WorkerDrain begunAt(Instant time) {
+        return new WorkerDrain(workers, time, removing, refused);
+    }
 }

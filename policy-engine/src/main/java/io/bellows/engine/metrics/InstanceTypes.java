@@ -5,7 +5,6 @@ import io.bellows.engine.readings.Resources;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,21 +16,6 @@ public final class InstanceTypes {
     private static final Pattern COMPUTE_ENGINE = Pattern.compile("(\\w+)-([a-z]+)-(\\d{1,4})(?:-lssd)?");
     private static final Pattern ACCELERATED = Pattern.compile("(?:p|gr?|inf|trn|dl|f|vt)\\d[\\w-]*\\..+");
     private static final Pattern CUSTOM = Pattern.compile("(?:\\w+-)?custom-(\\d{1,4})-(\\d{1,8})(?:-ext)?");
-
-    /** GiB for each vCPU, by an EC2 family's first letter or a Compute Engine class. The others have 4. */
-    private static final Map<String, Double> GIB_A_VCPU = Map.ofEntries(
-            Map.entry("a", 2.0),
-            Map.entry("c", 2.0),
-            Map.entry("d", 8.0),
-            Map.entry("i", 8.0),
-            Map.entry("p", 8.0),
-            Map.entry("r", 8.0),
-            Map.entry("x", 16.0),
-            Map.entry("z", 8.0),
-            Map.entry("highcpu", 1.0),
-            Map.entry("highmem", 8.0),
-            Map.entry("megamem", 14.0),
-            Map.entry("ultramem", 24.0));
 
     /** Dataproc gives YARN this share of a machine's memory. */
     private static final double DATAPROC_SHARE = 0.8;
@@ -45,7 +29,7 @@ public final class InstanceTypes {
             // A large has 2 vCPUs, an xlarge 4, and an 8xlarge eight times that.
             int multiple = ec2.group(2).isEmpty() ? 1 : Integer.parseInt(ec2.group(2));
             int vcpus = ec2.group(3).isEmpty() ? 2 : 4 * multiple;
-            double memory = vcpus * GIB_A_VCPU.getOrDefault(ec2.group(1), 4.0);
+            double memory = vcpus * gibAVcpu(ec2.group(1));
             // EMR keeps a quarter for itself, but at least 2 GiB and at most 8.
             return sized(GIB * (memory - Math.max(2, Math.min(8, memory / 4))), vcpus);
         }
@@ -56,9 +40,22 @@ public final class InstanceTypes {
         Matcher google = COMPUTE_ENGINE.matcher(type);
         if (google.matches()) {
             int vcpus = Integer.parseInt(google.group(3));
-            return sized(DATAPROC_SHARE * GIB * vcpus * GIB_A_VCPU.getOrDefault(google.group(2), 4.0), vcpus);
+            return sized(DATAPROC_SHARE * GIB * vcpus * gibAVcpu(google.group(2)), vcpus);
         }
         return Optional.empty();
+    }
+
+    /** By an EC2 family's first letter, or a Compute Engine class. */
+    private static double gibAVcpu(String family) {
+        return switch (family) {
+            case "highcpu" -> 1;
+            case "a", "c" -> 2;
+            case "d", "i", "p", "r", "z", "highmem" -> 8;
+            case "megamem" -> 14;
+            case "x" -> 16;
+            case "ultramem" -> 24;
+            default -> 4;
+        };
     }
 
     private static Optional<Resources> sized(double memoryMb, int vcpus) {

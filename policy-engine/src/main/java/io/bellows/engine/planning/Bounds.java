@@ -15,6 +15,7 @@ import io.bellows.engine.pools.Situation;
 import io.bellows.engine.pools.Timetable;
 import io.bellows.engine.protection.Guards;
 import io.bellows.engine.readings.WarmFloor;
+import io.bellows.policy.PoolChoice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,9 +46,7 @@ final class Bounds {
     static Staged restore(Situation situation, Memory memory) {
         Bounds bounds = new Bounds(situation, memory);
         Staged restored = new Staged(bounds.restore(), memory, bounds.notes);
-        return restored.draft()
-                        .filter(draft -> draft.action() == Action.SCALE_OUT)
-                        .isEmpty()
+        return restored.draft().isEmpty() || restored.draft().get().action() != Action.SCALE_OUT
                 ? restored
                 : restored.then((floor, unused) -> orLarger(situation, memory, floor, bounds.plan.requested()));
     }
@@ -70,31 +69,22 @@ final class Bounds {
         Optional<Obstacle> unmet =
                 idle && bounds.restore().isEmpty() ? bounds.unmet.stream().findFirst() : Optional.empty();
         return Staged.of(
-                Optional.of(unmet.map(why -> Draft.hold(why).withSteps(wish.steps()))
-                        .orElse(wish)),
-                memory);
+                unmet.map(why -> Draft.hold(why).withSteps(wish.steps())).orElse(wish), memory);
     }
 
     private Optional<Draft> restore() {
         for (ManagedPool managed : situation.managedPools()) {
             Predicate<ManagedPool> choice = other -> other.choice() == managed.choice();
-            bound(
-                    choice,
-                    () -> plan.size(choice),
-                    managed.settings().min(),
-                    situation.maxOf(managed),
-                    managed.settings()::label);
+            PoolChoice entry = managed.settings();
+            bound(choice, () -> plan.size(choice), entry.min(), situation.maxOf(managed), entry::label);
         }
         bound(managed -> true, plan::total, situation.min(), situation.max(), () -> "the cluster");
         Reason floor = situation.timetable().forecast().isPresent() ? Reason.FORECAST : Reason.BELOW_MINIMUM;
         Reason reason = plan.total() > plan.startingTotal() ? floor : Reason.ABOVE_MAXIMUM;
+        String why = steps.stream().map(Decision.Step::detail).collect(joining("; "));
         return plan.targets().isEmpty()
                 ? Optional.empty()
-                : Optional.of(Draft.resize(
-                                reason,
-                                steps.stream().map(Decision.Step::detail).collect(joining("; ")),
-                                plan)
-                        .withSteps(steps));
+                : Optional.of(Draft.resize(reason, why, plan).withSteps(steps));
     }
 
     private void bound(Predicate<ManagedPool> scope, IntSupplier size, int min, int max, Supplier<String> what) {
@@ -120,22 +110,9 @@ final class Bounds {
                         ", so nodes that may be busy drain gracefully, and jobs may have to make their shuffle data again";
             }
         }
-        String why = what.get() + " is at " + before
-                + (before < min
-                        ? below(min)
-                        : ", above its "
-                                + (max == situation.max()
-                                                && max
-                                                        < situation
-                                                                .policy()
-                                                                .limits()
-                                                                .max()
-                                        ? "scheduled "
-                                        : "")
-                                + "maximum of " + max)
-                + busy
-                + obstacle.map(stop -> (before < min ? ", but " : ", which cannot be met, because ") + stop.detail())
-                        .orElse("");
+        String but = before < min ? ", but " : ", which cannot be met, because ";
+        String why = what.get() + " is at " + before + (before < min ? below(min) : above(max)) + busy
+                + obstacle.map(stop -> but + stop.detail()).orElse("");
         if (size.getAsInt() == before) {
             notes.add("Out of bounds: " + why);
             obstacle.filter(unused -> before > max)
@@ -143,6 +120,12 @@ final class Bounds {
         } else {
             steps.add(new Decision.Step("bounds", before, size.getAsInt(), why));
         }
+    }
+
+    private String above(int max) {
+        boolean lowered =
+                max == situation.max() && max < situation.policy().limits().max();
+        return ", above its " + (lowered ? "scheduled " : "") + "maximum of " + max;
     }
 
     private String below(int min) {

@@ -35,6 +35,7 @@ final class OutcomeBuilder {
     private final Situation situation;
     private final Memory memory;
     private final Orders orders;
+    private final Guards guards;
     private final Set<String> notes = new LinkedHashSet<>();
     private final Draft draft;
     private final Plan present;
@@ -46,6 +47,7 @@ final class OutcomeBuilder {
         memory = decided.memory();
         draft = decided.draft().orElseThrow();
         orders = Orders.of(situation, memory);
+        guards = new Guards(situation, memory);
         noteWhatWasSeen();
         notes.addAll(decided.notes());
         present = new Plan(orders);
@@ -92,14 +94,9 @@ final class OutcomeBuilder {
         if (!decision.acts()) {
             return new Outcome(decision, memory, withoutCall, drain, strays);
         }
+        Duration timeout = draft.action() == Action.SCALE_IN ? drain : null;
         Intent intent = new Intent(
-                draft.action(),
-                targets,
-                situation.now(),
-                cooldown(),
-                draft.action() == Action.SCALE_IN ? drain : null,
-                draft.evidenceAt(),
-                draft.fallbacks());
+                draft.action(), targets, situation.now(), cooldown(), timeout, draft.evidenceAt(), draft.fallbacks());
         return new Outcome(
                 decision, memory.withResizes(memory.resizes().withIntent(intent)), withoutCall, drain, strays);
     }
@@ -139,23 +136,21 @@ final class OutcomeBuilder {
                 draining.isEmpty() ? null : drain.toSeconds(),
                 draft.explanation() + onDemandBought() + (next == null ? "" : "; may act again at " + next),
                 next,
-                new Decision.Sizes(
-                        present.requested(),
-                        present.running(),
-                        situation.cluster().onlyWatched()
-                                ? requireNonNullElse(draft.need(), plan.requested())
-                                : plan.requested(),
-                        situation.min(),
-                        situation.max(),
-                        orders.stuck() && draft.action() != Action.REROUTE,
-                        situation
-                                .figure(Metrics.CONTAINERS_PENDING)
-                                .map(Math::round)
-                                .orElse(null)),
+                sizes(),
                 nodes,
                 draft.steps(),
                 List.copyOf(notes),
                 conditions);
+    }
+
+    private Decision.Sizes sizes() {
+        Integer need = situation.cluster().onlyWatched() ? draft.need() : null;
+        int wanted = requireNonNullElse(need, plan.requested());
+        boolean stuck = orders.stuck() && draft.action() != Action.REROUTE;
+        Long waiting =
+                situation.figure(Metrics.CONTAINERS_PENDING).map(Math::round).orElse(null);
+        return new Decision.Sizes(
+                present.requested(), present.running(), wanted, situation.min(), situation.max(), stuck, waiting);
     }
 
     /** The nodes to name in the shrink of each pool that takes names. */
@@ -166,13 +161,12 @@ final class OutcomeBuilder {
             return choices;
         }
         // A Trino worker that is not leaving already has to be drained before it may be named.
-        shrinking.stream()
-                .filter(pool -> pool.has(Pool.Trait.CHOOSES_NODES))
-                .forEach(pool -> choices.put(
-                        pool.id(),
-                        new Guards(situation, memory)
-                                .placement(pool)
-                                .choose(targets.getOrDefault(pool.id(), pool.requested()), situation.followsTrino())));
+        for (Pool pool : shrinking) {
+            if (pool.has(Pool.Trait.CHOOSES_NODES)) {
+                int target = targets.getOrDefault(pool.id(), pool.requested());
+                choices.put(pool.id(), guards.placement(pool).choose(target, situation.followsTrino()));
+            }
+        }
         return choices;
     }
 
@@ -211,12 +205,8 @@ final class OutcomeBuilder {
         return draft.action() == Action.SCALE_IN
                 && situation.cluster().canTakeBack()
                 && situation.cluster().drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS
-                && situation
-                        .pools()
-                        .filter(this::drains)
-                        .allMatch(pool -> new Guards(situation, memory)
-                                .placement(pool)
-                                .onlySpentNodesLeave(targets.getOrDefault(pool.id(), pool.requested())));
+                && guards.onlySpentNodesLeave(
+                        situation.pools().filter(this::drains).toList(), targets);
     }
 
     /** A resize that extends an unfinished one inherits its cooldown. */

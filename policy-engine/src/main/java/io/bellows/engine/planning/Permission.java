@@ -8,11 +8,13 @@ import io.bellows.engine.Intent;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
-import io.bellows.engine.pools.FleetMarkets;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Situation;
 import io.bellows.engine.protection.Guards;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Holds a wish against what the cloud allows now. */
 record Permission(Situation situation, Memory memory) {
@@ -51,22 +53,15 @@ record Permission(Situation situation, Memory memory) {
                 && intent != null
                 && intent.action() == Action.SCALE_IN;
         if ((wish.action() != Action.SCALE_OUT && !deepens) || situation.pools().noneMatch(Pool::draining)) {
-            return wish.instead(
-                    Action.HOLD,
-                    Reason.CLUSTER_UPDATING,
-                    wish.explanation() + ", but "
-                            + requireNonNullElse(situation.cluster().detail(), "the cluster is updating"));
+            String why = requireNonNullElse(situation.cluster().detail(), "the cluster is updating");
+            return wish.but(Reason.CLUSTER_UPDATING, why);
         }
-        return situation.cluster().canCancelDrain()
-                ? wish.instead(
-                        Action.CANCEL_DRAIN,
-                        wish.reason(),
-                        wish.explanation() + ", so the drain is cancelled"
-                                + (wish.action() == Action.SCALE_IN ? " to make way for a larger one" : ""))
-                : wish.instead(
-                        Action.HOLD,
-                        Reason.DRAIN_BLOCKS_GROWTH,
-                        wish.explanation() + ", but " + orders.progress() + " and this cluster cannot cancel a drain");
+        if (!situation.cluster().canCancelDrain()) {
+            return wish.but(Reason.DRAIN_BLOCKS_GROWTH, orders.progress() + " and this cluster cannot cancel a drain");
+        }
+        String why = ", so the drain is cancelled"
+                + (wish.action() == Action.SCALE_IN ? " to make way for a larger one" : "");
+        return wish.instead(Action.CANCEL_DRAIN, wish.reason(), wish.explanation() + why);
     }
 
     /**
@@ -76,34 +71,29 @@ record Permission(Situation situation, Memory memory) {
     private boolean wouldQueue(Draft wish, Orders orders) {
         Set<String> targets =
                 wish.plan() == null ? Set.of() : wish.plan().targets().keySet();
+        Predicate<Pool> open = pool -> pool.booting()
+                ? pool.has(Pool.Trait.RESIZING) || !orders.overdue(pool)
+                : pool.has(Pool.Trait.RESIZING) && pool.draining() && wish.action() == Action.SCALE_IN;
+        List<String> busyFleets = situation
+                .pools()
+                .filter(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN) && open.test(pool))
+                .map(Pool::group)
+                .toList();
         return wish.action() != Action.REROUTE
                 && wish.reason() != Reason.ABOVE_MAXIMUM
-                && situation
-                        .pools()
-                        .filter(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN)
-                                && (pool.booting()
-                                        ? pool.has(Pool.Trait.RESIZING) || !orders.overdue(pool)
-                                        : pool.has(Pool.Trait.RESIZING)
-                                                && pool.draining()
-                                                && wish.action() == Action.SCALE_IN))
-                        .anyMatch(open -> situation
-                                .pools()
-                                .anyMatch(pool -> targets.contains(pool.id()) && FleetMarkets.sameFleet(pool, open)));
+                && situation.pools().anyMatch(pool -> targets.contains(pool.id()) && busyFleets.contains(pool.group()));
     }
 
     private boolean drainWaitsForNothing() {
         Intent drain = memory.resizes().intent();
+        List<Pool> draining = situation.pools().filter(Pool::draining).toList();
         return situation.cluster().canCancelDrain()
                 && situation.policy().demand() != null
                 && situation.policy().gracefulDecommissionTimeout() == null
                 && drain != null
                 && drain.drainTimeout() != null
                 && !drain.drainsBriefly()
-                && situation.pools().anyMatch(Pool::draining)
-                && situation
-                        .pools()
-                        .filter(Pool::draining)
-                        .allMatch(pool ->
-                                new Guards(situation, memory).placement(pool).onlySpentNodesLeave(pool.requested()));
+                && !draining.isEmpty()
+                && new Guards(situation, memory).onlySpentNodesLeave(draining, Map.of());
     }
 }

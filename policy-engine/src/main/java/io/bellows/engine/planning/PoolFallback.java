@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 
 /** Routes around a pool that cannot deliver, and moves back to it later by adding before draining. */
 final class PoolFallback {
@@ -44,7 +45,7 @@ final class PoolFallback {
 
     private Optional<Draft> route(Map<String, Integer> lapsed) {
         memory.resizes().fallbacks().keySet().stream()
-                .filter(id -> situation.pools().noneMatch(pool -> pool.id().equals(id)))
+                .filter(id -> !situation.manages(id))
                 .forEach(this::forget);
         if (!situation.cluster().canOverrideResize()) {
             return Optional.empty();
@@ -94,9 +95,8 @@ final class PoolFallback {
         plan.set(managed, pool.requested() - unmet);
         plan.avoid(managed);
         Optional<Obstacle> obstacle = plan.growWhile(other -> true, () -> plan.total() < goal);
-        // What no other pool can take stays on order, since its nodes may only be slow. If the cloud has given up, that
-        // is
-        // so only where the bounds need it or the data is in doubt.
+        // What no other pool can take stays on order, since its nodes may only be slow.
+        // If the cloud has given up, it stays only where the bounds need it or the data is in doubt.
         int least = inDoubt || !pool.has(Pool.Trait.SUSPENDED) ? goal : Math.min(goal, situation.min());
         while (plan.units(managed) < pool.requested()
                 && (plan.total() < least
@@ -162,28 +162,21 @@ final class PoolFallback {
                 .ifPresent(stop ->
                         notes.add("Moving back to " + managed.id() + " adds before it drains, and " + stop.detail()));
         int ordered = plan.units(managed) - managed.pool().requested();
+        String why =
+                "trying " + managed.id() + " again with " + ordered + "; the pools that stood in drain once they run";
         return ordered == 0
                 ? Optional.empty()
-                : Optional.of(Draft.fallback(
-                        Action.SCALE_OUT,
-                        Reason.RETURNING_TO_PREFERRED,
-                        "trying " + managed.id() + " again with " + ordered
-                                + "; the pools that stood in drain once they run",
-                        plan,
-                        with(managed, new FallbackState(fallback.retryAt(), fallback.baseline(), ordered))));
+                : Optional.of(returning(Action.SCALE_OUT, why, plan, managed, fallback.awaiting(ordered)));
     }
 
     private int freeToGo(Predicate<ManagedPool> standIns) {
         Map<String, Plan.Least> keeps = new Guards(situation, memory).keeps(false);
+        ToIntFunction<ManagedPool> kept = managed ->
+                keeps.containsKey(managed.id()) ? keeps.get(managed.id()).units() : 0;
         return situation.managedPools().stream()
                 .filter(standIns)
-                .mapToInt(managed -> managed.cost()
-                        * Math.max(
-                                0,
-                                managed.pool().requested()
-                                        - Optional.ofNullable(keeps.get(managed.id()))
-                                                .map(Plan.Least::units)
-                                                .orElse(0)))
+                .mapToInt(
+                        managed -> managed.cost() * Math.max(0, managed.pool().requested() - kept.applyAsInt(managed)))
                 .sum();
     }
 
@@ -205,19 +198,18 @@ final class PoolFallback {
         if (plan.targets().isEmpty()) {
             if (plan.total() <= situation.min()) {
                 // The minimum needs what has arrived, so the stand-ins can go only after a further order.
-                adopt(with(managed, new FallbackState(fallback.retryAt(), fallback.baseline(), 0)));
+                adopt(with(managed, fallback.awaiting(0)));
             }
             return Optional.empty();
         }
-        FallbackState rest = new FallbackState(
-                fallback.retryAt(), fallback.baseline(), Math.max(0, (plan.total() - goal) / managed.cost()));
-        return Optional.of(Draft.fallback(
-                Action.SCALE_IN,
-                Reason.RETURNING_TO_PREFERRED,
-                managed.id() + " has delivered " + arrived + ", so the pools that stood in drain; this resizes "
-                        + Text.targets(plan.targets()),
-                plan,
-                with(managed, rest)));
+        FallbackState rest = fallback.awaiting(Math.max(0, (plan.total() - goal) / managed.cost()));
+        String why = managed.id() + " has delivered " + arrived + ", so the pools that stood in drain; this resizes "
+                + Text.targets(plan.targets());
+        return Optional.of(returning(Action.SCALE_IN, why, plan, managed, rest));
+    }
+
+    private Draft returning(Action action, String why, Plan plan, ManagedPool managed, FallbackState next) {
+        return Draft.fallback(action, Reason.RETURNING_TO_PREFERRED, why, plan, with(managed, next));
     }
 
     private Map<String, FallbackState> with(ManagedPool managed, FallbackState fallback) {

@@ -6,6 +6,7 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.pools.Situation;
 import io.bellows.policy.PoolChoice;
+import java.time.Instant;
 import java.util.Optional;
 
 /** What holds a cluster whatever its load: an operator, a freeze window, or a policy that does not fit it. */
@@ -15,13 +16,11 @@ record Restraints(Situation situation) {
     }
 
     private Optional<Draft> byRequest() {
-        return Optional.ofNullable(situation.cluster().paused())
-                .map(why -> Draft.hold(Reason.PAUSED, why))
-                .or(() -> situation
-                        .timetable()
-                        .frozenUntil()
-                        .map(end -> Draft.hold(Reason.FROZEN, "a freeze window is open")
-                                .withNextActionAt(end)));
+        String paused = situation.cluster().paused();
+        Optional<Instant> frozen = situation.timetable().frozenUntil();
+        return paused != null
+                ? Optional.of(Draft.hold(Reason.PAUSED, paused))
+                : frozen.map(Draft.hold(Reason.FROZEN, "a freeze window is open")::withNextActionAt);
     }
 
     private Optional<Draft> unmanageable() {
@@ -30,13 +29,11 @@ record Restraints(Situation situation) {
                     .filter(pool -> pool.has(Pool.Trait.FIXED))
                     .map(pool -> "; " + pool.id() + " must not be resized")
                     .collect(joining());
-            return Optional.of(Draft.hold(
-                    Reason.NO_MANAGED_POOLS,
-                    "no pool matches the policy's choice ("
-                            + situation.policy().pools().stream()
-                                    .map(PoolChoice::label)
-                                    .collect(joining(", ")) + ")" + fixed
-                            + "; name one of the cluster's own under 'pools'"));
+            String choice =
+                    situation.policy().pools().stream().map(PoolChoice::label).collect(joining(", "));
+            String why = "no pool matches the policy's choice (" + choice + ")" + fixed
+                    + "; name one of the cluster's own under 'pools'";
+            return Optional.of(Draft.hold(Reason.NO_MANAGED_POOLS, why));
         }
         return situation.managedPools().stream()
                 .filter(managed -> managed.cost() == 0)

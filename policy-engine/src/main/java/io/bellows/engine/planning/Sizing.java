@@ -23,6 +23,7 @@ import io.bellows.policy.Rule;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -60,7 +61,7 @@ final class Sizing {
     static Staged decide(Situation situation, Memory memory) {
         Sizing sizing = new Sizing(situation, memory);
         Draft draft = sizing.decide().withSteps(sizing.steps).withNeed(sizing.need);
-        return Staged.of(Optional.of(draft), sizing.memory);
+        return Staged.of(draft, sizing.memory);
     }
 
     private Draft decide() {
@@ -92,11 +93,8 @@ final class Sizing {
         combine(managed -> true, plan.total(), asked.proposals());
         situation.managedPools().stream().map(ManagedPool::choice).distinct().forEach(choice -> {
             Predicate<ManagedPool> scope = managed -> managed.choice() == choice;
-            combine(
-                    scope,
-                    plan.size(scope),
-                    Proposers.ofRules(
-                            orders, situation.policy().pools().get(choice).rules(), plan.size(scope)));
+            List<Rule> rules = situation.policy().pools().get(choice).rules();
+            combine(scope, plan.size(scope), Proposers.ofRules(orders, rules, plan.size(scope)));
         });
     }
 
@@ -112,13 +110,12 @@ final class Sizing {
 
     private Optional<Draft> standBack() {
         List<Instant> reversals = memory.resizes().reversals();
-        return !memory.resizes().contested()
-                ? Optional.empty()
-                : Optional.of(Draft.hold(
-                                Reason.CONTESTED,
-                                "someone else has overridden " + reversals.size()
-                                        + " resizes within an hour, so Bellows stands back")
-                        .withNextActionAt(reversals.get(0).plus(Resizes.CONTEST_WINDOW)));
+        String why =
+                "someone else has overridden " + reversals.size() + " resizes within an hour, so Bellows stands back";
+        return memory.resizes().contested()
+                ? Optional.of(Draft.hold(Reason.CONTESTED, why)
+                        .withNextActionAt(reversals.get(0).plus(Resizes.CONTEST_WINDOW)))
+                : Optional.empty();
     }
 
     private Draft grow(List<Move> growth) {
@@ -160,11 +157,8 @@ final class Sizing {
         int step = Math.abs(move.change());
         int left = cap == null ? step : Math.max(0, cap - Math.abs(plan.total() - plan.startingTotal()));
         if (step > left) {
-            step(
-                    "limit",
-                    move.proposal().size(),
-                    move.size() + Integer.signum(move.change()) * left,
-                    key + " is " + cap);
+            int allowed = move.size() + Integer.signum(move.change()) * left;
+            step("limit", move.proposal().size(), allowed, key + " is " + cap);
             stepCap = ", but " + key + " is " + cap;
         }
         return Math.min(step, left);
@@ -180,10 +174,8 @@ final class Sizing {
         }
         step("allocate", plan.startingTotal(), plan.total(), Text.targets(plan.targets()));
         return Draft.resize(winners.get(0).reason(), why, plan)
-                .withCooldown(winners.stream()
-                        .map(Proposal::cooldown)
-                        .max(Comparator.naturalOrder())
-                        .orElseThrow())
+                .withCooldown(
+                        Collections.max(winners.stream().map(Proposal::cooldown).toList()))
                 .withEvidenceAt(winners.stream()
                         .map(Proposal::evidenceAt)
                         .filter(Objects::nonNull)

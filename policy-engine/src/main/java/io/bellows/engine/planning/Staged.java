@@ -17,6 +17,10 @@ record Staged(Optional<Draft> draft, Memory memory, List<String> notes) {
         return new Staged(draft, memory, List.of());
     }
 
+    static Staged of(Draft draft, Memory memory) {
+        return of(Optional.of(draft), memory);
+    }
+
     /** Runs the next stage, unless one has answered already. */
     Staged or(Function<Memory, Staged> stage) {
         return draft.isPresent() ? this : followedBy(stage.apply(memory));

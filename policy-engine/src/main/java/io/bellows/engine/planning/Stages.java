@@ -40,7 +40,7 @@ public final class Stages {
     private static Staged wish(Situation situation, Memory before) {
         if (situation.cluster().state() == Cluster.State.UNAVAILABLE) {
             String why = requireNonNullElse(situation.cluster().detail(), "the cluster takes no resize");
-            return Staged.of(Optional.of(Draft.hold(Reason.CLUSTER_UNAVAILABLE, why)), before);
+            return Staged.of(Draft.hold(Reason.CLUSTER_UNAVAILABLE, why), before);
         }
         ResizeTracker.Settlement settled = ResizeTracker.settle(situation, before.resizes());
         return new Staged(
@@ -53,8 +53,7 @@ public final class Stages {
                         .or(boundsAndFallback(situation, settled.lapsed()))
                         .or(rest -> Sizing.decide(situation, rest)
                                 .then((wish, after) -> Bounds.explain(situation, after, wish)))
-                        .then((wish, after) ->
-                                Staged.of(Optional.of(new Permission(situation, after).of(wish)), after)));
+                        .then((wish, after) -> Staged.of(new Permission(situation, after).of(wish), after)));
     }
 
     /** Brings the memory up to date, whatever is decided. */

@@ -98,7 +98,6 @@ record TakeBack(Situation situation, Memory memory) {
         String why = "the drain is taken back, because " + because;
         Draft draft = Draft.resize(Reason.DRAIN_TAKEN_BACK, why, plan)
                 .withSteps(List.of(new Decision.Step("take-back", plan.startingTotal(), plan.total(), why)));
-        return Staged.of(
-                Optional.of(draft), memory.withProtection(memory.protection().withTakenBackAt(situation.now())));
+        return Staged.of(draft, memory.withProtection(memory.protection().withTakenBackAt(situation.now())));
     }
 }

@@ -25,7 +25,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +40,12 @@ final class TrinoDrain {
 
     /** A removal that takes longer than this no longer holds growth back. */
     private static final Duration SLOW_REMOVAL = Duration.ofMinutes(10);
+
+    private static final Set<TrinoLoad.State> CANDIDATES = Set.of(TrinoLoad.State.ACTIVE, TrinoLoad.State.STOPPED);
+    private static final Comparator<TrinoLoad.Worker> LEAST_BUSY = Comparator.comparing(TrinoLoad.Worker::answers)
+            .thenComparingDouble(TrinoLoad.Worker::memory)
+            .thenComparingDouble(TrinoLoad.Worker::cpu)
+            .thenComparing(TrinoLoad.Worker::id);
 
     private final Situation situation;
     private final Memory memory;
@@ -59,7 +65,7 @@ final class TrinoDrain {
     static Staged apply(Situation situation, Memory memory, Draft wish) {
         TrinoDrain drain = new TrinoDrain(situation, memory);
         Draft draft = drain.decide(wish);
-        return Staged.of(Optional.of(draft), memory.withTrinoDrain(drain.after));
+        return Staged.of(draft, memory.withTrinoDrain(drain.after));
     }
 
     /** The memory of a pass that sends nothing, or whose call is refused. A removal that was under way before it goes on. */
@@ -80,14 +86,14 @@ final class TrinoDrain {
         if (before != null
                 && before.workers().isEmpty()
                 && situation.now().isBefore(before.since().plus(REST))) {
+            Draft rest = before.refused()
+                    ? wish.but(
+                            Reason.RESIZE_FAILED,
+                            "the cloud refused to remove the drained Trino workers, so they are back at work")
+                    : wish.but(Reason.NODES_IN_USE, "the last drain of Trino workers did not finish");
             return leaving(wish).isEmpty()
                     ? wish
-                    : wish.but(
-                                    before.refused() ? Reason.RESIZE_FAILED : Reason.NODES_IN_USE,
-                                    before.refused()
-                                            ? "the cloud refused to remove the drained Trino workers, so they are back at work"
-                                            : "the last drain of Trino workers did not finish")
-                            .withNextActionAt(before.since().plus(REST));
+                    : rest.withNextActionAt(before.since().plus(REST));
         }
         after = null;
         if (!situation.followsTrino()) {
@@ -109,11 +115,9 @@ final class TrinoDrain {
                     Reason.RESIZE_IN_PROGRESS, "first the Trino workers that were left drained go back to work");
         }
         if (leaving.keySet().stream().anyMatch(pool -> !pool.has(Pool.Trait.CHOOSES_NODES))) {
-            return trino.idle()
-                    ? wish
-                    : wish.but(
-                            Reason.NODES_IN_USE,
-                            "the cloud chooses which nodes go, so the cluster shrinks only while no Trino query runs or waits");
+            String why =
+                    "the cloud chooses which nodes go, so the cluster shrinks only while no Trino query runs or waits";
+            return trino.idle() ? wish : wish.but(Reason.NODES_IN_USE, why);
         }
         return situation.pools().anyMatch(Pool::draining)
                 ? wish.but(Reason.RESIZE_IN_PROGRESS, orders.progress())
@@ -141,15 +145,15 @@ final class TrinoDrain {
     /** The drained workers of the managed pools that nobody is removing, whatever became of the memory of their drain. */
     static List<String> strays(Situation situation, Memory memory) {
         TrinoLoad trino = situation.snapshot().trino();
-        return trino == null || situation.cluster().offLimits()
-                ? List.of()
-                : ids(trino.workers().stream()
-                        .filter(worker -> worker.restsOnRequest()
-                                && !memory.drainingWorkers().contains(worker.id())
-                                && situation
-                                        .pools()
-                                        .anyMatch(pool -> pool.id().equals(worker.pool()) && !pool.draining()))
-                        .toList());
+        if (trino == null || situation.cluster().offLimits()) {
+            return List.of();
+        }
+        List<String> settled =
+                situation.pools().filter(pool -> !pool.draining()).map(Pool::id).toList();
+        return ids(trino.workers().stream()
+                .filter(worker -> worker.restsOnRequest() && settled.contains(worker.pool()))
+                .filter(worker -> !memory.drainingWorkers().contains(worker.id()))
+                .toList());
     }
 
     /** How many running nodes each pool would lose. */
@@ -159,12 +163,19 @@ final class TrinoDrain {
                         ? Map.of()
                         : wish.plan().targets();
         Map<Pool, Integer> leaving = new LinkedHashMap<>();
-        situation
-                .pools()
-                .forEach(pool ->
-                        leaving.put(pool, pool.inService() - targets.getOrDefault(pool.id(), pool.requested())));
+        for (Pool pool : situation.pools().toList()) {
+            leaving.put(pool, pool.inService() - targets.getOrDefault(pool.id(), pool.requested()));
+        }
         leaving.values().removeIf(count -> count <= 0);
         return leaving;
+    }
+
+    private boolean mayRemove(TrinoLoad.Worker worker) {
+        Guards guards = new Guards(situation, memory);
+        return situation
+                .pools()
+                .anyMatch(pool -> pool.id().equals(worker.pool())
+                        && guards.placement(pool).mayRemove(worker.id()));
     }
 
     private boolean ours(TrinoLoad.Worker worker) {
@@ -176,18 +187,10 @@ final class TrinoDrain {
         boolean begun = trino.workers().stream().anyMatch(this::ours)
                 && !requireNonNull(before).removing();
         List<TrinoLoad.Worker> chosen = leaving.entrySet().stream()
-                .flatMap(pool -> trino.workers().stream()
-                        .filter(worker -> worker.pool().equals(pool.getKey().id())
-                                && new Guards(situation, memory)
-                                        .placement(pool.getKey())
-                                        .mayRemove(worker.id()))
-                        .filter(worker -> begun
-                                ? ours(worker)
-                                : worker.state() == TrinoLoad.State.ACTIVE || worker.state() == TrinoLoad.State.STOPPED)
-                        .sorted(Comparator.comparing(TrinoLoad.Worker::answers)
-                                .thenComparingDouble(TrinoLoad.Worker::memory)
-                                .thenComparingDouble(TrinoLoad.Worker::cpu)
-                                .thenComparing(TrinoLoad.Worker::id))
+                .flatMap(pool -> trino.in(pool.getKey().id())
+                        .filter(worker ->
+                                mayRemove(worker) && (begun ? ours(worker) : CANDIDATES.contains(worker.state())))
+                        .sorted(LEAST_BUSY)
                         .limit(pool.getValue()))
                 .toList();
         Instant since = begun ? requireNonNull(before).since() : situation.now();
@@ -203,17 +206,16 @@ final class TrinoDrain {
         if (chosen.isEmpty()) {
             return wish.but(Reason.NODES_IN_USE, "no Trino worker of those pools can be drained now");
         }
-        after = late
-                ? new WorkerDrain(List.of(), situation.now(), false, refused())
-                : new WorkerDrain(ids(chosen), since, false, refused());
-        return late
-                ? wish.but(
-                        Reason.NODES_IN_USE,
-                        "the Trino workers had not drained by " + deadline + ", so they go back to work")
-                : wish.but(
-                        Reason.RESIZE_IN_PROGRESS,
-                        "first the Trino workers " + String.join(", ", ids(chosen)) + " must drain; " + drained.size()
-                                + " of " + chosen.size() + " have, and the deadline is " + deadline);
+        if (late) {
+            after = new WorkerDrain(List.of(), situation.now(), false, refused());
+            return wish.but(
+                    Reason.NODES_IN_USE,
+                    "the Trino workers had not drained by " + deadline + ", so they go back to work");
+        }
+        after = new WorkerDrain(ids(chosen), since, false, refused());
+        String why = "first the Trino workers " + String.join(", ", ids(chosen)) + " must drain; " + drained.size()
+                + " of " + chosen.size() + " have, and the deadline is " + deadline;
+        return wish.but(Reason.RESIZE_IN_PROGRESS, why);
     }
 
     /**
@@ -245,23 +247,9 @@ final class TrinoDrain {
                 && situation.cluster().state() == Cluster.State.RUNNING
                 && !orders.booting()
                 && new DataQuality(situation, memory).doubt().isEmpty();
-        List<TrinoLoad.Worker> stopped = lost.stream()
-                .filter(worker -> !worker.answers()
-                        && situation
-                                .pools()
-                                .anyMatch(pool -> pool.id().equals(worker.pool())
-                                        && new Guards(situation, memory)
-                                                .placement(pool)
-                                                .mayRemove(worker.id())))
-                .toList();
-        return free && stopped.size() == lost.size()
-                ? remove(
-                        wish.instead(
-                                Action.SCALE_IN,
-                                Reason.DEMAND,
-                                "Trino workers that were asked to shut down have stopped"),
-                        stopped)
-                : wish;
+        boolean stopped = lost.stream().allMatch(worker -> !worker.answers() && mayRemove(worker));
+        String why = "Trino workers that were asked to shut down have stopped";
+        return free && stopped ? remove(wish.instead(Action.SCALE_IN, Reason.DEMAND, why), lost) : wish;
     }
 
     private Draft remove(Draft wish, List<TrinoLoad.Worker> workers) {
@@ -276,9 +264,10 @@ final class TrinoDrain {
             plan.shrinkWhile(managed::equals, unused -> !own.isEmpty() && plan.units(managed) > staying - own.size());
             List<String> going = own.subList(0, Math.max(0, Math.min(own.size(), staying - plan.units(managed))));
             // Every other worker is protected, so that the cloud cannot take one that was not drained.
-            List<String> others = requireNonNull(situation.snapshot().trino()).workers().stream()
-                    .filter(worker -> worker.pool().equals(managed.id()) && !going.contains(worker.id()))
+            List<String> others = requireNonNull(situation.snapshot().trino())
+                    .in(managed.id())
                     .map(TrinoLoad.Worker::id)
+                    .filter(id -> !going.contains(id))
                     .toList();
             if (!going.isEmpty()) {
                 named.put(managed.id(), new Decision.NodeChoice(going, others));
@@ -289,11 +278,9 @@ final class TrinoDrain {
             return wish.but(Reason.AT_MINIMUM, "the minimum keeps them");
         }
         after = new WorkerDrain(removed, situation.now(), true, false);
-        return wish.instead(
-                        Action.SCALE_IN,
-                        wish.reason(),
-                        wish.explanation() + "; the Trino workers " + String.join(", ", removed)
-                                + " have drained, which leaves " + plan.total())
+        String why =
+                "; the Trino workers " + String.join(", ", removed) + " have drained, which leaves " + plan.total();
+        return wish.instead(Action.SCALE_IN, wish.reason(), wish.explanation() + why)
                 .withPlan(plan)
                 .withNextActionAt(null)
                 .withNamed(named);

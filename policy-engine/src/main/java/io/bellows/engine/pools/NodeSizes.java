@@ -6,15 +6,18 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.memory.Experience;
 import io.bellows.engine.metrics.InstanceTypes;
 import io.bellows.engine.metrics.NodeHealth;
+import io.bellows.engine.metrics.Series;
 import io.bellows.engine.readings.Resources;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.PoolChoice;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -83,9 +86,7 @@ public final class NodeSizes {
 
     /** From the ResourceManager's nodes of this pool, or of any pool of the same instance type. */
     private Optional<Resources> fromNodes(Pool pool) {
-        if (situation.snapshot().nodes() == null) {
-            return Optional.empty();
-        }
+
         Set<String> alike = workers.stream()
                 .filter(other -> other.equals(pool)
                         || (pool.instanceTypes().size() == 1
@@ -93,7 +94,9 @@ public final class NodeSizes {
                                 && pool.largestInstance() == other.largestInstance()))
                 .map(Pool::id)
                 .collect(Collectors.toSet());
-        return situation.snapshot().nodes().stream()
+        return situation
+                .snapshot()
+                .eachNode()
                 .filter(node -> alike.contains(node.pool()) && !node.draining() && !node.sick() && node.memoryMb() > 0)
                 .map(node -> new Resources(node.memoryMb(), node.vcores()).times(1.0 / node.units()))
                 .min(Comparator.comparingDouble(Resources::memoryMb));
@@ -106,18 +109,13 @@ public final class NodeSizes {
             return Optional.empty();
         }
         // Draining nodes count in the total but not as active, which only ever inflates the ratio.
+        Series memory = situation.series(Metrics.MEMORY_TOTAL);
+        Series vcores = situation.series(Metrics.VCORES_TOTAL);
+        Function<Instant, Resources> total =
+                time -> new Resources(memory.at(time).orElse(0), vcores.at(time).orElse(0));
         situation.series(Metrics.ACTIVE_NODES).samples().stream()
                 .filter(nodes -> nodes.value() > 0)
-                .map(nodes -> new Resources(
-                                situation
-                                        .series(Metrics.MEMORY_TOTAL)
-                                        .at(nodes.time())
-                                        .orElse(0),
-                                situation
-                                        .series(Metrics.VCORES_TOTAL)
-                                        .at(nodes.time())
-                                        .orElse(0))
-                        .times(1 / nodes.value()))
+                .map(nodes -> total.apply(nodes.time()).times(1 / nodes.value()))
                 .filter(node -> node.memoryMb() >= 1)
                 .min(Comparator.comparingDouble(Resources::memoryMb))
                 .filter(node -> learnt.learntNode() == null || !draining)

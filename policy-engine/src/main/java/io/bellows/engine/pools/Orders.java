@@ -1,6 +1,5 @@
 package io.bellows.engine.pools;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -27,13 +26,11 @@ public record Orders(Situation situation, Resizes resizes, Map<String, Integer> 
     /** EMR does not report the replication factor that it chose, so the highest estimate stands until one is stated. */
     public Map<String, Integer> floorsSeen() {
         Map<String, Integer> seen = new HashMap<>(floors);
-        situation
-                .pools()
-                .filter(pool -> pool.floor() != null)
-                .forEach(pool -> seen.merge(
-                        pool.id(),
-                        requireNonNull(pool.floor()),
-                        (old, now) -> pool.floorIsStated() ? now : Math.max(old, now)));
+        situation.pools().forEach(pool -> {
+            if (pool.floor() != null) {
+                seen.merge(pool.id(), pool.floor(), (old, now) -> pool.floorIsStated() ? now : Math.max(old, now));
+            }
+        });
         return seen;
     }
 
@@ -59,9 +56,9 @@ public record Orders(Situation situation, Resizes resizes, Map<String, Integer> 
         return wait != null
                 && ((pool.has(Pool.Trait.SUSPENDED) && !justRetried)
                         || reportedShort(pool, wait)
-                        || !situation
-                                .now()
-                                .isBefore(wait.since().plus(situation.policy().orderTimeout())));
+                        || situation
+                                .pending(wait.since(), situation.policy().orderTimeout())
+                                .isEmpty());
     }
 
     /** The cloud goes on trying after it has reported a shortage, which is best where no other pool can stand in. */

@@ -103,14 +103,11 @@ public final class Plan {
     }
 
     private int countedCore(Predicate<Pool> which) {
-        return !situation.policy().limits().countCore()
-                ? 0
-                : situation
-                        .unmanaged()
-                        .filter(pool -> pool.role() == Role.CORE)
-                        .filter(which)
-                        .mapToInt(pool -> pool.requested() * ManagedPool.cost(situation.policy(), pool, null))
-                        .sum();
+        return situation
+                .unmanaged()
+                .filter(pool -> situation.policy().limits().countCore() && pool.role() == Role.CORE && which.test(pool))
+                .mapToInt(pool -> pool.requested() * ManagedPool.cost(situation.policy(), pool, null))
+                .sum();
     }
 
     public int total() {
@@ -308,12 +305,11 @@ public final class Plan {
                     "the maximum of " + managed.settings().label() + " is " + situation.maxOf(managed));
         }
         if (stoppedByOnDemandCap(managed)) {
-            return managed.unasked() && situation.onDemandCap(managed) == 0
-                    ? obstacle(
-                            Reason.NO_POOL_AVAILABLE,
-                            "the fleet was built for Spot alone; set maxOnDemand to let it buy On-Demand")
-                    : obstacle(
-                            Reason.AT_MAXIMUM, "maxOnDemand, the on-demand cap, is " + situation.onDemandCap(managed));
+            int cap = situation.onDemandCap(managed);
+            String spotOnly = "the fleet was built for Spot alone; set maxOnDemand to let it buy On-Demand";
+            return managed.unasked() && cap == 0
+                    ? obstacle(Reason.NO_POOL_AVAILABLE, spotOnly)
+                    : obstacle(Reason.AT_MAXIMUM, "maxOnDemand, the on-demand cap, is " + cap);
         }
         for (Shortage shortage : situation.snapshot().shortages()) {
             if (shortage.pool().equals(managed.id())
@@ -334,14 +330,11 @@ public final class Plan {
         int after = units(managed) - 1;
         Least keep = keeps.get(managed.id());
         if (total() - managed.cost() < situation.min() || after < 0) {
+            Optional<Forecast.Expected> expected =
+                    situation.timetable().forecast().filter(unused -> after >= 0);
             return obstacle(
                     Reason.AT_MINIMUM,
-                    situation
-                            .timetable()
-                            .forecast()
-                            .filter(unused -> after >= 0)
-                            .map(Forecast.Expected::told)
-                            .orElseGet(() -> "the minimum is " + situation.min()));
+                    expected.map(Forecast.Expected::told).orElse("the minimum is " + situation.min()));
         }
         if (sizeOfChoice(managed) - managed.cost() < managed.settings().min()) {
             return obstacle(

@@ -197,6 +197,13 @@ public record Guards(Situation situation, Memory memory) {
         return policy.shuffle() == Shuffle.LOCAL && !pool.has(Pool.Trait.IMMEDIATE_REMOVAL);
     }
 
+    /** Whether these pools can reach their targets, or else their requested sizes, with nodes that are of no use to any job. */
+    public boolean onlySpentNodesLeave(List<Pool> pools, Map<String, Integer> targets) {
+        return pools.stream()
+                .allMatch(
+                        pool -> placement(pool).onlySpentNodesLeave(targets.getOrDefault(pool.id(), pool.requested())));
+    }
+
     public Placement placement(Pool pool) {
         return new Placement(situation, pool, memory.protection());
     }

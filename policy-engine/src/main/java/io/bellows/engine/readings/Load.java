@@ -1,6 +1,5 @@
 package io.bellows.engine.readings;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.OptionalDouble;
 
@@ -10,13 +9,8 @@ import java.util.OptionalDouble;
  * @param totalMb the memory of the nodes that had joined by then, if known
  */
 public record Load(
-        Instant time,
-        Duration period,
-        boolean dated,
-        Resources running,
-        Resources waiting,
-        double containers,
-        OptionalDouble totalMb) {
+        Instant time, boolean dated, Resources running, Resources waiting, double containers, OptionalDouble totalMb) {
+
     public boolean backlogged() {
         return waiting.memoryMb() > 0;
     }

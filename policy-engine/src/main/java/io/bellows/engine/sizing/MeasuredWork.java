@@ -4,6 +4,7 @@ import io.bellows.engine.readings.Resources;
 import io.bellows.engine.work.Work;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * The work of the applications whose tasks are known.
@@ -28,29 +29,22 @@ record MeasuredWork(Resources held, Resources granted, Resources wanted, double 
 
     static MeasuredWork of(List<Work.Item> items, Duration bootTime) {
         double bootMinutes = bootTime.toSeconds() / 60.0;
-        return items.stream()
-                .map(item -> new MeasuredWork(
-                        item.held(),
-                        item.granted(),
-                        item.wanted(),
-                        item.tasks().map(tasks -> root(tasks, bootMinutes)).orElse(0.0),
-                        item.tasks().map(Work.Tasks::nodeMinutesLeft).orElse(0.0)))
-                .reduce(new MeasuredWork(Resources.NONE, Resources.NONE, Resources.NONE, 0, 0), MeasuredWork::plus);
+        List<Work.Tasks> tasks =
+                items.stream().flatMap(item -> item.tasks().stream()).toList();
+        Function<Function<Work.Item, Resources>, Resources> sum =
+                part -> items.stream().map(part).reduce(Resources.NONE, Resources::plus);
+        return new MeasuredWork(
+                sum.apply(Work.Item::held),
+                sum.apply(Work.Item::granted),
+                sum.apply(Work.Item::wanted),
+                tasks.stream().mapToDouble(each -> root(each, bootMinutes)).sum(),
+                tasks.stream().mapToDouble(Work.Tasks::nodeMinutesLeft).sum());
     }
 
     private static double root(Work.Tasks tasks, double bootMinutes) {
         boolean fleeting = tasks.anyWait() && tasks.nodeMinutesLeft() < FLEETING * bootMinutes * tasks.runningNodes();
         return Math.sqrt((tasks.nodeMinutesLeft() + (fleeting ? 0 : LATER_STAGES_NODE_MINUTES))
                 / (bootMinutes + SHUTDOWN_MINUTES));
-    }
-
-    private MeasuredWork plus(MeasuredWork other) {
-        return new MeasuredWork(
-                held.plus(other.held),
-                granted.plus(other.granted),
-                wanted.plus(other.wanted),
-                roots + other.roots,
-                nodeMinutes + other.nodeMinutes);
     }
 
     /** The nodes to add to those in use, for a backlog of this many. */

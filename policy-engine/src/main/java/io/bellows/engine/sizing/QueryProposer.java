@@ -56,13 +56,10 @@ record QueryProposer(Situation situation, Demand demand, Work work) {
         if (kept != size) {
             return Proposal.of(kept, Reason.DEMAND, arithmetic);
         }
+        String why = arithmetic + ", but " + size + " may have been needed in the last " + Text.duration(WINDOW);
         return wanted == size
                 ? Proposal.of(size, Reason.STEADY, arithmetic)
                 : Proposal.waiting(
-                        size,
-                        Reason.RECENT_PEAK,
-                        arithmetic + ", but " + size + " may have been needed in the last " + Text.duration(WINDOW),
-                        true,
-                        peak.at().plus(WINDOW));
+                        size, Reason.RECENT_PEAK, why, true, peak.at().plus(WINDOW));
     }
 }

@@ -120,8 +120,7 @@ public final class ResizeTracker {
 
     /** Closes the intent without a cooldown, and takes the live sizes as explained. */
     private void forget() {
-        resizes = resizes.withIntent(null);
-        resizes = resizes.withRequested(Map.of());
+        resizes = resizes.withIntent(null).withRequested(Map.of());
     }
 
     private boolean shown(Intent intent) {
@@ -139,11 +138,10 @@ public final class ResizeTracker {
     }
 
     private void adopt(Intent intent) {
-        resizes = resizes.withEvidenceSpent();
-        resizes = resizes.withResizedAt(intent.at());
+
         Map<String, Integer> requested = new HashMap<>(resizes.requested());
         requested.putAll(intent.targets());
-        resizes = resizes.withRequested(requested);
+        resizes = resizes.withEvidenceSpent().withResizedAt(intent.at()).withRequested(requested);
         Map<String, Wait> waits = new HashMap<>(resizes.waits());
         situation
                 .pools()
@@ -201,8 +199,7 @@ public final class ResizeTracker {
                         && !reversals.contains(situation.now())) {
                     reversals.add(situation.now());
                 }
-                resizes = resizes.withOutsideChangeAt(situation.now());
-                resizes = resizes.withoutFallback(pool.id());
+                resizes = resizes.withOutsideChangeAt(situation.now()).withoutFallback(pool.id());
             }
         }
         resizes = resizes.withReversals(reversals);
@@ -234,32 +231,22 @@ public final class ResizeTracker {
     }
 
     private void followOrders() {
-        Map<String, Wait> before = resizes.waits();
         Map<String, Wait> waits = new HashMap<>();
-        situation.pools().filter(Pool::booting).forEach(pool -> {
-            Wait wait = before.get(pool.id());
-            waits.put(
-                    pool.id(),
-                    new Wait(
-                            wait == null ? situation.now() : wait.began(),
-                            wait == null || pool.running() > wait.running() ? situation.now() : wait.since(),
-                            pool.running()));
-        });
-        resizes = resizes.withWaits(waits);
+        Instant now = situation.now();
         for (Pool pool : situation.pools().toList()) {
-            Wait wait = before.get(pool.id());
-            if (wait != null && pool.running() > wait.running() && wait.since().equals(wait.began())) {
-                learnBootTime(Duration.between(wait.began(), situation.now()));
+            Wait wait = resizes.waits().get(pool.id());
+            boolean arrived = wait != null && pool.running() > wait.running();
+            if (pool.booting()) {
+                Instant since = wait == null || arrived ? now : wait.since();
+                waits.put(pool.id(), new Wait(wait == null ? now : wait.began(), since, pool.running()));
+            } else if (arrived) {
+                resizes = resizes.withGrownAt(now).withSettledAt(now);
+            }
+            if (wait != null && arrived && wait.since().equals(wait.began())) {
+                learnBootTime(Duration.between(wait.began(), now));
             }
         }
-        if (situation
-                .pools()
-                .anyMatch(pool -> !pool.booting()
-                        && before.containsKey(pool.id())
-                        && pool.running() > before.get(pool.id()).running())) {
-            resizes = resizes.withGrownAt(situation.now());
-            resizes = resizes.withSettledAt(situation.now());
-        }
+        resizes = resizes.withWaits(waits);
     }
 
     /** A running mean, in which one slow delivery counts for little. */
@@ -280,11 +267,8 @@ public final class ResizeTracker {
     }
 
     private Instant drainDeadline(Instant start, Duration timeout) {
-        return start.plus(
-                        situation.pools().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN))
-                                ? Policy.LONGEST_DRAIN
-                                : timeout)
-                .plus(DRAIN_GRACE);
+        boolean untimed = situation.pools().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN));
+        return start.plus(untimed ? Policy.LONGEST_DRAIN : timeout).plus(DRAIN_GRACE);
     }
 
     /**
@@ -299,9 +283,8 @@ public final class ResizeTracker {
     }
 
     private void close(Intent intent) {
-        resizes = resizes.withIntent(null);
         Instant end = situation.now().plus(intent.cooldown());
-        resizes = resizes.withSettledAt(situation.now());
+        resizes = resizes.withIntent(null).withSettledAt(situation.now());
         resizes = resizes.withShrinkCooldownEnd(later(resizes.shrinkCooldownEnd(), end));
         if (intent.action() != Action.SCALE_IN) {
             resizes = resizes.withGrownAt(situation.now());

@@ -22,14 +22,12 @@ record Loads(Situation situation, Resources node) {
     /** The loads since a time, oldest first, always including the newest; none if that one is stale. */
     List<Load> since(Instant time) {
         Series allocated = situation.series(Metrics.MEMORY_ALLOCATED);
-        return allocated
-                .current()
-                .map(newest -> allocated.samples().stream()
-                        .filter(sample ->
-                                sample.time().isAfter(time) || sample.time().equals(newest.time()))
-                        .map(sample -> read(sample))
-                        .toList())
-                .orElse(List.of());
+        Instant newest = allocated.current().map(Series.Sample::time).orElse(null);
+        return allocated.samples().stream()
+                .filter(sample -> newest != null
+                        && (sample.time().isAfter(time) || sample.time().equals(newest)))
+                .map(this::read)
+                .toList();
     }
 
     /** The newest load. Where an undated figure stands beside a dated one, the greater of the two. */
@@ -41,14 +39,9 @@ record Loads(Situation situation, Resources node) {
             return newest;
         }
         Load dated = read(samples.get(samples.size() - 2));
-        return new Load(
-                newest.time(),
-                newest.period(),
-                false,
-                newest.running().max(dated.running()),
-                newest.waiting().max(dated.waiting()),
-                newest.containers(),
-                newest.totalMb());
+        Resources running = newest.running().max(dated.running());
+        Resources waiting = newest.waiting().max(dated.waiting());
+        return new Load(newest.time(), false, running, waiting, newest.containers(), newest.totalMb());
     }
 
     private Load read(Series.Sample allocated) {
@@ -68,14 +61,9 @@ record Loads(Situation situation, Resources node) {
         // YARN's default scheduler ignores vcores, and shows it by handing out more than there are.
         double totalVcores = figure.apply(Metrics.VCORES_TOTAL).orElseGet(() -> likelyVcores(totalMb.orElse(0)));
         boolean vcoresCount = runningVcores <= totalVcores;
-        return new Load(
-                allocated.time(),
-                allocated.period(),
-                allocated.dated(),
-                new Resources(runningMb, vcoresCount ? runningVcores : 0).max(Resources.NONE),
-                new Resources(waitingMb, vcoresCount ? waitingVcores : 0).max(Resources.NONE),
-                containers,
-                totalMb);
+        Resources running = new Resources(runningMb, vcoresCount ? runningVcores : 0).max(Resources.NONE);
+        Resources waiting = new Resources(waitingMb, vcoresCount ? waitingVcores : 0).max(Resources.NONE);
+        return new Load(allocated.time(), allocated.dated(), running, waiting, containers, totalMb);
     }
 
     /** The cluster may have changed size since the sample, so the larger of then and now. */
