@@ -5,19 +5,9 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.parser.CronParser;
 import java.util.Locale;
-import java.util.Map;
 
 /** Reads cron expressions as people write them. */
 final class Crons {
-    private static final Map<String, String> NICKNAMES = Map.ofEntries(
-            Map.entry("@HOURLY", "0 * * * *"),
-            Map.entry("@DAILY", "0 0 * * *"),
-            Map.entry("@MIDNIGHT", "0 0 * * *"),
-            Map.entry("@WEEKLY", "0 0 * * 0"),
-            Map.entry("@MONTHLY", "0 0 1 * *"),
-            Map.entry("@YEARLY", "0 0 1 1 *"),
-            Map.entry("@ANNUALLY", "0 0 1 1 *"));
-
     private Crons() {}
 
     static Cron parse(String written) {
@@ -27,9 +17,18 @@ final class Crons {
             return parse(CronType.QUARTZ, "0 " + text);
         }
         // The library reads SUN as 7, which cannot begin a range.
-        return parse(
-                CronType.UNIX,
-                NICKNAMES.getOrDefault(text, text).replace("SUN-", "0-").replace('?', '*'));
+        return parse(CronType.UNIX, spelledOut(text).replace("SUN-", "0-").replace('?', '*'));
+    }
+
+    private static String spelledOut(String text) {
+        return switch (text) {
+            case "@HOURLY" -> "0 * * * *";
+            case "@DAILY", "@MIDNIGHT" -> "0 0 * * *";
+            case "@WEEKLY" -> "0 0 * * 0";
+            case "@MONTHLY" -> "0 0 1 * *";
+            case "@YEARLY", "@ANNUALLY" -> "0 0 1 1 *";
+            default -> text;
+        };
     }
 
     private static Cron parse(CronType dialect, String text) {

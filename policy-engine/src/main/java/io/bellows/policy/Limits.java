@@ -1,6 +1,9 @@
 package io.bellows.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,10 @@ public record Limits(
         VCPUS
     }
 
-    public static Limits between(int min, int max) {
+    /** The sum of the bounds of pools, each of which has a maximum. */
+    public static Limits ofAll(List<PoolChoice> pools) {
+        int min = pools.stream().mapToInt(PoolChoice::min).sum();
+        int max = pools.stream().mapToInt(pool -> requireNonNull(pool.max())).sum();
         return new Limits(min, max, Unit.NODES, false, null, null, null, null);
     }
 }

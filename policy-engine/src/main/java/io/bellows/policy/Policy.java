@@ -1,5 +1,7 @@
 package io.bellows.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,39 +48,22 @@ public record Policy(
 
     public Policy {
         pools = pools.isEmpty() ? TASK_POOLS : List.copyOf(pools);
-        rules = List.copyOf(rules);
-        holdScaleInWhile = List.copyOf(holdScaleInWhile);
-        schedules = List.copyOf(schedules);
-        ignoreEngines = List.copyOf(ignoreEngines);
-        readYarn = readSpark == Source.Use.DEMANDED ? readSpark : readYarn;
-        readSpark = readYarn == Source.Use.OFF ? readYarn : readSpark;
+        rules = List.copyOf(requireNonNullElse(rules, List.of()));
+        holdScaleInWhile = List.copyOf(requireNonNullElse(holdScaleInWhile, List.of()));
+        schedules = List.copyOf(requireNonNullElse(schedules, List.of()));
+        ignoreEngines = List.copyOf(requireNonNullElse(ignoreEngines, List.of()));
+        orderTimeout = requireNonNullElse(orderTimeout, DEFAULT_ORDER_TIMEOUT);
+        shuffle = requireNonNullElse(shuffle, Shuffle.LOCAL);
+        keepShuffleFor = requireNonNullElse(keepShuffleFor, DEFAULT_KEEP_SHUFFLE);
+        readTrino = requireNonNullElse(readTrino, Source.Use.IF_IT_ANSWERS);
+        readYarn =
+                readSpark == Source.Use.DEMANDED ? readSpark : requireNonNullElse(readYarn, Source.Use.IF_IT_ANSWERS);
+        readSpark = readYarn == Source.Use.OFF ? readYarn : requireNonNullElse(readSpark, Source.Use.IF_IT_ANSWERS);
     }
 
-    /** A policy with only the parts that the clouds' own formats have. */
-    public static Policy plain(
-            Limits limits,
-            List<PoolChoice> pools,
-            List<Rule> rules,
-            @Nullable Demand demand,
-            @Nullable DataprocAlgorithm algorithm,
-            @Nullable Duration drain) {
-        return new Policy(
-                limits,
-                pools,
-                rules,
-                demand,
-                algorithm,
-                drain,
-                List.of(),
-                List.of(),
-                Source.Use.IF_IT_ANSWERS,
-                DEFAULT_ORDER_TIMEOUT,
-                Shuffle.LOCAL,
-                Source.Use.IF_IT_ANSWERS,
-                Source.Use.IF_IT_ANSWERS,
-                List.of(),
-                DEFAULT_KEEP_SHUFFLE,
-                false);
+    /** A policy that only keeps these pools within these bounds. */
+    public static Policy plain(Limits limits, List<PoolChoice> pools) {
+        return PolicyBuilder.builder().limits(limits).pools(pools).build();
     }
 
     /** The rules of the whole policy, then those of each pool. */

@@ -63,11 +63,9 @@ public final class Schedule {
         Instant earliest = time.minus(length);
         int wentBack = rules.getOffset(earliest.minus(Duration.ofHours(2))).getTotalSeconds()
                 - rules.getOffset(time).getTotalSeconds();
-        return Stream.iterate(
-                        nextStart(earliest.minusSeconds(Math.max(0, wentBack))),
-                        start -> start.isPresent() && !start.get().toInstant().isAfter(time),
-                        start -> nextStart(start.orElseThrow().toInstant()))
-                .map(start -> endOf(start.orElseThrow()))
+        return startsAfter(earliest.minusSeconds(Math.max(0, wentBack)))
+                .takeWhile(start -> !start.toInstant().isAfter(time))
+                .map(this::endOf)
                 .filter(time::isBefore)
                 .findFirst();
     }
@@ -76,6 +74,15 @@ public final class Schedule {
     public Instant endOf(ZonedDateTime start) {
         Instant end = start.toLocalDateTime().plus(length).atZone(zone).toInstant();
         return end.isAfter(start.toInstant()) ? end : start.toInstant().plus(length);
+    }
+
+    /** Every start after this time. */
+    public Stream<ZonedDateTime> startsAfter(Instant time) {
+        return Stream.iterate(
+                        nextStart(time),
+                        Optional::isPresent,
+                        start -> nextStart(start.orElseThrow().toInstant()))
+                .map(Optional::orElseThrow);
     }
 
     /** The first start after this time. */

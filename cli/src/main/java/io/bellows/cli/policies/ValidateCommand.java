@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -131,12 +130,9 @@ public final class ValidateCommand extends Subcommand {
     /** The next few of each schedule, an open one included. */
     private static Stream<Window> windows(Policy policy, Instant now) {
         return policy.schedules().stream()
-                .flatMap(schedule -> Stream.iterate(
-                                schedule.nextStart(now.minus(schedule.length())),
-                                Optional::isPresent,
-                                start -> schedule.nextStart(start.orElseThrow().toInstant()))
+                .flatMap(schedule -> schedule.startsAfter(now.minus(schedule.length()))
                         .limit(WINDOWS_SHOWN)
-                        .map(start -> new Window(start.orElseThrow(), schedule)))
+                        .map(start -> new Window(start, schedule)))
                 .sorted(Comparator.comparing(window -> window.start().toInstant()));
     }
 }

@@ -25,16 +25,15 @@ record BellowsRules(Findings findings, Values values) {
     private static final Duration DAY = Duration.ofDays(1);
 
     List<Rule> rules(Node owner) {
-        return owner.get("rules").items().stream()
-                .map(node -> findings.from(
-                        node,
-                        new Rule(
-                                values.text(node.get("name")).orElse("rule-" + (Integer.parseInt(node.key()) + 1)),
-                                condition(values.required(node.get("when"))),
-                                adjustment(node),
-                                values.duration(node.get("cooldown"), Duration.ZERO, DAY)
-                                        .orElse(USUAL_PERIOD))))
-                .toList();
+        return owner.get("rules").items().stream().map(this::rule).toList();
+    }
+
+    private Rule rule(Node node) {
+        String name = values.text(node.get("name")).orElse("rule-" + (Integer.parseInt(node.key()) + 1));
+        Condition when = condition(values.required(node.get("when")));
+        Duration cooldown =
+                values.duration(node.get("cooldown"), Duration.ZERO, DAY).orElse(USUAL_PERIOD);
+        return findings.from(node, new Rule(name, when, adjustment(node), cooldown));
     }
 
     private Adjustment adjustment(Node rule) {

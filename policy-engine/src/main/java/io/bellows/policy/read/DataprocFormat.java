@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /** Dataproc's {@code AutoscalingPolicy}. */
-final class DataprocFormat implements Format {
+record DataprocFormat(Findings findings, Values values) {
     private static final Duration SHORTEST_COOLDOWN = Duration.ofMinutes(2);
     private static final Outline OUTLINE = new Outline(
             ": id name labels.* clusterType location project projectRef.* resourceID policyId",
@@ -23,27 +23,19 @@ final class DataprocFormat implements Format {
             "basicAlgorithm.yarnConfig: gracefulDecommissionTimeout scaleUpFactor"
                     + " scaleDownFactor scaleUpMinWorkerFraction scaleDownMinWorkerFraction");
 
-    @Override
-    public String name() {
-        return "Dataproc autoscaling policy";
-    }
+    static final Format FORMAT = new Format(
+            "Dataproc autoscaling policy",
+            OUTLINE,
+            DataprocFormat::recognises,
+            (found, placeholders, findings) -> new DataprocFormat(findings, new Values(findings)).read(found.get(0)));
 
-    @Override
-    public Outline outline() {
-        return OUTLINE;
-    }
-
-    @Override
-    public boolean recognises(Node node) {
+    private static boolean recognises(Node node) {
         return node.has("basicAlgorithm")
                 || node.get("workerConfig").has("maxInstances")
                 || node.get("secondaryWorkerConfig").has("maxInstances");
     }
 
-    @Override
-    public Policy read(List<Node> found, Placeholders placeholders, Findings findings) {
-        Values values = new Values(findings);
-        Node root = found.get(0);
+    private Policy read(Node root) {
         Node basic = values.required(root.get("basicAlgorithm"));
         if (basic.has("sparkStandaloneConfig")) {
             findings.error(
@@ -69,23 +61,17 @@ final class DataprocFormat implements Format {
         Duration drain = values.duration(yarn.get("gracefulDecommissionTimeout"), Duration.ZERO, Policy.LONGEST_DRAIN)
                 .orElse(null);
 
-        List<PoolChoice> pools = pools(root, values, findings);
+        List<PoolChoice> pools = pools(root);
         findings.differs("A size outside the bounds is brought inside; Dataproc leaves it there");
-        Limits limits = Limits.between(
-                pools.stream().mapToInt(PoolChoice::min).sum(),
-                pools.stream().mapToInt(pool -> requireNonNull(pool.max())).sum());
-        return Policy.plain(
-                limits,
-                pools.size() == 1
-                        ? List.of(PoolChoice.of(requireNonNull(pools.get(0).role()), 0, null, null))
-                        : pools,
-                List.of(),
-                null,
-                algorithm,
-                drain);
+        List<PoolChoice> chosen = pools.size() == 1
+                ? List.of(PoolChoice.of(requireNonNull(pools.get(0).role()), 0, null, null))
+                : pools;
+        return Policy.plain(Limits.ofAll(pools), chosen)
+                .withAlgorithm(algorithm)
+                .withGracefulDecommissionTimeout(drain);
     }
 
-    private static List<PoolChoice> pools(Node root, Values values, Findings findings) {
+    private List<PoolChoice> pools(Node root) {
         Node workers = root.get("workerConfig");
         Node secondaries = root.get("secondaryWorkerConfig");
         boolean zeroScale = values.choice(
@@ -96,8 +82,8 @@ final class DataprocFormat implements Format {
         if (!zeroScale) {
             values.required(values.required(workers).get("maxInstances"));
         }
-        PoolChoice primary = pool(workers, Role.CORE, 2, weighted, values);
-        PoolChoice secondary = pool(secondaries, Role.TASK, 0, weighted, values);
+        PoolChoice primary = pool(workers, Role.CORE, 2, weighted);
+        PoolChoice secondary = pool(secondaries, Role.TASK, 0, weighted);
         if (primary.min() >= requireNonNull(primary.max())) {
             if (!zeroScale) {
                 findings.differs("Primary workers are fixed at " + primary.min()
@@ -114,7 +100,7 @@ final class DataprocFormat implements Format {
         return requireNonNull(secondary.max()) == 0 ? List.of(primary) : List.of(secondary, primary);
     }
 
-    private static PoolChoice pool(Node config, Role role, int least, boolean weighted, Values values) {
+    private PoolChoice pool(Node config, Role role, int least, boolean weighted) {
         int min = values.integer(config.get("minInstances"), least, Values.LARGEST_SIZE)
                 .orElse(least);
         int max = values.size(config.get("maxInstances")).orElse(least);

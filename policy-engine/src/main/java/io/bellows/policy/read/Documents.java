@@ -61,21 +61,13 @@ final class Documents {
         } catch (TooMuch limit) {
             findings.error(limit.line, "too-complex", requireNonNull(limit.getMessage()), SIMPLIFY);
         } catch (JsonProcessingException broken) {
-            syntax(
-                    text,
-                    findings,
-                    broken.getLocation() == null ? 1 : broken.getLocation().getLineNr(),
-                    "JSON",
-                    broken.getOriginalMessage());
+            int line = broken.getLocation() == null ? 1 : broken.getLocation().getLineNr();
+            syntax(text, findings, line, "JSON", broken.getOriginalMessage());
         } catch (MarkedYAMLException broken) {
-            syntax(
-                    text,
-                    findings,
-                    broken.getProblemMark() == null
-                            ? 1
-                            : broken.getProblemMark().getLine() + 1,
-                    "YAML",
-                    broken.getProblem());
+            int line = broken.getProblemMark() == null
+                    ? 1
+                    : broken.getProblemMark().getLine() + 1;
+            syntax(text, findings, line, "YAML", broken.getProblem());
         } catch (ReaderException notText) {
             syntax(text, findings, 1, "YAML", "it holds characters that are not text; is it saved as UTF-8?");
         } catch (YAMLException limit) {
@@ -133,7 +125,7 @@ final class Documents {
         List<Node> documents = new ArrayList<>();
         while (composer.checkNode()) {
             org.yaml.snakeyaml.nodes.Node root = composer.getNode();
-            documents.add(yaml(root, null, "", root.getStartMark().getLine() + 1, 1));
+            documents.add(yaml(root, null, "", line(root), 1));
         }
         return documents;
     }
@@ -155,33 +147,25 @@ final class Documents {
         if (source instanceof MappingNode map) {
             for (NodeTuple pair : map.getValue()) {
                 String name = pair.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "?";
-                yaml(
-                        pair.getValueNode(),
-                        node,
-                        name,
-                        pair.getKeyNode().getStartMark().getLine() + 1,
-                        depth + 1);
+                yaml(pair.getValueNode(), node, name, line(pair.getKeyNode()), depth + 1);
             }
         } else if (source instanceof SequenceNode list) {
-            list.getValue()
-                    .forEach(item -> yaml(
-                            item,
-                            node,
-                            String.valueOf(node.children().size()),
-                            item.getStartMark().getLine() + 1,
-                            depth + 1));
+            for (org.yaml.snakeyaml.nodes.Node item : list.getValue()) {
+                yaml(item, node, String.valueOf(node.children().size()), line(item), depth + 1);
+            }
         } else if (source instanceof ScalarNode scalar && !scalar.getTag().equals(Tag.NULL)) {
             node.becomeScalar(scalar.getValue());
         }
         return node;
     }
 
+    private static int line(org.yaml.snakeyaml.nodes.Node source) {
+        return source.getStartMark().getLine() + 1;
+    }
+
     /** Anything else is absent until it is given its text. */
     private static Node.Kind kind(boolean map, boolean list) {
-        if (map) {
-            return Node.Kind.MAP;
-        }
-        return list ? Node.Kind.LIST : Node.Kind.ABSENT;
+        return map ? Node.Kind.MAP : list ? Node.Kind.LIST : Node.Kind.ABSENT;
     }
 
     private Node create(@Nullable Node parent, String key, int line, int depth, Node.Kind kind) {

@@ -1,7 +1,5 @@
 package io.bellows.policy.read;
 
-import static java.util.Objects.requireNonNull;
-
 import io.bellows.policy.Adjustment;
 import io.bellows.policy.Comparison;
 import io.bellows.policy.Condition;
@@ -21,7 +19,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** EMR's {@code AutoScalingPolicy}. Each policy that is attached to an instance group becomes one pool. */
-final class EmrRulesFormat implements Format {
+record EmrRulesFormat(Findings findings, Values values) {
     private static final int DAY_SECONDS = 86_400;
     private static final Outline OUTLINE = new Outline(
             ": Status.*",
@@ -44,18 +42,14 @@ final class EmrRulesFormat implements Format {
     private static final Pattern UNITS = Pattern.compile(
             "none|percent|(micro|milli)?seconds|(count|(kilo|mega|giga|tera)?(bytes|bits))((per)?second)?");
 
-    @Override
-    public String name() {
-        return "EMR automatic scaling policy";
-    }
+    static final Format FORMAT = new Format(
+            "EMR automatic scaling policy",
+            OUTLINE,
+            EmrRulesFormat::recognises,
+            (found, placeholders, findings) ->
+                    new EmrRulesFormat(findings, new Values(findings)).read(found, placeholders));
 
-    @Override
-    public Outline outline() {
-        return OUTLINE;
-    }
-
-    @Override
-    public boolean recognises(Node node) {
+    private static boolean recognises(Node node) {
         // CloudFormation templates have other things called Rules and Constraints, so look one level in.
         return !node.has("AutoScalingPolicy")
                 && ((node.key().equals("AutoScalingPolicy") && node.kind() == Node.Kind.MAP && !node.has("Properties"))
@@ -64,28 +58,24 @@ final class EmrRulesFormat implements Format {
                         || node.get("Rules").items().stream().anyMatch(rule -> rule.has("Trigger")));
     }
 
-    @Override
-    public Policy read(List<Node> found, Placeholders placeholders, Findings findings) {
-        Values values = new Values(findings);
+    private Policy read(List<Node> found, Placeholders placeholders) {
         List<PoolChoice> pools = found.stream()
-                .map(node -> findings.from(node, pool(node, placeholders, values, findings)))
+                .map(node -> findings.from(node, pool(node, placeholders)))
                 .toList();
         findings.differs("A scale-in's cooldown holds only scale-in; on EMR it holds every rule");
         findings.differs(
                 "No rule shrinks the cluster while containers wait or while a metric that the rules read is stale");
-        Limits limits = Limits.between(
-                pools.stream().mapToInt(PoolChoice::min).sum(),
-                pools.stream().mapToInt(pool -> requireNonNull(pool.max())).sum());
+        Limits limits = Limits.ofAll(pools);
         if (pools.size() > 1) {
             findings.differs("The groups share one cooldown, since Bellows makes one decision per cluster");
-            return Policy.plain(limits, pools, List.of(), null, null, null);
+            return Policy.plain(limits, pools);
         }
         PoolChoice only = pools.get(0);
         PoolChoice where = only.withMin(0).withMax(null).withRules(List.of());
-        return Policy.plain(limits, List.of(where), only.rules(), null, null, null);
+        return Policy.plain(limits, List.of(where)).withRules(only.rules());
     }
 
-    private static PoolChoice pool(Node policy, Placeholders placeholders, Values values, Findings findings) {
+    private PoolChoice pool(Node policy, Placeholders placeholders) {
         Node constraints = values.required(policy.get("Constraints"));
         int min = values.size(values.required(constraints.get("MinCapacity"))).orElse(0);
         int max = values.size(values.required(constraints.get("MaxCapacity"))).orElse(min);
@@ -94,7 +84,7 @@ final class EmrRulesFormat implements Format {
         group.ifPresent(node -> values.checkEncoding(node.get("Name")));
         Role role = group.map(node -> roleOf(node, placeholders)).orElse(Role.TASK);
         List<Rule> rules = values.required(policy.get("Rules")).items().stream()
-                .map(rule -> findings.from(rule, rule(rule, values, findings)))
+                .map(rule -> findings.from(rule, rule(rule)))
                 .toList();
         if (role == Role.MASTER) {
             findings.error(
@@ -123,7 +113,7 @@ final class EmrRulesFormat implements Format {
         return word.startsWith("master") ? Role.MASTER : word.startsWith("core") ? Role.CORE : Role.TASK;
     }
 
-    private static Rule rule(Node node, Values values, Findings findings) {
+    private Rule rule(Node node) {
         Node action = values.required(node.get("Action"));
         if (values.choice(action.get("Market"), Market.values()).isPresent()) {
             findings.differs("Action.Market is left out: an instance group has one market,"
@@ -140,18 +130,14 @@ final class EmrRulesFormat implements Format {
         if (!node.get("Description").text().isEmpty()) {
             findings.differs("Rule descriptions are left out");
         }
-        return new Rule(
-                values.text(values.required(node.get("Name"))).orElse(""),
-                condition(
-                        values.required(values.required(node.get("Trigger")).get("CloudWatchAlarmDefinition")),
-                        values,
-                        findings),
-                new Adjustment(kind, amount, 0),
-                Duration.ofSeconds(
-                        values.integer(simple.get("CoolDown"), 0, DAY_SECONDS).orElse(0)));
+        String name = values.text(values.required(node.get("Name"))).orElse("");
+        Condition when =
+                condition(values.required(values.required(node.get("Trigger")).get("CloudWatchAlarmDefinition")));
+        int cooldown = values.integer(simple.get("CoolDown"), 0, DAY_SECONDS).orElse(0);
+        return new Rule(name, when, new Adjustment(kind, amount, 0), Duration.ofSeconds(cooldown));
     }
 
-    private static Condition condition(Node alarm, Values values, Findings findings) {
+    private Condition condition(Node alarm) {
         values.parse(
                         alarm.get("Unit"),
                         "a CloudWatch unit such as PERCENT or COUNT",
@@ -176,17 +162,13 @@ final class EmrRulesFormat implements Format {
                 values.choice(alarm.get("Statistic"), Statistic.values()).orElse(Statistic.AVERAGE));
         int period = values.integer(values.required(alarm.get("Period")), 1, DAY_SECONDS)
                 .orElse(1);
+        Comparison comparison = values.choice(values.required(alarm.get("ComparisonOperator")), OPERATORS)
+                .orElse(Comparison.BELOW);
+        double threshold = values.threshold(values.required(alarm.get("Threshold")), metric)
+                .orElse(0.0);
+        int periods = values.integer(alarm.get("EvaluationPeriods"), 1, DAY_SECONDS / period)
+                .orElse(1);
         return findings.from(
-                alarm,
-                new Condition(
-                        metric,
-                        values.choice(values.required(alarm.get("ComparisonOperator")), OPERATORS)
-                                .orElse(Comparison.BELOW),
-                        values.threshold(values.required(alarm.get("Threshold")), metric)
-                                .orElse(0.0),
-                        Duration.ofSeconds(period),
-                        values.integer(alarm.get("EvaluationPeriods"), 1, DAY_SECONDS / period)
-                                .orElse(1),
-                        false));
+                alarm, new Condition(metric, comparison, threshold, Duration.ofSeconds(period), periods, false));
     }
 }

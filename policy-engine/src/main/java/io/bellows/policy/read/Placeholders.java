@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Fills {@code ${name}} and CloudFormation's {@code Ref}. Placeholders are masked so that the document parses, and
@@ -67,17 +68,16 @@ final class Placeholders {
     }
 
     void reportUnfilled() {
-        unfilled.values().stream()
-                .findFirst()
-                .ifPresent(first -> findings.error(
-                        first.line(),
-                        "unfilled-placeholder",
-                        "no value for " + String.join(", ", unfilled.keySet()),
-                        "Pass "
-                                + unfilled.keySet().stream()
-                                        .map(name -> "--var " + name + "=VALUE")
-                                        .collect(joining(" "))
-                                + ", or fill the template before storing it"));
+        if (!unfilled.isEmpty()) {
+            String flags = unfilled.keySet().stream()
+                    .map(name -> "--var " + name + "=VALUE")
+                    .collect(joining(" "));
+            findings.error(
+                    unfilled.values().iterator().next().line(),
+                    "unfilled-placeholder",
+                    "no value for " + String.join(", ", unfilled.keySet()),
+                    "Pass " + flags + ", or fill the template before storing it");
+        }
     }
 
     private String expand(String text, Node at) {
@@ -92,13 +92,9 @@ final class Placeholders {
             return perCluster.get();
         }
         // A reference to the template's own cluster is the id of whichever cluster the policy scales.
-        if (!variables.containsKey(name)
-                && at.lineage()
-                        .anyMatch(node -> node.get("Resources")
-                                .get(name)
-                                .get("Type")
-                                .text()
-                                .equals("AWS::EMR::Cluster"))) {
+        Stream<Node> types =
+                at.lineage().map(node -> node.get("Resources").get(name).get("Type"));
+        if (!variables.containsKey(name) && types.anyMatch(type -> type.text().equals("AWS::EMR::Cluster"))) {
             return Metric.CLUSTER_ID;
         }
         Optional<String> value = Optional.ofNullable(

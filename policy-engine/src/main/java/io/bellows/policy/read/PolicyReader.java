@@ -18,10 +18,8 @@ public final class PolicyReader {
     /** The largest document that is read. Callers need fetch only one byte more. */
     public static final int LARGEST_BYTES = 1024 * 1024;
 
-    private static final Format EMR_RULES = new EmrRulesFormat();
-
     private static final List<Format> FORMATS =
-            List.of(EMR_RULES, new EmrManagedFormat(), new DataprocFormat(), new BellowsFormat());
+            List.of(EmrRulesFormat.FORMAT, EmrManagedFormat.FORMAT, DataprocFormat.FORMAT, BellowsFormat.FORMAT);
     private static final Set<String> WRAPPERS_OWN_KEYS = Set.of(
             "Name", "Description", "Status", "Market", "id", "name", "labels", "location", "project", "projectRef");
 
@@ -63,7 +61,7 @@ public final class PolicyReader {
         }
         Format format = found.keySet().iterator().next();
         List<Node> nodes = requireNonNull(found.get(format));
-        if (found.size() > 1 || (nodes.size() > 1 && !format.equals(EMR_RULES))) {
+        if (found.size() > 1 || (nodes.size() > 1 && !format.equals(EmrRulesFormat.FORMAT))) {
             List<Integer> lines = found.values().stream()
                     .flatMap(List::stream)
                     .map(Node::line)
@@ -103,7 +101,7 @@ public final class PolicyReader {
     /** Walks the whole document, so that no wrapper needs a reader of its own. False if it holds no policy. */
     private static boolean search(Node node, List<Format> formats, Map<Format, List<Node>> found) {
         Optional<Format> format =
-                formats.stream().filter(each -> each.recognises(node)).findFirst();
+                formats.stream().filter(each -> each.recognises().test(node)).findFirst();
         format.ifPresent(
                 its -> found.computeIfAbsent(its, unused -> new ArrayList<>()).add(node));
         if (format.isPresent()) {
@@ -125,22 +123,19 @@ public final class PolicyReader {
             reportKeysLeftOutside(format, node, findings);
         }
         placeholders.reportUnfilled();
-        Policy policy = format.read(nodes, placeholders, findings);
+        Policy policy = format.reader().read(nodes, placeholders, findings);
         new Review(findings, nodes.get(0), policy).run();
         return policy;
     }
 
     /** A key that slipped one level up lands in the wrapper, where nothing else would notice it. */
     private static void reportKeysLeftOutside(Format format, Node policy, Findings findings) {
-        policy.parent().stream()
-                .flatMap(wrapper -> wrapper.children().stream())
-                .filter(beside -> !WRAPPERS_OWN_KEYS.contains(beside.key()))
-                .forEach(beside -> format.outline()
-                        .homeOf(beside.key())
-                        .ifPresent(home -> findings.error(
-                                beside,
-                                "misplaced-key",
-                                Text.quote(beside.key()) + " stands outside the policy",
-                                "Move it into " + policy.key() + ", to " + home)));
+        for (Node beside : policy.parent().map(Node::children).orElse(List.of())) {
+            Optional<String> home = format.outline().homeOf(beside.key());
+            if (home.isPresent() && !WRAPPERS_OWN_KEYS.contains(beside.key())) {
+                String fix = "Move it into " + policy.key() + ", to " + home.get();
+                findings.error(beside, "misplaced-key", Text.quote(beside.key()) + " stands outside the policy", fix);
+            }
+        }
     }
 }

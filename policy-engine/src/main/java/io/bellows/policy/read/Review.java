@@ -20,19 +20,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Warns about policies that are well formed but unlikely to do what their author meant. */
-final class Review {
+record Review(Findings findings, Node root, Policy policy) {
     private static final Duration SHORT_DRAIN = Duration.ofHours(3);
     private static final int MOST_PERIODS = 500;
-
-    private final Findings findings;
-    private final Node root;
-    private final Policy policy;
-
-    Review(Findings findings, Node root, Policy policy) {
-        this.findings = findings;
-        this.root = root;
-        this.policy = policy;
-    }
 
     void run() {
         for (Condition when :

@@ -4,8 +4,6 @@ import io.bellows.policy.Schedule;
 import io.bellows.policy.Text;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Warns where one window's floor is above the ceiling of another that is open at the same time. */
 final class ScheduleReview {
@@ -40,12 +38,8 @@ final class ScheduleReview {
     }
 
     private static boolean startsDuring(Schedule starting, Schedule open) {
-        return Stream.iterate(
-                        starting.nextStart(FROM),
-                        Optional::isPresent,
-                        start -> starting.nextStart(start.orElseThrow().toInstant()))
+        return starting.startsAfter(FROM)
                 .limit(STARTS_TRIED)
-                .anyMatch(
-                        start -> open.openUntil(start.orElseThrow().toInstant()).isPresent());
+                .anyMatch(start -> open.openUntil(start.toInstant()).isPresent());
     }
 }

@@ -14,16 +14,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Turns nodes into typed values. A bad value becomes a finding and reads as absent, so that reading goes on. */
-final class Values {
+record Values(Findings findings) {
     static final int LARGEST_SIZE = 100_000;
 
     private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
-
-    private final Findings findings;
-
-    Values(Findings findings) {
-        this.findings = findings;
-    }
 
     /** Spelling without case or separators: ON_DEMAND, on-demand and onDemand are one word. */
     static String fold(String word) {

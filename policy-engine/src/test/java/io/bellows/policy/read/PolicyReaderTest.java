@@ -108,7 +108,7 @@ class PolicyReaderTest {
         assertThat(PolicyReader.read("p", "min:\u00a01\nmax:\u00a09")
                         .orElseThrow()
                         .limits())
-                .isEqualTo(Limits.between(1, 9));
+                .isEqualTo(new Limits(1, 9, Limits.Unit.NODES, false, null, null, null, null));
         assertThat(PolicyReader.read("p", "{\"max\": NaN}").errors()).contains("'NaN'. Correct");
     }
 
@@ -123,7 +123,7 @@ class PolicyReaderTest {
         Policy filled = PolicyReader.read(
                         "p", template.getBytes(UTF_8), Map.of("least", "2", "most", "7", "name", "a\", \"b\": $1"))
                 .orElseThrow();
-        assertThat(filled.limits()).isEqualTo(Limits.between(2, 7));
+        assertThat(filled.limits()).extracting(Limits::min, Limits::max).containsExactly(2, 7);
         assertThat(filled.rules().get(0).name()).isEqualTo("a\", \"b\": $1");
     }
 

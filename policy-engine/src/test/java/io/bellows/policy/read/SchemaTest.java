@@ -40,7 +40,7 @@ class SchemaTest {
         JsonNode root = new ObjectMapper().readTree(FILE.toFile());
         assertThat(paths(root, root, ""))
                 .containsExactlyInAnyOrderElementsOf(
-                        new BellowsFormat().outline().paths());
+                        BellowsFormat.FORMAT.outline().paths());
     }
 
     @ParameterizedTest
