@@ -28,6 +28,11 @@ public record Metric(String name, String namespace, Map<String, String> dimensio
         return namespace.equals(EMR_NAMESPACE) && dimensions.equals(OWN_CLUSTER);
     }
 
+    /** Whether it is one of the series that a cluster has without any setup. */
+    public boolean isStandard() {
+        return isOwn() && Metrics.STANDARD.contains(name);
+    }
+
     /** The key of the raw series in a snapshot: {@code [namespace:]name[{key=value,...}]}. */
     public String seriesKey() {
         String key = namespace.equals(EMR_NAMESPACE) ? name : namespace + ":" + name;

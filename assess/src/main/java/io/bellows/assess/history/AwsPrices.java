@@ -16,6 +16,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import software.amazon.awssdk.regions.Region;
@@ -24,36 +25,19 @@ import software.amazon.awssdk.regions.Region;
 record AwsPrices(Aws aws, Instant from, Instant to) {
     private static final Pattern ITEM = Pattern.compile("(?s)<item>.*?</item>");
 
+    private static final Map<String, String> MACHINE =
+            Map.of("operatingSystem", "Linux", "tenancy", "Shared", "preInstalledSw", "NA", "capacitystatus", "Used");
+    private static final Map<String, String> FEE =
+            Map.of("productFamily", "Elastic Map Reduce Instance", "softwareType", "EMR");
+
     Optional<CloudHistory.Price> of(Usage.Kind kind, Optional<String> zone) {
-        Optional<Double> machine = kind.market() == Market.SPOT
-                ? spot(kind.type(), zone)
-                : listed(
-                        "AmazonEC2",
-                        kind.type(),
-                        Map.of(
-                                "operatingSystem",
-                                "Linux",
-                                "tenancy",
-                                "Shared",
-                                "preInstalledSw",
-                                "NA",
-                                "capacitystatus",
-                                "Used"));
-        return machine.flatMap(ec2 -> listed(
-                        "ElasticMapReduce",
-                        kind.type(),
-                        Map.of("productFamily", "Elastic Map Reduce Instance", "softwareType", "EMR"))
+        boolean spot = kind.market() == Market.SPOT;
+        Optional<Double> machine = spot ? spot(kind.type(), zone) : listed("AmazonEC2", kind.type(), MACHINE);
+        String source = spot ? "the period's mean Spot price in " + zone.orElse("all zones") : "the Price List API";
+        String told = "$%.4f from %s, and EMR's fee of $%.4f from the Price List API, for %s";
+        return machine.flatMap(ec2 -> listed("ElasticMapReduce", kind.type(), FEE)
                 .map(fee -> new CloudHistory.Price(
-                        ec2 + fee,
-                        String.format(
-                                Locale.ROOT,
-                                "$%.4f from %s, and EMR's fee of $%.4f from the Price List API, for %s",
-                                ec2,
-                                kind.market() == Market.SPOT
-                                        ? "the period's mean Spot price in " + zone.orElse("all zones")
-                                        : "the Price List API",
-                                fee,
-                                aws.region()))));
+                        ec2 + fee, String.format(Locale.ROOT, told, ec2, source, fee, aws.region()))));
     }
 
     /** The API answers in us-east-1 for every region. A product that is only reserved or bought in blocks has a price of zero. */
@@ -75,30 +59,21 @@ record AwsPrices(Aws aws, Instant from, Instant to) {
 
     /** Each price counts for as long as it held. Where the cluster's zone is not known, each zone counts alike. */
     private Optional<Double> spot(String type, Optional<String> zone) {
-        Map<String, String> request = new TreeMap<>(Map.of(
-                "InstanceType.1",
-                type,
-                "ProductDescription.1",
-                "Linux/UNIX",
-                "StartTime",
-                from.toString(),
-                "EndTime",
-                to.toString()));
+        Map<String, String> request =
+                new TreeMap<>(Map.of("InstanceType.1", type, "ProductDescription.1", "Linux/UNIX"));
+        request.putAll(Map.of("StartTime", from.toString(), "EndTime", to.toString()));
         zone.ifPresent(name -> request.put("AvailabilityZone", name));
         Map<String, NavigableMap<Instant, Double>> changes = new TreeMap<>();
         do {
             String page = aws.to("ec2", aws.region()).form("DescribeSpotPriceHistory", "2016-11-15", request);
-            ITEM.matcher(page)
-                    .results()
-                    .map(MatchResult::group)
-                    .forEach(item -> field(item, "spotPrice")
-                            .ifPresent(price -> changes.computeIfAbsent(
-                                            field(item, "availabilityZone").orElse(""), unused -> new TreeMap<>())
-                                    .put(
-                                            field(item, "timestamp")
-                                                    .flatMap(Scalars::time)
-                                                    .orElse(from),
-                                            Double.valueOf(price))));
+            for (String item :
+                    ITEM.matcher(page).results().map(MatchResult::group).toList()) {
+                String where = field(item, "availabilityZone").orElse("");
+                Instant time = field(item, "timestamp").flatMap(Scalars::time).orElse(from);
+                field(item, "spotPrice")
+                        .ifPresent(price -> changes.computeIfAbsent(where, unused -> new TreeMap<>())
+                                .put(time, Double.valueOf(price)));
+            }
             request.compute("NextToken", (key, last) -> field(page, "nextToken").orElse(null));
         } while (request.containsKey("NextToken"));
         return changes.values().stream().mapToDouble(this::meanOverTime).average().stream()
@@ -115,10 +90,7 @@ record AwsPrices(Aws aws, Instant from, Instant to) {
     }
 
     private static Optional<String> field(String xml, String name) {
-        return Pattern.compile("<" + name + ">([^<]+)<")
-                .matcher(xml)
-                .results()
-                .map(found -> found.group(1))
-                .findFirst();
+        Matcher found = Pattern.compile("<" + name + ">([^<]+)<").matcher(xml);
+        return found.find() ? Optional.of(found.group(1)) : Optional.empty();
     }
 }

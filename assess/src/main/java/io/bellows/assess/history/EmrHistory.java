@@ -1,5 +1,6 @@
 package io.bellows.assess.history;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.failsafe.RateLimiter;
@@ -7,14 +8,17 @@ import io.bellows.assess.billing.Run;
 import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Usage;
 import io.bellows.aws.Aws;
+import io.bellows.aws.CloudWatchMetrics;
 import io.bellows.aws.EmrClusters;
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
+import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.cloud.Property;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Pool;
+import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metric;
 import io.bellows.policy.Role;
@@ -30,14 +34,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.interceptor.SdkExecutionAttribute;
-import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
-import software.amazon.awssdk.services.cloudwatch.model.MetricDataResult;
-import software.amazon.awssdk.services.cloudwatch.model.StatusCode;
 import software.amazon.awssdk.services.emr.model.Instance;
 import software.amazon.awssdk.services.emr.model.InstanceTimeline;
 import software.amazon.awssdk.services.emr.model.MarketType;
@@ -52,6 +52,7 @@ public final class EmrHistory implements CloudHistory {
 
     private final Aws aws;
 
+    private final EmrClusters clusters;
     private final AwsPrices prices;
     private final Map<ClusterRef, String> zones = new HashMap<>();
     private final Instant from;
@@ -61,18 +62,17 @@ public final class EmrHistory implements CloudHistory {
     private static final class Pace implements ExecutionInterceptor {
         private final Map<String, RateLimiter<Object>> limits = new ConcurrentHashMap<>();
 
+        private static RateLimiter<Object> limiter(String operation) {
+            Duration period = Duration.ofSeconds(operation.matches("Describe.*|.*Groups|.*Fleets") ? 20 : 40);
+            return RateLimiter.burstyBuilder(operation.contains("Fleets") ? 5 : 10, period)
+                    .build();
+        }
+
         @Override
         public void beforeExecution(Context.BeforeExecution call, ExecutionAttributes attributes) {
             String operation = attributes.getAttribute(SdkExecutionAttribute.OPERATION_NAME);
             try {
-                limits.computeIfAbsent(
-                                operation,
-                                unused -> RateLimiter.burstyBuilder(
-                                                operation.contains("Fleets") ? 5 : 10,
-                                                Duration.ofSeconds(
-                                                        operation.matches("Describe.*|.*Groups|.*Fleets") ? 20 : 40))
-                                        .build())
-                        .acquirePermit();
+                limits.computeIfAbsent(operation, Pace::limiter).acquirePermit();
             } catch (InterruptedException stopped) {
                 Thread.currentThread().interrupt();
             }
@@ -81,6 +81,7 @@ public final class EmrHistory implements CloudHistory {
 
     public EmrHistory(Settings settings, Instant from, Instant to) {
         this.aws = new Aws(settings, ATTEMPTS, new Pace());
+        this.clusters = new EmrClusters(aws);
         this.prices = new AwsPrices(aws, from, to);
         this.from = from;
         this.to = to;
@@ -89,10 +90,7 @@ public final class EmrHistory implements CloudHistory {
     /** Only a cluster's description has its tags, and those calls are rationed. So they are made only if names do not settle it. */
     @Override
     public List<Run> runs(List<String> wanted) {
-        List<Run> byName = Aws.all(
-                        "elasticmapreduce:ListClusters",
-                        () -> aws.emr.getValue().listClustersPaginator().clusters())
-                .stream()
+        List<Run> byName = clusters.everyCluster().stream()
                 .filter(cluster -> cluster.status().timeline() == null
                         || requireNonNullElse(cluster.status().timeline().endDateTime(), to)
                                 .isAfter(from))
@@ -118,8 +116,7 @@ public final class EmrHistory implements CloudHistory {
     }
 
     private Optional<String> jobTag(Run run) {
-        return new EmrClusters(aws)
-                .endedOrNot(run.ref())
+        return clusters.endedOrNot(run.ref())
                 .filter(cluster -> cluster.tags().containsKey(Description.JOB_TAG))
                 .map(Description::job);
     }
@@ -133,17 +130,15 @@ public final class EmrHistory implements CloudHistory {
             // A cluster that failed to start may have no pools to describe.
             lives.add(
                     readings.isEmpty() && group.refs().size() > 1
-                            ? new Usage.Life(
-                                    ref.name(), true, readings, new EmrClusters(aws).endedOrNot(ref), List.of())
+                            ? new Usage.Life(ref.name(), true, readings, clusters.endedOrNot(ref), List.of())
                             : life(ref, readings, notes));
         }
         return new Usage(group.name(), Cloud.EMR, lives, List.copyOf(notes));
     }
 
     private Usage.Life life(ClusterRef ref, LoadHistory readings, Set<String> notes) {
-        Description shape = new EmrClusters(aws)
-                .asItWas(ref)
-                .orElseThrow(() -> new Fault(Fault.Cause.REJECTED, ref + " does not exist"));
+        Description shape =
+                clusters.asItWas(ref).orElseThrow(() -> new Fault(Fault.Cause.REJECTED, ref + " does not exist"));
         zones.compute(ref, (key, old) -> shape.properties().get(Property.ZONE));
         return new Usage.Life(
                 ref.name(),
@@ -154,39 +149,17 @@ public final class EmrHistory implements CloudHistory {
     }
 
     private LoadHistory readings(ClusterRef ref) {
-        List<MetricDataQuery> queries = LoadHistory.OF_EMR.stream()
-                .map(name -> MetricDataQuery.builder()
-                        .id("m" + name)
-                        .metricStat(stat -> stat.period(300)
-                                .stat("Average")
-                                .metric(metric -> metric.namespace(Metric.EMR_NAMESPACE)
-                                        .metricName(name)
-                                        .dimensions(dimension ->
-                                                dimension.name("JobFlowId").value(ref.name()))))
-                        .build())
+        List<Query> queries = LoadHistory.OF_EMR.stream()
+                .map(name -> new Query(Metric.own(name), Duration.ofMinutes(5), Duration.between(from, to)))
                 .toList();
+        MetricSource.Wish wish = new MetricSource.Wish(Description.unknown(ref), queries);
         LoadHistory readings = new LoadHistory();
-        for (MetricDataResult result : Aws.all(
-                "cloudwatch:GetMetricData",
-                () -> aws.cloudWatch
-                        .getValue()
-                        .getMetricDataPaginator(
-                                request -> request.startTime(Instant.ofEpochSecond(from.getEpochSecond() / 300 * 300))
-                                        .endTime(to)
-                                        .metricDataQueries(queries))
-                        .metricDataResults())) {
-            if (result.statusCode() == StatusCode.FORBIDDEN || result.statusCode() == StatusCode.INTERNAL_ERROR) {
-                throw Fault.ofStatus(
-                        result.statusCode() == StatusCode.FORBIDDEN ? 403 : 500,
-                        "cloudwatch:GetMetricData",
-                        result.statusCodeAsString());
+        new CloudWatchMetrics(aws).read(List.of(wish), to).get(0).forEach((name, points) -> {
+            if (points.isEmpty()) {
+                throw Aws.incomplete("cloudwatch:GetMetricData");
             }
-            IntStream.range(0, result.values().size())
-                    .forEach(index -> readings.put(
-                            result.id().substring(1),
-                            result.timestamps().get(index),
-                            result.values().get(index)));
-        }
+            points.forEach(point -> readings.put(name, requireNonNull(point.time()), point.value()));
+        });
         return readings;
     }
 
@@ -194,12 +167,10 @@ public final class EmrHistory implements CloudHistory {
         String instead = ", so the cost paid is estimated from the count of nodes.";
         List<Instance> instances;
         try {
-            instances = Aws.all(
-                    "elasticmapreduce:ListInstances",
-                    () -> aws.emr
-                            .getValue()
-                            .listInstancesPaginator(request -> request.clusterId(cluster.id()))
-                            .instances());
+            instances = aws.onEmr(
+                    "ListInstances",
+                    emr -> emr.listInstancesPaginator(request -> request.clusterId(cluster.id())).instances().stream()
+                            .toList());
         } catch (Fault fault) {
             notes.add(fault.getMessage() + instead);
             return List.of();
@@ -218,13 +189,10 @@ public final class EmrHistory implements CloudHistory {
             InstanceTimeline life =
                     instance.status() == null ? null : instance.status().timeline();
             if (role != Role.MASTER && life != null && life.creationDateTime() != null) {
+                Usage.Kind kind = new Usage.Kind(
+                        instance.instanceType(), instance.market() == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND);
                 machines.add(new Usage.Machine(
-                        new Usage.Kind(
-                                instance.instanceType(),
-                                instance.market() == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND),
-                        role,
-                        life.creationDateTime(),
-                        requireNonNullElse(life.endDateTime(), to)));
+                        kind, role, life.creationDateTime(), requireNonNullElse(life.endDateTime(), to)));
             }
         }
         return machines;

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -153,9 +154,14 @@ public final class Aws {
                 .build();
     }
 
+    /** Calls one operation of EMR, as {@link #call} does. */
+    public <T> T onEmr(String operation, Function<EmrClient, T> work) {
+        return call("elasticmapreduce:" + operation, () -> work.apply(emr.getValue()));
+    }
+
     /** Reads every page of a list that a true answer never leaves empty. */
-    public static <T> List<T> some(String action, Supplier<SdkIterable<T>> items) {
-        List<T> all = all(action, items);
+    static <T> List<T> some(String action, Supplier<SdkIterable<T>> items) {
+        List<T> all = call(action, () -> items.get().stream().toList());
         if (all.isEmpty()) {
             throw incomplete(action);
         }
@@ -187,11 +193,6 @@ public final class Aws {
             }
             throw Fault.ofStatus(0, action, message);
         }
-    }
-
-    /** The same for a paginator's items, whose pages are fetched as they are read. */
-    public static <T> List<T> all(String action, Supplier<SdkIterable<T>> items) {
-        return call(action, () -> items.get().stream().toList());
     }
 
     /** Cuts a list into pieces that a call may carry. */

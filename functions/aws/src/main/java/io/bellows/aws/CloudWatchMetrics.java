@@ -26,18 +26,15 @@ import software.amazon.awssdk.services.cloudwatch.model.ScanBy;
 import software.amazon.awssdk.services.cloudwatch.model.StatusCode;
 
 /** Reads the series of many clusters in one {@code GetMetricData} call. */
-final class CloudWatchMetrics implements MetricSource {
+public record CloudWatchMetrics(Aws aws) implements MetricSource {
     private static final String ACTION = "cloudwatch:GetMetricData";
     private static final int MOST_QUERIES = 500;
     private static final int EMR_PERIOD_SECONDS = 300;
     private static final long DAY_SECONDS = 86_400;
 
-    private final Aws aws;
-
     private record Wanted(Description cluster, Query query, Map<String, List<Point>> answers) {
         boolean standard() {
-            return query.metric().isOwn()
-                    && Metrics.STANDARD.contains(query.metric().name());
+            return query.metric().isStandard();
         }
 
         int periodSeconds() {
@@ -45,10 +42,6 @@ final class CloudWatchMetrics implements MetricSource {
                     ? EMR_PERIOD_SECONDS
                     : (int) (query.period().plusSeconds(59).toMinutes() * 60);
         }
-    }
-
-    CloudWatchMetrics(Aws aws) {
-        this.aws = aws;
     }
 
     @Override
@@ -113,9 +106,8 @@ final class CloudWatchMetrics implements MetricSource {
         }
         statuses.forEach((index, status) -> {
             if (status == StatusCode.PARTIAL_DATA) {
-                wanted.get(index)
-                        .answers()
-                        .put(wanted.get(index).query().metric().key(), List.of());
+                Wanted partial = wanted.get(index);
+                partial.answers().put(partial.query().metric().key(), List.of());
             }
         });
     }

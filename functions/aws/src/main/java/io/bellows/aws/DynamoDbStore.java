@@ -19,33 +19,26 @@ import java.util.zip.GZIPOutputStream;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 
 /**
  * State in a DynamoDB table whose partition key is the string {@code id}, and whose time to live is {@code expiresAt}.
  */
-final class DynamoDbStore implements Store {
+record DynamoDbStore(Aws aws, String table) implements Store {
     /** An item holds 400 KB. A longer document than this is compressed, and a usual one stays readable in the console. */
     private static final int LONGEST_PLAIN = 64_000;
 
-    private final Aws aws;
-    private final String table;
-
-    DynamoDbStore(Aws aws, String table) {
-        this.aws = aws;
-        this.table = table;
-    }
-
     @Override
     public Optional<Stored> read(String key) {
+        GetItemRequest request = GetItemRequest.builder()
+                .tableName(table)
+                .key(Map.of("id", AttributeValue.fromS(key)))
+                .consistentRead(true)
+                .build();
         Map<String, AttributeValue> item = Aws.call(
-                "dynamodb:GetItem",
-                () -> aws.dynamoDb
-                        .getValue()
-                        .getItem(request -> request.tableName(table)
-                                .key(Map.of("id", AttributeValue.fromS(key)))
-                                .consistentRead(true))
-                        .item());
+                        "dynamodb:GetItem", () -> aws.dynamoDb.getValue().getItem(request))
+                .item();
         return item.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Stored(text(item, "document"), text(item, "revision")));
@@ -80,6 +73,7 @@ final class DynamoDbStore implements Store {
     @Override
     public Optional<String> write(String key, String document, Optional<String> expected, Instant now) {
         String revision = UUID.randomUUID().toString();
+        String expiry = Long.toString(now.plus(RETENTION).getEpochSecond());
         Map<String, AttributeValue> values = new HashMap<>(Map.of(":new", AttributeValue.fromS(revision)));
         expected.ifPresent(old -> values.put(":old", AttributeValue.fromS(old)));
         // If the SDK repeats a write whose answer was lost, it meets its own revision, which is a success.
@@ -89,10 +83,7 @@ final class DynamoDbStore implements Store {
                         Map.entry("id", AttributeValue.fromS(key)),
                         Map.entry("document", packed(document)),
                         Map.entry("revision", AttributeValue.fromS(revision)),
-                        Map.entry(
-                                "expiresAt",
-                                AttributeValue.fromN(
-                                        Long.toString(now.plus(RETENTION).getEpochSecond())))))
+                        Map.entry("expiresAt", AttributeValue.fromN(expiry))))
                 .conditionExpression(
                         (expected.isPresent() ? "revision = :old" : "attribute_not_exists(id)") + " OR revision = :new")
                 .expressionAttributeValues(values)

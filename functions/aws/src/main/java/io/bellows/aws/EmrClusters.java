@@ -17,21 +17,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.emr.EmrClient;
 import software.amazon.awssdk.services.emr.model.ClusterState;
 import software.amazon.awssdk.services.emr.model.ClusterSummary;
 import software.amazon.awssdk.services.emr.model.Ec2InstanceAttributes;
 import software.amazon.awssdk.services.emr.model.EmrException;
 import software.amazon.awssdk.services.emr.model.InvalidRequestException;
+import software.amazon.awssdk.services.emr.model.ListClustersRequest;
 import software.amazon.awssdk.services.emr.model.ListClustersResponse;
 import software.amazon.awssdk.services.emr.model.ScaleDownBehavior;
 
 /** EMR's clusters, whether they are built from instance groups or from fleets. */
-public final class EmrClusters implements Clusters {
+public record EmrClusters(Aws aws) implements Clusters {
     /** EMR allows 20 calls of ListClusters at once, and each gives 50 clusters. */
     private static final int PAGES_A_TICK = 10;
 
@@ -40,16 +42,6 @@ public final class EmrClusters implements Clusters {
     private static final Set<ClusterState> READY = Set.of(ClusterState.RUNNING, ClusterState.WAITING);
     private static final Pattern NO_SUCH_CLUSTER = Pattern.compile(
             "(?i)^\\S*NotFound|(cluster|job ?flow)( id)?( '?j-\\S+)? (is not valid|not valid|does not exist|(was )?not found)");
-
-    private final Aws aws;
-    private final InstanceGroups groups;
-    private final InstanceFleets fleets;
-
-    public EmrClusters(Aws aws) {
-        this.aws = aws;
-        this.groups = new InstanceGroups(aws);
-        this.fleets = new InstanceFleets(aws);
-    }
 
     @Override
     public List<ClusterRef> list() {
@@ -64,14 +56,18 @@ public final class EmrClusters implements Clusters {
 
     @Override
     public Optional<ClusterRef> latestRun(String job) {
-        return Aws.all(
-                        "elasticmapreduce:ListClusters",
-                        () -> aws.emr.getValue().listClustersPaginator().clusters())
-                .stream()
+        return everyCluster().stream()
                 .filter(summary ->
                         job.equals(summary.name()) || job.equals(Description.jobOf(String.valueOf(summary.name()))))
                 .max(Comparator.comparing(EmrClusters::created))
                 .flatMap(summary -> ClusterRef.tryParse("emr:" + summary.id()));
+    }
+
+    /** Those that have ended too. */
+    public List<ClusterSummary> everyCluster() {
+        return aws.onEmr(
+                "ListClusters",
+                emr -> emr.listClustersPaginator().clusters().stream().toList());
     }
 
     public static Instant created(ClusterSummary summary) {
@@ -87,20 +83,17 @@ public final class EmrClusters implements Clusters {
     }
 
     private Page list(Predicate<ClusterSummary> wanted, @Nullable String marker, int mostPages) {
-        String action = "elasticmapreduce:ListClusters";
-        List<ListClustersResponse> pages = Aws.call(
-                action,
-                () -> aws
-                        .emr
-                        .getValue()
-                        .listClustersPaginator(
-                                request -> request.clusterStates(ClusterState.RUNNING, ClusterState.WAITING)
-                                        .marker(marker))
-                        .stream()
+        ListClustersRequest request = ListClustersRequest.builder()
+                .clusterStates(ClusterState.RUNNING, ClusterState.WAITING)
+                .marker(marker)
+                .build();
+        List<ListClustersResponse> pages = aws.onEmr(
+                "ListClusters",
+                emr -> emr.listClustersPaginator(request).stream()
                         .limit(mostPages)
                         .toList());
         if (!pages.stream().allMatch(ListClustersResponse::hasClusters)) {
-            throw Aws.incomplete(action);
+            throw Aws.incomplete("elasticmapreduce:ListClusters");
         }
         return new Page(
                 pages.stream()
@@ -129,23 +122,22 @@ public final class EmrClusters implements Clusters {
 
     private EmrPools withPools(EmrPools pools) {
         if (usesFleets(pools.found)) {
-            fleets.read(pools);
+            new InstanceFleets(aws).read(pools);
         } else {
-            groups.read(pools);
+            new InstanceGroups(aws).read(pools);
         }
         return pools;
     }
 
     private Optional<software.amazon.awssdk.services.emr.model.Cluster> get(ClusterRef ref) {
-        String action = "elasticmapreduce:DescribeCluster";
-        return Aws.call(
-                        action,
-                        () -> unlessInvalid(
-                                NO_SUCH_CLUSTER,
-                                () -> aws.emr.getValue().describeCluster(request -> request.clusterId(ref.name()))))
+        return ask(
+                        aws,
+                        "DescribeCluster",
+                        NO_SUCH_CLUSTER,
+                        emr -> emr.describeCluster(request -> request.clusterId(ref.name())))
                 .map(reply -> Optional.ofNullable(reply.cluster())
                         .filter(cluster -> cluster.status() != null)
-                        .orElseThrow(() -> Aws.incomplete(action)));
+                        .orElseThrow(() -> Aws.incomplete("elasticmapreduce:DescribeCluster")));
     }
 
     private static Description description(ClusterRef ref, software.amazon.awssdk.services.emr.model.Cluster cluster) {
@@ -162,13 +154,11 @@ public final class EmrClusters implements Clusters {
         if (cluster.scaleDownBehavior() == ScaleDownBehavior.TERMINATE_AT_INSTANCE_HOUR) {
             properties.put(Property.SCALE_DOWN, cluster.scaleDownBehaviorAsString());
         }
-        Cluster condition = READY.contains(cluster.status().state())
-                ? Cluster.of(Cloud.EMR, ref.name(), Cluster.State.RUNNING, null)
-                : Cluster.of(
-                        Cloud.EMR,
-                        ref.name(),
-                        Cluster.State.UNAVAILABLE,
-                        "the cluster is " + cluster.status().stateAsString());
+        String unready = READY.contains(cluster.status().state())
+                ? null
+                : "the cluster is " + cluster.status().stateAsString();
+        Cluster condition = Cluster.of(
+                Cloud.EMR, ref.name(), unready == null ? Cluster.State.RUNNING : Cluster.State.UNAVAILABLE, unready);
         List<String> masters = Stream.ofNullable(cluster.masterPublicDnsName())
                 .flatMap(host -> Property.resourceManagers(properties, host).stream())
                 .toList();
@@ -185,20 +175,21 @@ public final class EmrClusters implements Clusters {
     }
 
     /** EMR calls an unknown cluster, and a feature that its release lacks, an invalid request. Its words tell which. */
-    static <T> Optional<T> unlessInvalid(Pattern meaning, Supplier<@Nullable T> call) {
-        try {
-            return Optional.ofNullable(call.get());
-        } catch (EmrException refusal) {
+    static <T> Optional<T> ask(Aws aws, String operation, Pattern absence, Function<EmrClient, T> call) {
+        return aws.onEmr(operation, emr -> {
+            try {
+                return Optional.of(call.apply(emr));
+            } catch (EmrException refusal) {
 
-            boolean invalid = refusal instanceof InvalidRequestException
-                    || Aws.code(refusal).matches("ValidationException|.*NotFound.*");
-            if (invalid
-                    && meaning.matcher(Aws.code(refusal) + " " + refusal.getMessage())
-                            .find()) {
-                return Optional.empty();
+                boolean invalid = refusal instanceof InvalidRequestException
+                        || Aws.code(refusal).matches("ValidationException|.*NotFound.*");
+                String words = Aws.code(refusal) + " " + refusal.getMessage();
+                if (invalid && absence.matcher(words).find()) {
+                    return Optional.empty();
+                }
+                throw refusal;
             }
-            throw refusal;
-        }
+        });
     }
 
     @Override
@@ -226,9 +217,9 @@ public final class EmrClusters implements Clusters {
     public Receipt resize(Description cluster, Order order) {
         try {
             if (usesFleets(cluster)) {
-                fleets.resize(cluster, order);
+                new InstanceFleets(aws).resize(cluster, order);
             } else {
-                groups.resize(cluster, order);
+                new InstanceGroups(aws).resize(cluster, order);
             }
             return Receipt.accepted(null);
         } catch (Fault fault) {

@@ -20,11 +20,8 @@ record EmrMachines(Aws aws) {
             } else {
                 for (String id : owners) {
                     ListInstancesRequest.Builder request = ListInstancesRequest.builder();
-                    list(
-                            pools,
-                            EmrClusters.usesFleets(pools.found)
-                                    ? request.instanceFleetId(id)
-                                    : request.instanceGroupId(id));
+                    boolean fleet = EmrClusters.usesFleets(pools.found);
+                    list(pools, fleet ? request.instanceFleetId(id) : request.instanceGroupId(id));
                 }
             }
         } catch (Fault fault) {
@@ -35,12 +32,8 @@ record EmrMachines(Aws aws) {
     /** Each page is used as it comes, so that a listing which is throttled half way still teaches something. */
     private void list(EmrPools pools, ListInstancesRequest.Builder request) {
         request.clusterId(pools.found.id()).instanceStates(InstanceState.BOOTSTRAPPING, InstanceState.RUNNING);
-        Aws.call("elasticmapreduce:ListInstances", () -> {
-            aws.emr
-                    .getValue()
-                    .listInstancesPaginator(request.build())
-                    .instances()
-                    .forEach(pools::addMachine);
+        aws.onEmr("ListInstances", emr -> {
+            emr.listInstancesPaginator(request.build()).instances().forEach(pools::addMachine);
             return pools;
         });
     }

@@ -78,6 +78,10 @@ final class EmrPools {
         return properties;
     }
 
+    static Market market(@Nullable MarketType market) {
+        return market == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND;
+    }
+
     static Role role(String type) {
         return switch (type) {
             case "CORE" -> Role.CORE;
@@ -102,13 +106,7 @@ final class EmrPools {
         return Property.positive(properties(found.properties(), own), Property.REPLICATION);
     }
 
-    void add(
-            Pool sizes,
-            @Nullable String name,
-            @Nullable String state,
-            int floor,
-            List<Shape> shapes,
-            Pool.Trait trait) {
+    void add(Pool sizes, @Nullable String state, int floor, List<Shape> shapes, Pool.Trait trait) {
         List<Pool.Trait> traits = new ArrayList<>(List.of(trait));
         if (properties.containsKey(Property.SCALE_DOWN)) {
             traits.add(Pool.Trait.NO_DRAIN);
@@ -132,16 +130,14 @@ final class EmrPools {
         int weight = shapes.stream().mapToInt(Shape::weight).max().orElse(1);
         Function<String, Optional<Integer>> stated = key -> perUnit(
                 shapes, shape -> Property.positive(properties(found.properties(), shape.configurations()), key));
+        Optional<Integer> vcpus =
+                perUnit(shapes, shape -> InstanceTypes.machine(shape.type()).map(machine -> (int) machine.vcores()));
         pools.add(sizes.with()
                 .nodeMemoryMb(stated.apply(Property.NODE_MEMORY).orElse(null))
                 .nodeVcores(stated.apply(Property.NODE_VCORES).orElse(null))
-                .name(name)
                 .floor(sizes.role() == Role.CORE ? floor : null)
                 .weight(weight > 1 ? weight : null)
-                .vcpus(perUnit(
-                                shapes,
-                                shape -> InstanceTypes.machine(shape.type()).map(machine -> (int) machine.vcores()))
-                        .orElse(null))
+                .vcpus(vcpus.orElse(null))
                 .instanceTypes(shapes.stream().map(Shape::type).toList())
                 .traits(traits)
                 .floorIsStated(
@@ -219,48 +215,34 @@ final class EmrPools {
     void addMachine(Instance instance) {
         String poolId = instance.instanceFleetId() == null
                 ? instance.instanceGroupId()
-                : InstanceFleets.poolId(
-                        instance.instanceFleetId(),
-                        instance.market() == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND);
+                : InstanceFleets.poolId(instance.instanceFleetId(), market(instance.market()));
         String host = instance.privateDnsName();
-        pools.stream()
-                .filter(pool -> pool.id().equals(poolId) && host != null)
+        Pool pool = pools.stream()
+                .filter(one -> one.id().equals(poolId))
                 .findFirst()
-                .ifPresent(pool -> {
-                    if (pool.role() == Role.MASTER) {
-                        masters.addAll(Property.resourceManagers(found.properties(), host));
-                    } else {
-                        // YARN may know a node under another domain than EC2's, so the short name is the key.
-                        machines.put(
-                                host.toLowerCase(Locale.ROOT).replaceFirst("^([a-z][^.]*)\\..*", "$1"),
-                                new Description.Machine(
-                                        instance.ec2InstanceId(),
-                                        poolId,
-                                        requireNonNull(hardware.get(poolId))
-                                                .weights()
-                                                .getOrDefault(instance.instanceType(), 1),
-                                        Stream.of(instance.privateIpAddress(), host)
-                                                .filter(Objects::nonNull)
-                                                .toList()));
-                    }
-                });
+                .orElse(null);
+        if (pool != null && host != null && pool.role() == Role.MASTER) {
+            masters.addAll(Property.resourceManagers(found.properties(), host));
+        } else if (pool != null && host != null) {
+            int units = requireNonNull(hardware.get(poolId)).weights().getOrDefault(instance.instanceType(), 1);
+            List<String> addresses = Stream.concat(Stream.ofNullable(instance.privateIpAddress()), Stream.of(host))
+                    .toList();
+            // YARN may know a node under another domain than EC2's, so the short name is the key.
+            String name = host.toLowerCase(Locale.ROOT).replaceFirst("^([a-z][^.]*)\\..*", "$1");
+            machines.put(name, new Description.Machine(instance.ec2InstanceId(), poolId, units, addresses));
+        }
     }
 
     Description description() {
         masters.addAll(found.resourceManagers());
-        return new Description(
-                found.ref(),
-                found.name(),
-                found.tags(),
-                cluster,
-                pools,
-                Map.of(),
-                properties,
-                List.copyOf(masters),
-                machines,
-                hardware,
-                notes,
-                found.applications(),
-                found.created());
+        return found.with()
+                .cluster(cluster)
+                .pools(pools)
+                .properties(properties)
+                .resourceManagers(List.copyOf(masters))
+                .machines(machines)
+                .hardware(hardware)
+                .notes(notes)
+                .build();
     }
 }

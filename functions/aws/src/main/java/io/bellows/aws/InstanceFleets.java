@@ -25,8 +25,7 @@ import software.amazon.awssdk.services.emr.model.OnDemandResizingSpecification;
 import software.amazon.awssdk.services.emr.model.SpotResizingSpecification;
 
 /** Reads and resizes instance fleets. Each market of a fleet is a pool, sized in weighted units. */
-final class InstanceFleets {
-    private final Aws aws;
+record InstanceFleets(Aws aws) {
 
     /** A listing is good for a resize that follows within this time. */
     private static final Duration FRESH = Duration.ofSeconds(10);
@@ -35,10 +34,6 @@ final class InstanceFleets {
 
     /** The fleets that this thread read last, which is in the pass that may go on to resize them. */
     private static final ThreadLocal<Optional<Listed>> LAST_READ = ThreadLocal.withInitial(Optional::empty);
-
-    InstanceFleets(Aws aws) {
-        this.aws = aws;
-    }
 
     static String poolId(String fleetId, Market market) {
         return fleetId + "/" + market.code();
@@ -85,21 +80,14 @@ final class InstanceFleets {
         int floor = Math.min(units, pools.replication(units / lightest, shapes) * heaviest);
         int onDemandFloor = Math.min(floor, onDemand);
         Role role = EmrPools.role(String.valueOf(fleet.instanceFleetTypeAsString()));
+        String state = fleet.status() == null ? null : fleet.status().stateAsString();
         for (Market market : markets(fleet)) {
             Integer running =
                     market == Market.SPOT ? fleet.provisionedSpotCapacity() : fleet.provisionedOnDemandCapacity();
-            pools.add(
-                    Pool.of(
-                            poolId(fleet.id(), market),
-                            role,
-                            market,
-                            target(fleet, market),
-                            requireNonNullElse(running, 0)),
-                    fleet.name(),
-                    fleet.status() == null ? null : fleet.status().stateAsString(),
-                    market == Market.SPOT ? floor - onDemandFloor : onDemandFloor,
-                    shapes,
-                    Pool.Trait.UNTIMED_DRAIN);
+            Pool sizes = Pool.of(
+                    poolId(fleet.id(), market), role, market, target(fleet, market), requireNonNullElse(running, 0));
+            int ownFloor = market == Market.SPOT ? floor - onDemandFloor : onDemandFloor;
+            pools.add(sizes.withName(fleet.name()), state, ownFloor, shapes, Pool.Trait.UNTIMED_DRAIN);
         }
     }
 
@@ -141,13 +129,11 @@ final class InstanceFleets {
                             deadlines(fleet, order, market -> wanted.applyAsInt(market) > target(fleet, market)))
                     .build();
             try {
-                Aws.call(
-                        "elasticmapreduce:ModifyInstanceFleet",
-                        () -> aws.emr
-                                .getValue()
-                                .modifyInstanceFleet(request -> request.clusterId(cluster.id())
-                                        .instanceFleet(change)
-                                        .overrideConfiguration(aws.onlyRetriedIfThrottled())));
+                aws.onEmr(
+                        "ModifyInstanceFleet",
+                        emr -> emr.modifyInstanceFleet(request -> request.clusterId(cluster.id())
+                                .instanceFleet(change)
+                                .overrideConfiguration(aws.onlyRetriedIfThrottled())));
             } catch (Fault fault) {
                 throw partly
                         ? new Fault(Fault.Cause.UNAVAILABLE, "only part of the resize was sent: " + fault.getMessage())

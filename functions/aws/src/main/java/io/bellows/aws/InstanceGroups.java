@@ -7,24 +7,17 @@ import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.Property;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Pool;
-import io.bellows.policy.Market;
+import io.bellows.policy.Role;
 import java.util.List;
 import java.util.Optional;
 import software.amazon.awssdk.services.emr.model.AutoScalingPolicyDescription;
 import software.amazon.awssdk.services.emr.model.InstanceGroup;
 import software.amazon.awssdk.services.emr.model.InstanceGroupModifyConfig;
-import software.amazon.awssdk.services.emr.model.MarketType;
 import software.amazon.awssdk.services.emr.model.ShrinkPolicy;
 
 /** Reads and resizes instance groups. */
-final class InstanceGroups {
+record InstanceGroups(Aws aws) {
     private static final Decision.NodeChoice NO_CHOICE = new Decision.NodeChoice(List.of(), List.of());
-
-    private final Aws aws;
-
-    InstanceGroups(Aws aws) {
-        this.aws = aws;
-    }
 
     List<InstanceGroup> list(String clusterId) {
         return Aws.some(
@@ -44,15 +37,17 @@ final class InstanceGroups {
                     group.bidPrice(),
                     group.ebsBlockDevices(),
                     group.configurations()));
+            Role role = EmrPools.role(String.valueOf(group.instanceGroupTypeAsString()));
+            Pool sizes = Pool.of(
+                    group.id(),
+                    role,
+                    EmrPools.market(group.market()),
+                    requested,
+                    requireNonNullElse(group.runningInstanceCount(), 0));
+            String state = group.status() == null ? null : group.status().stateAsString();
             pools.add(
-                    Pool.of(
-                            group.id(),
-                            EmrPools.role(String.valueOf(group.instanceGroupTypeAsString())),
-                            group.market() == MarketType.SPOT ? Market.SPOT : Market.ON_DEMAND,
-                            requested,
-                            requireNonNullElse(group.runningInstanceCount(), 0)),
-                    group.name(),
-                    group.status() == null ? null : group.status().stateAsString(),
+                    sizes.withName(group.name()),
+                    state,
                     pools.replication(requested, shape),
                     shape,
                     Pool.Trait.CHOOSES_NODES);
@@ -94,13 +89,11 @@ final class InstanceGroups {
                         .build())
                 .toList();
         // Without the cluster's id, IAM statements that are scoped to a cluster or a tag can miss.
-        Aws.call(
-                "elasticmapreduce:ModifyInstanceGroups",
-                () -> aws.emr
-                        .getValue()
-                        .modifyInstanceGroups(request -> request.clusterId(cluster.id())
-                                .instanceGroups(changes)
-                                .overrideConfiguration(aws.onlyRetriedIfThrottled())));
+        aws.onEmr(
+                "ModifyInstanceGroups",
+                emr -> emr.modifyInstanceGroups(request -> request.clusterId(cluster.id())
+                        .instanceGroups(changes)
+                        .overrideConfiguration(aws.onlyRetriedIfThrottled())));
     }
 
     /** The lists are sent only to name nodes, or to clear those that an earlier shrink left on the group. */

@@ -18,14 +18,12 @@ record NativePolicies(Aws aws) {
     private static final Pattern ANY_REASON = Pattern.compile("");
 
     Optional<ManagedScalingPolicy> managed(Description cluster) {
-        return Aws.call(
-                        "elasticmapreduce:GetManagedScalingPolicy",
-                        () -> EmrClusters.unlessInvalid(
-                                ANY_REASON,
-                                () -> aws.emr
-                                        .getValue()
-                                        .getManagedScalingPolicy(request -> request.clusterId(cluster.id()))
-                                        .managedScalingPolicy()))
+        return EmrClusters.ask(
+                        aws,
+                        "GetManagedScalingPolicy",
+                        ANY_REASON,
+                        emr -> emr.getManagedScalingPolicy(request -> request.clusterId(cluster.id())))
+                .map(reply -> reply.managedScalingPolicy())
                 .filter(policy -> policy.computeLimits() != null);
     }
 

@@ -6,9 +6,11 @@ import io.bellows.core.Fault;
 import io.bellows.core.json.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchResponse;
 
 /** Spreads a tick over SQS, so that Lambda distributes the work and EMR's calls are spread over the minute. */
 record VisitQueue(Aws aws, String url) {
@@ -54,13 +56,10 @@ record VisitQueue(Aws aws, String url) {
     }
 
     private void send(List<SendMessageBatchRequestEntry> entries) {
-        List<BatchResultErrorEntry> failed = Aws.call(
-                        "sqs:SendMessage",
-                        () -> aws.sqs
-                                .getValue()
-                                .sendMessageBatch(
-                                        request -> request.queueUrl(url).entries(entries)))
-                .failed();
+        Supplier<SendMessageBatchResponse> send = () -> aws.sqs
+                .getValue()
+                .sendMessageBatch(request -> request.queueUrl(url).entries(entries));
+        List<BatchResultErrorEntry> failed = Aws.call("sqs:SendMessage", send).failed();
         if (!failed.isEmpty()) {
             throw Fault.ofStatus(500, "sqs:SendMessage", failed.get(0).message());
         }

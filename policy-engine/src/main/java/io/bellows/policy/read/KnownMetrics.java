@@ -37,16 +37,12 @@ final class KnownMetrics {
                 && !metric.name().equals("CoreNodesRunning");
     }
 
-    static boolean knows(Metric metric) {
-        return metric.isOwn() && Metrics.STANDARD.contains(metric.name());
-    }
-
     static boolean isPercentage(Metric metric) {
-        return knows(metric) && ceiling(metric) == 100;
+        return metric.isStandard() && ceiling(metric) == 100;
     }
 
     static boolean isAboutHdfs(Metric metric) {
-        return knows(metric) && metric.name().matches("HDFSUtilization|CapacityRemainingGB");
+        return metric.isStandard() && metric.name().matches("HDFSUtilization|CapacityRemainingGB");
     }
 
     /** The largest value that a known metric can take. The smallest is always zero. */

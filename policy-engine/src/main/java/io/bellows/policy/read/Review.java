@@ -29,7 +29,7 @@ record Review(Findings findings, Node root, Policy policy) {
                 policy.conditions().stream().filter(findings::partIsSound).toList()) {
             source(when);
             window(when);
-            if (KnownMetrics.knows(when.metric())) {
+            if (when.metric().isStandard()) {
                 range(when);
             }
         }
@@ -112,7 +112,7 @@ record Review(Findings findings, Node root, Policy policy) {
     }
 
     private void window(Condition when) {
-        if (when.periods() > MOST_PERIODS && !KnownMetrics.knows(when.metric())) {
+        if (when.periods() > MOST_PERIODS && !when.metric().isStandard()) {
             findings.warnOfPart(
                     when,
                     "long-window",

@@ -71,7 +71,7 @@ record Values(Findings findings) {
     /** A threshold on this metric. A percent sign may follow, unless the metric is known to be something else. */
     Optional<Double> threshold(Node node, Metric metric) {
         boolean percentage = KnownMetrics.isPercentage(metric);
-        boolean maySayPercent = percentage || !KnownMetrics.knows(metric);
+        boolean maySayPercent = percentage || !metric.isStandard();
         Optional<Double> value = parse(
                 node,
                 "a number, such as 15 or 0.75" + (maySayPercent ? "" : "; " + metric.name() + " is no percentage"),

@@ -5,6 +5,7 @@ import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.state.FetchedMetrics;
 import io.bellows.engine.Point;
+import io.bellows.engine.metrics.Query;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +31,10 @@ public record Measured(
         }
 
         private MetricSource.Wish remainder(Instant now) {
-            return reused(now).isEmpty()
-                    ? wish
-                    : new MetricSource.Wish(
-                            wish.cluster(),
-                            wish.queries().stream()
-                                    .filter(query -> !FetchedMetrics.covers(query))
-                                    .toList());
+            List<Query> others = wish.queries().stream()
+                    .filter(query -> !query.metric().isStandard())
+                    .toList();
+            return reused(now).isEmpty() ? wish : new MetricSource.Wish(wish.cluster(), others);
         }
 
         private Measured answered(Map<String, List<Point>> answer, boolean keeps, Instant now) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.bellows.engine.Point;
 import io.bellows.engine.metrics.Query;
-import io.bellows.policy.Metrics;
+import io.bellows.policy.Metric;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -34,12 +34,6 @@ public record FetchedMetrics(int queries, Map<String, List<Point>> series, Insta
         requireNonNull(quietUntil);
     }
 
-    /** Whether the query is for a series that EMR publishes every five minutes. */
-    public static boolean covers(Query query) {
-        return query.metric().isOwn()
-                && Metrics.STANDARD.contains(query.metric().name());
-    }
-
     public boolean stillAnswers(List<Query> wanted, Instant now) {
         return now.isBefore(quietUntil) && queries == digest(wanted);
     }
@@ -53,8 +47,9 @@ public record FetchedMetrics(int queries, Map<String, List<Point>> series, Insta
         Map<String, List<Point>> series = new TreeMap<>(answer);
         series.keySet()
                 .retainAll(wanted.stream()
-                        .filter(FetchedMetrics::covers)
-                        .map(query -> query.metric().key())
+                        .map(Query::metric)
+                        .filter(Metric::isStandard)
+                        .map(Metric::key)
                         .toList());
         Set<Instant> ends = ends(series);
         Instant quietUntil = now;
