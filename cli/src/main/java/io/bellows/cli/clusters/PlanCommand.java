@@ -62,18 +62,16 @@ public final class PlanCommand extends ClusterCommand {
         Optional<Instant> then = Optional.ofNullable(at).map(written -> Console.time("--at", written));
         Deployment deployment = console.deployment(cluster().cloud());
         Report now = new Reconciler(deployment).pass(Request.dryRun(cluster(), policy, whatIf));
-        Report report = then.filter(unused -> now.snapshot() != null)
-                .map(time -> now.withDecision(Engine.decideAt(
-                        time,
-                        policy == null
-                                ? deployment
-                                        .policies()
-                                        .reading(requireNonNull(now.policy()))
-                                        .orElseThrow()
-                                : policy,
-                        requireNonNull(now.snapshot()),
-                        requireNonNull(now.memory()))))
-                .orElse(now);
+        Report report = now;
+        if (then.isPresent() && now.snapshot() != null) {
+            Policy used = policy != null
+                    ? policy
+                    : deployment
+                            .policies()
+                            .reading(requireNonNull(now.policy()))
+                            .orElseThrow();
+            report = now.withDecision(Engine.decideAt(then.get(), used, now.snapshot(), requireNonNull(now.memory())));
+        }
         if (json) {
             console.printJson(report.summary());
         } else {

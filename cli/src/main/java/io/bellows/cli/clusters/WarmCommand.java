@@ -1,7 +1,5 @@
 package io.bellows.cli.clusters;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import io.bellows.cli.console.Console;
@@ -23,6 +21,7 @@ import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Reason;
 import io.bellows.engine.readings.WarmFloor;
+import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -110,16 +109,10 @@ public final class WarmCommand extends ClusterCommand {
         }
         boolean ready = runs(now, size)
                 || (await && live && awaitNodes(console, () -> plan.get().decision(), size, floor.until()));
-        WarmFloor granted = floor.raisesLimits()
-                ? floor.upTo(requireNonNullElse(
-                        deployment
-                                .policies()
-                                .reading(status.cluster().policyName().orElseThrow())
-                                .orElseThrow()
-                                .limits()
-                                .overrideUpTo(),
-                        0))
-                : floor;
+        Optional<Policy> policy = floor.raisesLimits() ? deployment.policyOf(status.cluster()) : Optional.empty();
+        WarmFloor granted = policy.map(read -> read.limits().overrideUpTo())
+                .map(floor::upTo)
+                .orElse(floor);
         if (!granted.equals(floor)) {
             console.warn("The policy's overrideUpTo allows no more than raising " + granted.raised() + ".");
         }

@@ -7,7 +7,6 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.reports.Log;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import io.bellows.core.state.Episode;
 import io.bellows.core.state.State;
 import io.bellows.core.state.Watch;
@@ -64,7 +63,7 @@ public final class Announcer {
         boolean retired = report.decision().reason() == Reason.CLUSTER_GONE
                 || report.decision().reason() == Reason.NOT_OPTED_IN;
         boolean looked = report.decision().sizes() != null || retired;
-        List<String> present = Reports.conditions(report);
+        List<String> present = report.conditions();
         List<String> channels =
                 audience.channels().stream().map(Announcement.Channel::name).toList();
         Map<String, Episode> episodes = new TreeMap<>();
@@ -83,16 +82,10 @@ public final class Announcer {
     private Episode follow(Trouble trouble, Episode episode, String name) {
         ClusterRef ref = report.ref();
         boolean emr = ref.cloud() == Cloud.EMR;
+        String account = emr ? audience.account() : ref.project();
+        String region = emr ? audience.region() : ref.region();
         Announcement news = new Announcement(
-                ref,
-                name,
-                emr ? audience.account() : ref.project(),
-                emr ? audience.region() : ref.region(),
-                trouble,
-                episode.over(now),
-                episode.length(now),
-                numbers(),
-                lever);
+                ref, name, account, region, trouble, episode.over(now), episode.length(now), numbers(), lever);
         if (scaled && episode.lasting(trouble, now)) {
             lasting.add(news);
         }

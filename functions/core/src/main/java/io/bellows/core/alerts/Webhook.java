@@ -1,5 +1,6 @@
 package io.bellows.core.alerts;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.http.Deadline;
@@ -28,13 +29,11 @@ record Webhook(String setting, Secrets secrets, ClusterHttp http) implements Ann
         try {
             HttpUriRequestBase request = ClusterHttp.request("POST", URI.create(address));
             // Google Chat refuses a field that it does not know.
+            JsonNode message = address.startsWith("https://chat.googleapis.com/")
+                    ? news.json().retain("text")
+                    : news.json();
             request.setEntity(
-                    new HttpEntityWrapper(new StringEntity(
-                            Json.write(
-                                    address.startsWith("https://chat.googleapis.com/")
-                                            ? news.json().retain("text")
-                                            : news.json()),
-                            ContentType.APPLICATION_JSON)) {
+                    new HttpEntityWrapper(new StringEntity(Json.write(message), ContentType.APPLICATION_JSON)) {
                         @Override
                         public void writeTo(OutputStream out) throws IOException {
                             super.writeTo(out);

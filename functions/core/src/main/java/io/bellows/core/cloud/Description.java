@@ -73,7 +73,7 @@ public record Description(
             int units,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> addresses) {
         public Machine {
-            addresses = List.copyOf(requireNonNullElse(addresses, List.of()));
+            addresses = Checks.list(addresses);
         }
     }
 
@@ -95,8 +95,8 @@ public record Description(
         tags.keySet().retainAll(Set.of(POLICY_TAG, MODE_TAG, JOB_TAG, WARM_TAG));
         properties = new TreeMap<>(properties);
         properties.keySet().retainAll(Property.ALL);
-        pools = List.copyOf(requireNonNullElse(pools, List.of()));
-        resourceManagers = List.copyOf(requireNonNullElse(resourceManagers, List.of()));
+        pools = Checks.list(pools);
+        resourceManagers = Checks.list(resourceManagers);
         notes = Checks.list(notes);
         applications = Checks.list(applications);
     }

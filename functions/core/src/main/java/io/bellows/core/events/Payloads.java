@@ -43,17 +43,10 @@ public final class Payloads {
         if (!dryRun.asBoolean(true) && (payload.hasNonNull("policy") || payload.hasNonNull("metrics"))) {
             throw new BadInput("policy and metrics are accepted in a dry run only");
         }
-        return new Request(
-                cluster,
-                "manual",
-                dryRun.asBoolean(true),
-                payload.hasNonNull("policy") ? policy(payload.path("policy")) : null,
-                values(payload),
-                Map.of(),
-                null,
-                payload.hasNonNull("warm") ? warm(payload.path("warm"), now) : null,
-                null,
-                null);
+        Policy policy = payload.hasNonNull("policy") ? policy(payload.path("policy")) : null;
+        return Request.dryRun(cluster, policy, values(payload))
+                .withDryRun(dryRun.asBoolean(true))
+                .withWarm(payload.hasNonNull("warm") ? warm(payload.path("warm"), now) : null);
     }
 
     private static WarmFloor warm(JsonNode warm, Instant now) {
@@ -61,15 +54,9 @@ public final class Payloads {
 
         Duration length = Text.parseDuration(warm.path("for").asText())
                 .orElseThrow(() -> new BadInput("warm.for: expected a duration with a unit, such as 45m"));
-        return Warming.floor(
-                size(warm, "min"),
-                size(warm, "max"),
-                size(warm, "maxOnDemand"),
-                length,
-                new Author(
-                        warm.path("by").asText("a manual invoke"),
-                        warm.path("reason").asText()),
-                now);
+        Author author = new Author(
+                warm.path("by").asText("a manual invoke"), warm.path("reason").asText());
+        return Warming.floor(size(warm, "min"), size(warm, "max"), size(warm, "maxOnDemand"), length, author, now);
     }
 
     /** Airflow's templates give text, so a size may be in quotes. */

@@ -6,9 +6,7 @@ import io.bellows.core.cloud.Description;
 import io.bellows.core.json.Json;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.state.History;
-import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
-import io.bellows.core.state.Watch;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Engine;
@@ -52,28 +50,17 @@ public final class WarmUp {
     public static void rehearse() {
         Policy policy = PolicyReader.read("warm-up", "max: 9\nrules: [{when: {metric: IsIdle, below: 1}, add: 1}]")
                 .orElseThrow();
-        Description cluster = Description.of(
-                ClusterRef.parse("emr:j-0"),
-                "",
-                Map.of(),
-                Cluster.of(Cloud.EMR, "j-0", Cluster.State.RUNNING, null),
-                List.of(Pool.of("task", Role.TASK, Market.SPOT, 0, 0)));
+        Cluster running = Cluster.of(Cloud.EMR, "j-0", Cluster.State.RUNNING, null);
+        List<Pool> pools = List.of(Pool.of("task", Role.TASK, Market.SPOT, 0, 0));
+        Description cluster = Description.of(ClusterRef.parse("emr:j-0"), "", Map.of(), running, pools);
         Snapshot snapshot = Snapshot.of(
-                Instant.EPOCH,
-                cluster.cluster(),
-                cluster.pools(),
-                Map.of(Metrics.IS_IDLE, List.of(new Point(Instant.EPOCH, 0, null))));
+                Instant.EPOCH, running, pools, Map.of(Metrics.IS_IDLE, List.of(new Point(Instant.EPOCH, 0, null))));
         Outcome outcome = Engine.decide(policy, snapshot, Memory.empty());
-        State state = new State(
-                outcome.memory(),
-                new State.Call("", null),
-                null,
-                Map.of(),
-                State.Seen.of(cluster, Instant.EPOCH, false),
-                new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null),
-                Learnt.NOTHING,
-                Instant.EPOCH,
-                Watch.NOTHING.following(Map.of()));
+        State state = State.BLANK
+                .withMemory(outcome.memory())
+                .withCall(new State.Call("", null))
+                .withSeen(State.Seen.of(cluster, Instant.EPOCH, false))
+                .after(new History.Entry(outcome.decision(), Mode.SHADOW, null, null, null));
         Json.bind(Json.parse(Json.write(state)), State.class);
     }
 }

@@ -23,8 +23,8 @@ public final class BoundsWarning {
         try {
             Snapshot snapshot = Snapshot.of(
                     deployment.now(), cluster.cluster().inState(Cluster.State.RUNNING, null, false), pools, Map.of());
-            return cluster.policyName()
-                    .map(name -> deployment.policies().reading(name).orElseThrow())
+            return deployment
+                    .policyOf(cluster)
                     .map(policy ->
                             Engine.decide(policy, snapshot, Memory.empty()).decision())
                     .filter(decision ->

@@ -32,13 +32,9 @@ public record Paused(Optional<String> drain, Optional<String> handBack) {
                     .filter(Pool::draining)
                     .findFirst()
                     .map(pool -> drainOf(cluster, pool, end));
+            String region = deployment.audience().region();
             return new Paused(
-                    drain,
-                    cluster.policyName()
-                            .flatMap(name -> HandBack.command(
-                                    cluster,
-                                    deployment.policies().reading(name).orElseThrow(),
-                                    deployment.audience().region())));
+                    drain, deployment.policyOf(cluster).flatMap(policy -> HandBack.command(cluster, policy, region)));
         } catch (Fault unreadable) {
             return new Paused(drain, Optional.empty());
         }

@@ -6,6 +6,7 @@ import io.bellows.core.reports.Report;
 import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.State;
 import io.bellows.core.store.Repository;
+import io.bellows.engine.Decision;
 import java.util.Optional;
 
 /** Saves what is planned, performs it, and saves the answer. Of two passes that race, only the one whose plan is saved acts. */
@@ -24,10 +25,8 @@ public record Commit(Deployment deployment, ClusterRecords records) {
             Report answered = performed.done().report();
             // The call has happened whatever becomes of this write. The next pass settles it from the live sizes.
             quietly(() -> {
-                if (!conclude(
-                        performed.saved(),
-                        performed.done().after(performed.saved().value()),
-                        answered)) {
+                State after = performed.done().after(performed.saved().value());
+                if (!conclude(performed.saved(), after, answered)) {
                     records.append(answered.entry());
                 }
             });
@@ -39,29 +38,21 @@ public record Commit(Deployment deployment, ClusterRecords records) {
     boolean finishWith(Repository.Held<State> held, State state, Effect effect, Report report) {
         Optional<Performed> performed = saveThenAct(held, state, effect, report);
         // An answer that is not saved has the effect repeated, which is better than not at all.
+        Decision decision = report.decision();
         performed
                 .flatMap(one -> one.done().answer())
-                .ifPresent(answer -> quietly(() -> records.states.update(
-                        report.decision().cluster(), answer, report.decision().time())));
+                .ifPresent(answer -> quietly(() -> records.states.update(decision.cluster(), answer, decision.time())));
         return performed.isPresent();
     }
 
     /** Saves the state at the end of a pass, adds to the history, and announces conditions. False if another pass came first. */
     public boolean conclude(Repository.Held<State> held, State state, Report report) {
-        return finishWith(
-                held,
-                state,
-                new Conclusion(announcer(state, report), records, held.value(), state.isNews(report.entry()), report),
-                report);
+        return conclude(held, state, state.isNews(report.entry()), report);
     }
 
     /** For a look that only repeats the last decision, which stays in the state as it is. Its conditions still age and page. */
     public void followConditions(Repository.Held<State> held, Report report) {
-        finishWith(
-                held,
-                held.value(),
-                new Conclusion(announcer(held.value(), report), records, held.value(), false, report),
-                report);
+        conclude(held, held.value(), false, report);
     }
 
     /** Stores a pass that failed, so that {@code status} does not go on showing the last good decision. */
@@ -86,8 +77,9 @@ public record Commit(Deployment deployment, ClusterRecords records) {
         }
     }
 
-    private Announcer announcer(State state, Report report) {
-        return new Announcer(deployment.audience(), deployment.log(), state, report);
+    private boolean conclude(Repository.Held<State> held, State state, boolean news, Report report) {
+        Announcer announcer = new Announcer(deployment.audience(), deployment.log(), state, report);
+        return finishWith(held, state, new Conclusion(announcer, records, held.value(), news, report), report);
     }
 
     /** Logs a failure, which must stop nothing. */

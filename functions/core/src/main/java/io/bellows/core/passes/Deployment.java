@@ -2,9 +2,11 @@ package io.bellows.core.passes;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.BadInput;
+import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.alerts.Audience;
 import io.bellows.core.cloud.Clusters;
+import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.observing.Measured;
@@ -22,6 +24,7 @@ import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.store.FolderStore;
 import io.bellows.core.store.PolicyFiles;
 import io.bellows.core.store.Store;
+import io.bellows.policy.Policy;
 import io.bellows.policy.Text;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Clock;
@@ -102,6 +105,11 @@ public record Deployment(
                 .map(
                         folder -> Settings.STATE + " is " + Text.quote(folder.toString())
                                 + ", and there is no such folder; for a table or a bucket, write dynamodb://TABLE or gs://BUCKET");
+    }
+
+    /** The policy that a cluster's tag names, if it has the tag. Throws a {@link Fault} if that policy is missing or broken. */
+    public Optional<Policy> policyOf(Description cluster) {
+        return cluster.policyName().map(name -> policies.reading(name).orElseThrow());
     }
 
     /** The time to the second, as decisions and stored documents give it. */

@@ -9,7 +9,9 @@ import io.bellows.core.sources.Contact;
 import io.bellows.core.state.Learnt;
 import io.bellows.core.state.State;
 import io.bellows.engine.Action;
+import io.bellows.engine.Decision;
 import io.bellows.engine.Engine;
+import io.bellows.engine.Outcome;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.metrics.Query;
@@ -59,66 +61,49 @@ public final class Evaluator {
             return first;
         }
         Description listed = deployment.clusters().withMachines(cluster);
-        return evaluate(
-                measured.of(listed),
-                policy,
-                state.withLearnt(state.learnt().withContacts(severalMasters ? Map.of() : contacts)),
-                request,
-                now);
+        Learnt learnt = state.learnt().withContacts(severalMasters ? Map.of() : contacts);
+        return evaluate(measured.of(listed), policy, state.withLearnt(learnt), request, now);
     }
 
     /** For a cluster whose metrics were fetched together with those of others. */
     public Evaluation evaluate(Measured measured, Policy policy, State state, Request request, Instant now) {
-        Observer observer = new Observer(deployment.workSources(), pauseOfAll, deployment.mode());
         boolean byTick = request.trigger().equals(TICK);
-        Evaluation first = decide(
-                observer.observe(measured, policy, state, request, new Observer.Effort(false, !byTick), now),
-                measured,
-                policy,
-                state);
-        // Finding out where output lies takes many calls, and a source that was silent may answer now. Both matter only
-        // to a shrink.
+        Evaluation first = decide(measured, policy, state, request, new Observer.Effort(false, !byTick), now);
+        // Finding out where output lies takes many calls, and a source that was silent may answer now.
+        // Both matter only to a shrink.
         boolean shrinksUnseen = byTick
                 && first.decision().action() == Action.SCALE_IN
                 && first.snapshot().sources().containsValue(SourceState.NEVER_REACHED);
         if (!shrinksUnseen && (first.snapshot().spark() == null || !mayShrink(first))) {
             return first;
         }
-        State asked = state.withLearnt(
-                state.learnt().withContacts(first.state().learnt().contacts()));
-        Evaluation second = decide(
-                observer.observe(measured, policy, asked, request, new Observer.Effort(true, shrinksUnseen), now),
-                measured,
-                policy,
-                state);
+        Learnt asked = state.learnt().withContacts(first.state().learnt().contacts());
+        Observer.Effort thorough = new Observer.Effort(true, shrinksUnseen);
+        Evaluation second = decide(measured, policy, state.withLearnt(asked), request, thorough, now);
         return second.snapshot().nodes() == null && first.snapshot().nodes() != null ? first : second;
     }
 
     private static boolean mayShrink(Evaluation seen) {
-        return seen.decision().action() == Action.SCALE_IN
-                || seen.decision().steps().stream()
+        Decision decision = seen.decision();
+        Decision.Sizes sizes = decision.sizes();
+        return decision.action() == Action.SCALE_IN
+                || decision.steps().stream()
                         .anyMatch(step ->
                                 step.after() < step.before() && !step.stage().equals("limit"))
-                || (seen.decision().sizes() != null
-                        && seen.decision().sizes().requested()
-                                > seen.decision().sizes().max())
+                || (sizes != null && sizes.requested() > sizes.max())
                 || seen.snapshot().pools().stream().anyMatch(Pool::draining);
     }
 
-    private Evaluation decide(Observer.Observation seen, Measured measured, Policy policy, State state) {
+    private Evaluation decide(
+            Measured measured, Policy policy, State state, Request request, Observer.Effort effort, Instant now) {
+        Observer observer = new Observer(deployment.workSources(), pauseOfAll, deployment.mode());
+        Observer.Observation seen = observer.observe(measured, policy, state, request, effort, now);
+        Description cluster = measured.wish().cluster();
         Learnt learnt = state.learnt()
-                .after(
-                        measured.wish().cluster(),
-                        seen.snapshot(),
-                        deployment.clusters().rationed(),
-                        measured.fetched())
-                .withContacts(seen.contacts());
-        return new Evaluation(
-                measured.wish().cluster(),
-                seen.snapshot(),
-                state.withKept(seen.kept()).withLearnt(learnt),
-                measured.fault(),
-                Engine.decide(policy, seen.snapshot(), state.memory()));
+                .after(cluster, seen.snapshot(), deployment.clusters().rationed(), measured.fetched());
+        State taught = state.withKept(seen.kept()).withLearnt(learnt.withContacts(seen.contacts()));
+        Outcome outcome = Engine.decide(policy, seen.snapshot(), state.memory());
+        return new Evaluation(cluster, seen.snapshot(), taught, measured.fault(), outcome);
     }
 
     /** Decides again on the same figures, now that the cluster is known to have a native autoscaler. */

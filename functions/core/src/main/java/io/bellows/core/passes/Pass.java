@@ -9,7 +9,6 @@ import io.bellows.core.Mode;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.Shortages;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
 import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.Jobs;
@@ -27,6 +26,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over one cluster: read state, read pools, read metrics, decide, save the intent, resize. */
@@ -94,18 +94,16 @@ final class Pass {
         boolean inDoubt = outcome.decision().reason() == Reason.RESIZE_UNCONFIRMED;
         State observed = seen.state().withSeen(inDoubt ? null : remembered(askForRival));
         if (mode == Mode.LIVE && outcome.decision().acts()) {
-            return commit.carryOut(held, observed, new Resize(deployment, cluster, policy, outcome, observed), report);
+            Resize resize = new Resize(UUID.randomUUID().toString(), deployment, cluster, policy, outcome, observed);
+            return commit.carryOut(held, observed, resize, report);
         }
         State next =
                 observed.remembering(mode == Mode.LIVE ? outcome.memory() : outcome.memoryWithoutCall(), state.call());
         List<String> strays = mode == Mode.LIVE ? outcome.strayWorkers() : List.of();
-        return request.dryRun() || (!WorkerDrains.hasWork(next) && strays.isEmpty())
-                ? conclude(next, report)
-                : commit.carryOut(
-                        held,
-                        next,
-                        new WorkerDrains(deployment, cluster, seen.snapshot().trino(), strays),
-                        report);
+        boolean callsWorkers = !request.dryRun() && (WorkerDrains.hasWork(next) || !strays.isEmpty());
+        WorkerDrains drains =
+                new WorkerDrains(deployment, cluster, seen.snapshot().trino(), strays);
+        return callsWorkers ? commit.carryOut(held, next, drains, report) : conclude(next, report);
     }
 
     /** A new cluster starts from what the last run of its job has learnt, and is filed as the next. */
@@ -150,7 +148,7 @@ final class Pass {
             throw fault;
         }
         Decision hold = Decision.hold(deployment.now(), cluster.id(), Reason.POLICY_INVALID, fault.getMessage());
-        return conclude(state.withSeen(remembered(false)), Reports.undecided(request, mode, policyName(), hold, fault));
+        return conclude(state.withSeen(remembered(false)), Report.undecided(request, mode, policyName(), hold, fault));
     }
 
     private Optional<Report> conclude(State next, Report report) {

@@ -6,7 +6,6 @@ import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Decision;
@@ -76,18 +75,13 @@ public final class Reconciler {
                     .describe(request.cluster())
                     .filter(cluster -> request.id() == null || cluster.id().equals(request.id()));
             if (found.isEmpty()) {
-                return tidied(
-                        request,
-                        found,
-                        hold(request, Reason.CLUSTER_GONE, "the cluster does not exist, or has ended", null));
+                Report gone = hold(request, Reason.CLUSTER_GONE, "the cluster does not exist, or has ended", null);
+                return tidied(request, found, gone);
             }
             if (found.get().policyName().isEmpty() && request.policy() == null) {
-                Decision hold = Decision.hold(
-                        deployment.now(),
-                        found.get().id(),
-                        Reason.NOT_OPTED_IN,
-                        "the cluster has no bellows-policy tag or label");
-                return tidied(request, found, Reports.undecided(request, modeOf(request), null, hold, null));
+                String why = "the cluster has no bellows-policy tag or label";
+                Decision hold = Decision.hold(deployment.now(), found.get().id(), Reason.NOT_OPTED_IN, why);
+                return tidied(request, found, Report.undecided(request, modeOf(request), null, hold, null));
             }
             Mode mode = request.dryRun() ? Mode.DRY_RUN : found.get().mode(deployment.mode());
             if (mode == Mode.LIVE && !remembers) {
@@ -121,7 +115,7 @@ public final class Reconciler {
         Mode mode = request.dryRun()
                 ? Mode.DRY_RUN
                 : found.map(cluster -> cluster.mode(deployment.mode())).orElse(deployment.mode());
-        Report report = Reports.failed(
+        Report report = Report.failed(
                 request, mode, found.flatMap(Description::policyName).orElse(null), fault, id, deployment.now());
         if (!request.dryRun() && fault.kind() != Fault.Cause.STATE) {
             commit.recordFailure(id, found.isPresent() || request.id() != null, report);
@@ -143,7 +137,7 @@ public final class Reconciler {
 
     private Report hold(Request request, Reason reason, String explanation, @Nullable Fault fault) {
         Decision hold = Decision.hold(deployment.now(), request.filedUnder(), reason, explanation);
-        return Reports.undecided(request, modeOf(request), null, hold, fault);
+        return Report.undecided(request, modeOf(request), null, hold, fault);
     }
 
     /** Before the cluster's tags are known. */

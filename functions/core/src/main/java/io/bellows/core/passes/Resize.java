@@ -5,39 +5,27 @@ import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.Shortages;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import io.bellows.core.state.State;
 import io.bellows.engine.Action;
 import io.bellows.engine.Decision;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
+import io.bellows.engine.readings.Shortage;
 import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 
-/** The one call to the cloud that a pass may make. */
-final class Resize implements Effect {
+/**
+ * The one call to the cloud that a pass may make.
+ *
+ * @param observed the state to go back to if the call is refused
+ */
+record Resize(String id, Deployment deployment, Description cluster, Policy policy, Outcome outcome, State observed)
+        implements Effect {
     /** A call must have time to arrive before its lease runs out. */
     private static final Duration LEASE_MARGIN = Duration.ofMinutes(2);
-
-    private final String id = UUID.randomUUID().toString();
-    private final Deployment deployment;
-    private final Description cluster;
-    private final Policy policy;
-    private final Outcome outcome;
-
-    /** The state to go back to if the call is refused. */
-    private final State observed;
-
-    Resize(Deployment deployment, Description cluster, Policy policy, Outcome outcome, State observed) {
-        this.deployment = deployment;
-        this.cluster = cluster;
-        this.policy = policy;
-        this.outcome = outcome;
-        this.observed = observed;
-    }
 
     /** The description is from before the call. A tick that judged by it could take the resize for finished. */
     @Override
@@ -50,27 +38,29 @@ final class Resize implements Effect {
         Decision decision = outcome.decision();
         Clusters.Receipt receipt = send(decision);
         State answered = switch (receipt.status()) {
-            case ACCEPTED ->
-                saved.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()))
-                        .withSeen(
-                                observed.seen() == null ? null : observed.seen().supposing(decision.targets()));
-            case BUSY, REJECTED ->
-                observed.remembering(
-                                receipt.status() == Clusters.Receipt.Status.BUSY
-                                        ? outcome.memoryWithoutCall()
-                                        : outcome.memoryAfterRefusal(),
-                                observed.call())
-                        .withLearnt(observed.learnt()
-                                .plus(Shortages.ofRefusal(
-                                        String.valueOf(receipt.fault()),
-                                        decision.targets(),
-                                        cluster.pools(),
-                                        decision.time())));
+            case ACCEPTED -> accepted(saved, receipt);
+            case BUSY -> refused(outcome.memoryWithoutCall(), receipt);
+            case REJECTED -> refused(outcome.memoryAfterRefusal(), receipt);
             case UNKNOWN -> saved;
         };
         // Workers whose drain is no longer wanted go back to work now, since growth may be what this call is for.
         Done recalled = new WorkerDrains(deployment, cluster, null, List.of()).perform(answered, report);
-        return new Done(Optional.of(unused -> recalled.after(answered)), Reports.answered(report, receipt));
+        return new Done(Optional.of(unused -> recalled.after(answered)), report.answered(receipt));
+    }
+
+    private State accepted(State saved, Clusters.Receipt receipt) {
+        State.Seen seen = observed.seen();
+        return saved.remembering(outcome.memory().accepted(), new State.Call(id, receipt.operation()))
+                .withSeen(
+                        seen == null ? null : seen.supposing(outcome.decision().targets()));
+    }
+
+    private State refused(Memory memory, Clusters.Receipt receipt) {
+        Decision decision = outcome.decision();
+        List<Shortage> shortages = Shortages.ofRefusal(
+                String.valueOf(receipt.fault()), decision.targets(), cluster.pools(), decision.time());
+        return observed.remembering(memory, observed.call())
+                .withLearnt(observed.learnt().plus(shortages));
     }
 
     private Clusters.Receipt send(Decision decision) {
@@ -84,17 +74,9 @@ final class Resize implements Effect {
             return Clusters.Receipt.busy(brake.get());
         }
         boolean cancels = decision.action() == Action.CANCEL_DRAIN;
-        return deployment
-                .clusters()
-                .resize(
-                        cluster,
-                        new Clusters.Order(
-                                id,
-                                cancels,
-                                decision.targets(),
-                                outcome.drainTimeout(),
-                                decision.nodes(),
-                                policy.orderTimeout()));
+        Clusters.Order order = new Clusters.Order(
+                id, cancels, decision.targets(), outcome.drainTimeout(), decision.nodes(), policy.orderTimeout());
+        return deployment.clusters().resize(cluster, order);
     }
 
     /** The pause of one cluster makes the save of the intent fail. That of all clusters is another document, so it is read again. */

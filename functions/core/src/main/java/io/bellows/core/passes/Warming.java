@@ -54,18 +54,15 @@ public final class Warming {
 
     /** Why the cluster's policy does not let its limits be raised, if that is asked for. */
     public static Optional<String> refusal(Deployment deployment, Description cluster, WarmFloor floor) {
+        boolean refused = floor.raisesLimits()
+                && deployment
+                        .policyOf(cluster)
+                        .filter(policy -> policy.limits().overrideUpTo() == null)
+                        .isPresent();
+        String fix = "add 'overrideUpTo: N' to it, with the largest size that an operator may allow";
         return cluster.policyName()
-                .filter(name -> floor.raisesLimits()
-                        && deployment
-                                        .policies()
-                                        .reading(name)
-                                        .orElseThrow()
-                                        .limits()
-                                        .overrideUpTo()
-                                == null)
-                .map(
-                        name -> "the policy " + Text.quote(name)
-                                + " does not let its limits be raised; add 'overrideUpTo: N' to it, with the largest size that an operator may allow");
+                .filter(unused -> refused)
+                .map(name -> "the policy " + Text.quote(name) + " does not let its limits be raised; " + fix);
     }
 
     /** Why no later pass will carry out what this one was asked for, unless a person steps in. A pause or shadow mode is no such reason. */

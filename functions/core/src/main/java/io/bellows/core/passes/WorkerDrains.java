@@ -4,7 +4,6 @@ import io.bellows.core.Fault;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import io.bellows.core.sources.Drainer;
 import io.bellows.core.state.AskedWorker;
 import io.bellows.core.state.State;
@@ -107,7 +106,7 @@ record WorkerDrains(
                 faults.stream()
                         .flatMap(Optional::stream)
                         .findFirst()
-                        .map(fault -> Reports.with(report, fault))
+                        .map(fault -> report.failing(fault))
                         .orElse(report));
     }
 

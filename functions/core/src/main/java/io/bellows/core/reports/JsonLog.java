@@ -33,8 +33,7 @@ public final class JsonLog implements Log {
     public void decision(Report report) {
         Decision decision = report.decision();
         Decision.Sizes sizes = decision.sizes();
-        String calm =
-                (sizes != null && sizes.stuck()) || !Reports.conditions(report).isEmpty() ? "WARNING" : "INFO";
+        String calm = (sizes != null && sizes.stuck()) || !report.conditions().isEmpty() ? "WARNING" : "INFO";
         String severity = report.fault() != null ? "ERROR" : calm;
         ObjectNode record = start(
                 severity, "decision", report.ref() + " " + decision.action().code() + ": " + decision.explanation());

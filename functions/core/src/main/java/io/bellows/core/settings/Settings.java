@@ -8,6 +8,7 @@ import io.bellows.core.store.PolicyFiles;
 import io.bellows.core.store.Store;
 import io.bellows.policy.Text;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +58,7 @@ public final class Settings {
 
     /** A setting that holds the address of a service. */
     public Optional<URI> endpoint(String name) {
-        return get(name).map(value -> SettingValues.url(name, value));
+        return get(name).map(value -> url(name, value));
     }
 
     public static boolean onLoopback(URI url) {
@@ -91,5 +92,19 @@ public final class Settings {
             }
             return folder.apply(Path.of(value));
         });
+    }
+
+    /** Throws {@link BadInput}, naming the setting, unless its value is a URL. */
+    public static URI url(String setting, String value) {
+        try {
+            URI url = new URI(value.replaceFirst("/+$", ""));
+            if (url.getHost() == null || !value.matches("https?://.*")) {
+                throw new URISyntaxException(value, "no host");
+            }
+            return url;
+        } catch (URISyntaxException malformed) {
+            throw new BadInput(
+                    setting + " is " + Text.quote(value) + "; it must be a URL such as http://127.0.0.1:8080");
+        }
     }
 }

@@ -77,12 +77,10 @@ public final class ClusterRecords {
     /** Forgets what the engine remembers, also where that cannot be read. A pause, warm floors and drained workers are kept if they can be. */
     public void reset(String id, String signature, Instant now) {
         Repository.Held<State> held = states.loadOrBlank(id);
-        if (held.save(
-                        State.BLANK
-                                .withPause(held.value().pause())
-                                .withWatch(held.value().watch()),
-                        now)
-                .isEmpty()) {
+        State fresh = State.BLANK
+                .withPause(held.value().pause())
+                .withWatch(held.value().watch());
+        if (held.save(fresh, now).isEmpty()) {
             throw new Fault(Fault.Cause.UNAVAILABLE, "a pass changed the state at the same time; try again");
         }
         note(id, Reason.STATE_RESET, "an operator reset the stored state" + signature, now);

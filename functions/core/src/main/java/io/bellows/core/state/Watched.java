@@ -32,16 +32,12 @@ public record Watched(
         if (sizes == null) {
             return NEVER;
         }
-        return entry.mode() == Mode.LIVE && decision.reason() != Reason.NATIVE_AUTOSCALER
-                ? new Watched(seconds, blind, 0, 0, 0, 0, 0)
-                : new Watched(
-                        seconds,
-                        blind,
-                        seconds,
-                        seconds * sizes.requested(),
-                        seconds * sizes.wanted(),
-                        sizes.wanted() > sizes.requested() ? seconds : 0,
-                        sizes.wanted() < sizes.requested() ? seconds : 0);
+        if (entry.mode() == Mode.LIVE && decision.reason() != Reason.NATIVE_AUTOSCALER) {
+            return new Watched(seconds, blind, 0, 0, 0, 0, 0);
+        }
+        long more = sizes.wanted() > sizes.requested() ? seconds : 0;
+        long fewer = sizes.wanted() < sizes.requested() ? seconds : 0;
+        return new Watched(seconds, blind, seconds, seconds * sizes.requested(), seconds * sizes.wanted(), more, fewer);
     }
 
     public Watched plus(Watched other) {

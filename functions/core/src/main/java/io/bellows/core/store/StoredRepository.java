@@ -138,15 +138,14 @@ public final class StoredRepository<T> implements Repository<T> {
 
         @Override
         public Optional<Held<T>> amend(T next, Instant now) {
-            return stored.isEmpty()
-                    ? save(next, now)
-                    : save(
-                            next,
-                            Json.write(amended(
-                                    Json.parse(stored).path("content"),
-                                    Json.MAPPER.valueToTree(value),
-                                    Json.MAPPER.valueToTree(next))),
-                            now);
+            if (stored.isEmpty()) {
+                return save(next, now);
+            }
+            JsonNode content = Json.parse(stored).path("content");
+            return save(
+                    next,
+                    Json.write(amended(content, Json.MAPPER.valueToTree(value), Json.MAPPER.valueToTree(next))),
+                    now);
         }
 
         private Optional<Held<T>> save(T next, String content, Instant now) {

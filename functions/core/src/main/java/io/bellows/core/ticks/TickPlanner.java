@@ -12,7 +12,6 @@ import io.bellows.core.passes.Deployment;
 import io.bellows.core.passes.Evaluation;
 import io.bellows.core.passes.Evaluator;
 import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Reports;
 import io.bellows.core.reports.Request;
 import io.bellows.core.state.FetchedMetrics;
 import io.bellows.core.state.Learnt;
@@ -21,15 +20,16 @@ import io.bellows.core.store.Repository;
 import io.bellows.engine.Decision;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Outcome;
+import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.metrics.Query;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
 import io.bellows.policy.Source;
-import io.bellows.policy.read.Reading;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +37,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,25 +123,17 @@ final class TickPlanner {
                 glances.add(new Glance(ref, Instant.EPOCH, need, Optional::empty));
                 return;
             }
-            Optional<Policy> policy = seen.description()
-                    .policyName()
-                    .map(deployment.policies()::reading)
-                    .map(Reading::orElseThrow);
+            Optional<Policy> policy = deployment.policyOf(seen.description());
             if (policy.isPresent() && !seen.description().pools().isEmpty()) {
                 known.add(new Known(held, seen, policy.get()));
             } else {
                 glances.add(new Glance(ref, seen.at(), need(seen, policy.isPresent()), Optional::empty));
             }
         } catch (Fault fault) {
-            String policy =
-                    seen == null ? null : seen.description().policyName().orElse(null);
-            Report failed = Reports.failed(
-                    Request.look(ref, Evaluator.TICK),
-                    seen == null ? deployment.mode() : seen.description().mode(deployment.mode()),
-                    policy,
-                    fault,
-                    ref.name(),
-                    now);
+            Description last = seen == null ? Description.unknown(ref) : seen.description();
+            Mode mode = seen == null ? deployment.mode() : last.mode(deployment.mode());
+            Request request = Request.look(ref, Evaluator.TICK);
+            Report failed = Report.failed(request, mode, last.policyName().orElse(null), fault, ref.name(), now);
             glances.add(new Glance(ref, now, seen == null ? Need.DUE : need(seen, true), () -> {
                 commit.recordFailure(ref.name(), false, failed);
                 return Optional.of(failed);
@@ -195,7 +188,7 @@ final class TickPlanner {
         if (decision.acts() && mode == Mode.LIVE) {
             // A resize that was refused a moment ago will be refused again. The quota is better spent on others.
             return state.refusal()
-                    .map(error -> Reports.refusedBefore(report, error, schedule.nextRead(seen, true)))
+                    .map(error -> report.refusedBefore(error, schedule.nextRead(seen, true)))
                     .map(refused -> new Glance(cluster.ref(), seen.at(), need(seen, true), () -> {
                         commit.followConditions(one.held(), refused);
                         return Optional.of(refused);
@@ -221,15 +214,12 @@ final class TickPlanner {
 
     /** Machines that were never listed, as when that call was throttled, hold a shrink until a full pass lists them. */
     private static boolean awaitsListing(Evaluation seen) {
+        Collection<Description.Machine> listed = seen.cluster().machines().values();
+        Stream<Pool> workers = seen.cluster().pools().stream().filter(pool -> pool.role() != Role.MASTER);
         return seen.decision().reason() == Reason.NODES_IN_USE
                 && seen.snapshot().nodes() != null
-                && seen.cluster().machines().values().stream()
-                                .mapToInt(Description.Machine::units)
-                                .sum()
-                        < seen.cluster().pools().stream()
-                                .filter(pool -> pool.role() != Role.MASTER)
-                                .mapToInt(pool -> pool.inService())
-                                .sum();
+                && listed.stream().mapToInt(Description.Machine::units).sum()
+                        < workers.mapToInt(Pool::inService).sum();
     }
 
     private static boolean watched(Description cluster, Decision decision) {

@@ -12,7 +12,6 @@ import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.http.Deadline;
 import io.bellows.core.json.Json;
 import io.bellows.core.settings.Secrets;
-import io.bellows.core.settings.SettingValues;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.sources.Drainer;
 import io.bellows.core.sources.Readings;
@@ -77,7 +76,7 @@ public final class TrinoSource implements WorkSource, Drainer {
     public TrinoSource(ClusterHttp http, Settings settings, Secrets secrets) {
         Stream.of(URL, WORKER_URL)
                 .forEach(name -> settings.list(name)
-                        .forEach(url -> SettingValues.url(name, url.replaceAll("\\{(cluster|host)}", "name"))));
+                        .forEach(url -> Settings.url(name, url.replaceAll("\\{(cluster|host)}", "name"))));
         this.http = http;
         this.settings = settings;
         this.secrets = secrets;

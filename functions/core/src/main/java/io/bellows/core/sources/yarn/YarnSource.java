@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.http.Deadline;
-import io.bellows.core.settings.SettingValues;
 import io.bellows.core.settings.Settings;
 import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
@@ -26,7 +25,7 @@ public final class YarnSource implements WorkSource {
     /** Stated addresses take the place of the cloud's. In them, {@code {cluster}} is the cluster's id or name. */
     public YarnSource(ClusterHttp http, List<String> statedUrls) {
         this.http = http;
-        statedUrls.forEach(url -> SettingValues.url(Settings.YARN, url.replace("{cluster}", "cluster")));
+        statedUrls.forEach(url -> Settings.url(Settings.YARN, url.replace("{cluster}", "cluster")));
         this.statedUrls = statedUrls;
     }
 
