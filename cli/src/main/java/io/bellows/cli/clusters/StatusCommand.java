@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,9 +53,10 @@ public final class StatusCommand extends Subcommand {
     private int showOne(Console console, Site.Located found) {
         Deployment deployment = found.site().deployment();
         warnIfStateless(console, found.site().name(), deployment);
-        ClusterStatus status = new Operator(deployment).status(found.ref());
-        Optional<Decision> now = new Operator(deployment).decisionNow(status.cluster());
-        Optional<Forecast.Expected> rise = new Operator(deployment).nextRise(found.ref());
+        Operator operator = new Operator(deployment);
+        ClusterStatus status = operator.status(found.ref());
+        Optional<Decision> now = operator.decisionNow(status.cluster());
+        Optional<Forecast.Expected> rise = operator.nextRise(found.ref());
         StatusView one = new StatusView(found.site().name(), status);
         if (json) {
             console.printJson(
@@ -78,30 +80,24 @@ public final class StatusCommand extends Subcommand {
                 .flatMap(site -> site.byProject().stream())
                 .toList();
         Map<String, String> unread = new ConcurrentSkipListMap<>();
-        List<StatusView> all = Concurrently.map(chosen, site -> {
-                    try {
-                        Deployment deployment = site.deployment();
-                        warnIfStateless(console, site.name(), deployment);
-                        return new Operator(deployment)
-                                .overview().stream()
-                                        .map(status -> new StatusView(site.name(), status))
-                                        .toList();
-                    } catch (Fault fault) {
-                        unread.put(
-                                chosen.stream()
-                                                        .filter(other ->
-                                                                other.name().equals(site.name()))
-                                                        .count()
-                                                > 1
-                                        ? site.title()
-                                        : site.name(),
-                                fault.getMessage());
-                        return List.<StatusView>of();
-                    }
-                })
-                .stream()
-                .flatMap(List::stream)
-                .toList();
+        Function<Site, List<StatusView>> read = site -> {
+            try {
+                Deployment deployment = site.deployment();
+                warnIfStateless(console, site.name(), deployment);
+                return new Operator(deployment)
+                        .overview().stream()
+                                .map(status -> new StatusView(site.name(), status))
+                                .toList();
+            } catch (Fault fault) {
+                long parts = chosen.stream()
+                        .filter(other -> other.name().equals(site.name()))
+                        .count();
+                unread.put(parts > 1 ? site.title() : site.name(), fault.getMessage());
+                return List.of();
+            }
+        };
+        List<StatusView> all =
+                Concurrently.map(chosen, read).stream().flatMap(List::stream).toList();
         unread.forEach((site, why) -> console.warn("bellows: " + site + " could not be read: " + why));
         if (unread.size() == chosen.size()) {
             return Console.FAILURE;

@@ -38,14 +38,11 @@ public final class Drains {
                 : Cluster.DrainWaitsFor.CONTAINERS;
     }
 
-    /** A fleet obeys only YARN's own timeout, and on EMR one of zero or less means no wait at all. */
+    /** A fleet obeys only YARN's own timeout. */
     private static Cluster.DrainWaitsFor unlessCutShort(
             Map<String, String> properties, Cluster.DrainWaitsFor configured) {
-        return "INSTANCE_FLEET".equals(properties.get(Property.INSTANCE_COLLECTION))
-                        && properties
-                                .getOrDefault(Property.DRAIN_TIMEOUT, "")
-                                .strip()
-                                .matches("-1|0")
+        return Property.is(properties, Property.INSTANCE_COLLECTION, "INSTANCE_FLEET")
+                        && Property.skipsDrain(properties)
                 ? Cluster.DrainWaitsFor.CONTAINERS
                 : configured;
     }
@@ -57,6 +54,6 @@ public final class Drains {
     }
 
     private static boolean is(Map<String, String> properties, String key, boolean usual) {
-        return properties.containsKey(key) ? properties.get(key).strip().equalsIgnoreCase("true") : usual;
+        return properties.containsKey(key) ? Property.is(properties, key, "true") : usual;
     }
 }

@@ -74,6 +74,16 @@ public final class Property {
 
     private Property() {}
 
+    /** Whether the setting has this value, in any letter case. */
+    public static boolean is(Map<String, String> properties, String key, String value) {
+        return properties.getOrDefault(key, "").strip().equalsIgnoreCase(value);
+    }
+
+    /** On EMR, a YARN decommission timeout of zero or less means no wait at all. */
+    public static boolean skipsDrain(Map<String, String> properties) {
+        return is(properties, DRAIN_TIMEOUT, "0") || is(properties, DRAIN_TIMEOUT, "-1");
+    }
+
     /** The key in a setting such as {@code spark:KEY=VALUE}. */
     public static String keyOf(String setting) {
         return setting.replaceAll(".*:|=.*", "");

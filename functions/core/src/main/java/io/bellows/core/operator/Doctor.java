@@ -60,16 +60,12 @@ public final class Doctor {
 
     public static List<Check> examine(Deployment deployment, ClusterRef ref) {
         Doctor doctor = new Doctor(deployment);
+        String fix = "Check its name, and the account, project and region";
         doctor.attempt("credentials", () -> deployment.clusters().describe(ref))
-                .ifPresent(found -> found.ifPresentOrElse(doctor::check, doctor::gone));
+                .ifPresent(found -> found.ifPresentOrElse(
+                        doctor::check,
+                        () -> doctor.error("credentials", "the cluster does not exist, or has ended", fix)));
         return doctor.checks;
-    }
-
-    private void gone() {
-        error(
-                "credentials",
-                "the cluster does not exist, or has ended",
-                "Check its name, and the account, project and region");
     }
 
     private void check(Description found) {
@@ -86,13 +82,9 @@ public final class Doctor {
             boolean readsYarn =
                     seen.filter(snapshot -> snapshot.nodes() != null).isPresent();
             policy.ifPresent(read -> checks.addAll(DrainCheck.of(cluster, read, readsYarn)));
-            if (policy.isEmpty()) {
-                cluster.cluster()
-                        .engines()
-                        .forEach(engine -> warn(
-                                "engines",
-                                "the cluster has " + engine + ", whose work Bellows cannot see",
-                                "See 'unseen-work' in docs/reasons.md"));
+            for (String engine : policy.isEmpty() ? cluster.cluster().engines() : List.<String>of()) {
+                String why = "the cluster has " + engine + ", whose work Bellows cannot see";
+                warn("engines", why, "See 'unseen-work' in docs/reasons.md");
             }
             List<RiskySetting> risks = RiskySetting.of(cluster, readsYarn);
             risks.forEach(risk -> warn("settings", risk.message(), risk.fix()));
@@ -103,14 +95,9 @@ public final class Doctor {
     }
 
     private Optional<State> state(Description cluster) {
-        if (deployment.store().isEmpty()) {
-            warn(
-                    "state",
-                    Settings.STATE + " is not set here, so the store was not checked",
-                    "Set it as the function has it");
-            return Optional.empty();
-        }
-        Optional<String> misplaced = deployment.whyNotShared();
+        Optional<String> misplaced = deployment.store().isEmpty()
+                ? Optional.of(Settings.STATE + " is not set here, so the store was not checked")
+                : deployment.whyNotShared();
         if (misplaced.isPresent()) {
             warn("state", misplaced.get(), "Set it as the function has it");
             return Optional.empty();
@@ -144,10 +131,8 @@ public final class Doctor {
             return Optional.empty();
         }
         if (cluster.pausedByTag()) {
-            warn(
-                    "policy",
-                    "the cluster is tagged " + Description.MODE_TAG + "=paused",
-                    "Remove the tag to scale it again");
+            String why = "the cluster is tagged " + Description.MODE_TAG + "=paused";
+            warn("policy", why, "Remove the tag to scale it again");
         }
         String name = cluster.policyName().get();
         Optional<Reading> reading =
@@ -161,12 +146,9 @@ public final class Doctor {
 
     private void rivals(Description cluster) {
         attempt("rivals", () -> deployment.clusters().anyRival(cluster))
-                .ifPresent(rival -> rival.ifPresentOrElse(
-                        name -> warn(
-                                "rivals",
-                                name + " scales this cluster, so Bellows only observes",
-                                "Detach it when you go live"),
-                        () -> ok("rivals", "no native autoscaler is attached")));
+                .map(rival -> rival.map(name -> name + " scales this cluster, so Bellows only observes"))
+                .ifPresent(rival ->
+                        judge("rivals", rival, "Detach it when you go live", "no native autoscaler is attached"));
     }
 
     private Snapshot dryRun(Description cluster, Policy policy, State state) {
@@ -207,10 +189,8 @@ public final class Doctor {
             deployment.drainer().checkAccess(cluster, worker.get().address());
             ok("trino", "its workers answer, and let Bellows drain them");
         } catch (IOException refused) {
-            error(
-                    "trino",
-                    "the worker " + worker.get().id() + " would not drain: " + refused.getMessage(),
-                    "Add that rule on every node, and restart Trino there");
+            String why = "the worker " + worker.get().id() + " would not drain: " + refused.getMessage();
+            error("trino", why, "Add that rule on every node, and restart Trino there");
         }
     }
 
@@ -219,26 +199,15 @@ public final class Doctor {
             report("metrics", seen.fault());
             return;
         }
-        Engine.doubt(policy, seen.snapshot())
-                .ifPresentOrElse(
-                        doubt -> warn(
-                                "metrics",
-                                doubt,
-                                "Check the metric's name and dimensions; a new cluster needs a few minutes"),
-                        () -> ok("metrics", "every series that the policy reads is fresh"));
+        String fix = "Check the metric's name and dimensions; a new cluster needs a few minutes";
+        judge("metrics", Engine.doubt(policy, seen.snapshot()), fix, "every series that the policy reads is fresh");
     }
 
     private void work(WorkSource source, Snapshot snapshot) {
-        String name = source.source().code();
         String title = source.source().title;
-        snapshot.notes().stream()
-                .filter(note -> note.startsWith(title))
-                .findFirst()
-                .ifPresentOrElse(
-                        note -> warn(name, note, source.advice()),
-                        () -> source.untested(snapshot)
-                                .ifPresentOrElse(
-                                        why -> warn(name, why, source.advice()), () -> ok(name, title + " answers")));
+        Optional<String> note =
+                snapshot.notes().stream().filter(one -> one.startsWith(title)).findFirst();
+        judge(source.source().code(), note.or(() -> source.untested(snapshot)), source.advice(), title + " answers");
     }
 
     private <T> Optional<T> attempt(String name, Supplier<T> read) {
@@ -258,6 +227,10 @@ public final class Doctor {
             case THROTTLED, UNAVAILABLE, REJECTED, INTERNAL -> "Check the settings and the network, then try again";
         };
         error(name, fault.getMessage(), fix);
+    }
+
+    private void judge(String name, Optional<String> problem, String fix, String otherwise) {
+        problem.ifPresentOrElse(why -> warn(name, why, fix), () -> ok(name, otherwise));
     }
 
     private void ok(String name, String message) {

@@ -18,6 +18,7 @@ import io.bellows.policy.Source;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 
 /** The command that gives a cluster to the cloud's own scaler, within the limits of its policy. */
@@ -82,8 +83,7 @@ final class HandBack {
 
     private String toDataproc() {
         ObjectNode document = Json.object();
-        // Dataproc's limits are for each group, so where there are secondary workers to resize, the primary ones stay
-        // as they are.
+        // Dataproc's limits are for each group. Where secondary workers are resized, the primary ones stay as they are.
         Role sized = resizes(Role.TASK) ? Role.TASK : Role.CORE;
         int cost = managed.stream()
                 .filter(one -> one.pool().role() == sized)
@@ -93,13 +93,10 @@ final class HandBack {
         int counted = sized == Role.TASK && (policy.limits().countCore() || resizes(Role.CORE)) ? size(Role.CORE) : 0;
         for (Role role : List.of(Role.CORE, Role.TASK)) {
             int least = role == Role.CORE ? 2 : 0;
+            IntUnaryOperator bound = limit -> role == sized ? Math.max(least, limit / cost - counted) : size(role);
             document.putObject(role == Role.CORE ? "workerConfig" : "secondaryWorkerConfig")
-                    .put(
-                            "minInstances",
-                            role == sized ? Math.max(least, policy.limits().min() / cost - counted) : size(role))
-                    .put(
-                            "maxInstances",
-                            role == sized ? Math.max(least, policy.limits().max() / cost - counted) : size(role));
+                    .put("minInstances", bound.applyAsInt(policy.limits().min()))
+                    .put("maxInstances", bound.applyAsInt(policy.limits().max()));
         }
         Duration drain = cluster.pools().stream().anyMatch(Pool::hasNoDrain)
                 ? Duration.ZERO

@@ -20,6 +20,7 @@ import io.bellows.engine.Action;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.engine.DecisionBuilder;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.policy.Role;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 
 /** An operator's own resize of one pool. It ignores mode, tags and policy, but keeps the floors and always drains. */
 public final class ManualResize {
@@ -144,14 +146,10 @@ public final class ManualResize {
     }
 
     /**
-     * Makes the call, or throws a {@link Fault}. Returns what becomes of automatic scaling, if the cluster has opted
-     * in.
+     * Makes the call, or throws a {@link Fault}. Returns what becomes of automatic scaling, if the cluster has opted in.
+     *
+     * @param signature words for the history on who did it and why
      */
-    public Optional<String> send() {
-        return send("");
-    }
-
-    /** The same, with words for the history on who did it and why. */
     public Optional<String> send(String signature) {
         // The pause comes first, or the next pass would begin the drain again as soon as it is cancelled.
         Optional<String> paused =
@@ -180,17 +178,9 @@ public final class ManualResize {
     }
 
     private void call(Description present, boolean cancel) {
-        Clusters.Receipt receipt = deployment
-                .clusters()
-                .resize(
-                        present,
-                        new Clusters.Order(
-                                UUID.randomUUID().toString(),
-                                cancel,
-                                Map.of(pool.id(), target),
-                                drainTimeout,
-                                Map.of(),
-                                null));
+        Clusters.Order order = new Clusters.Order(
+                UUID.randomUUID().toString(), cancel, Map.of(pool.id(), target), drainTimeout, Map.of(), null);
+        Clusters.Receipt receipt = deployment.clusters().resize(present, order);
         Fault fault = receipt.fault();
         if (fault != null) {
             throw receipt.status() == Clusters.Receipt.Status.UNKNOWN
@@ -219,14 +209,12 @@ public final class ManualResize {
         }
         ClusterRecords records = deployment.records();
         Instant now = deployment.now();
+        UnaryOperator<Memory> takenOver =
+                memory -> memory.withResizes(memory.resizes().takenOver(now));
         new Commit(deployment, records)
                 .quietly(() -> records.states.update(
                         cluster.id(),
-                        state -> state.remembering(
-                                        state.memory()
-                                                .withResizes(
-                                                        state.memory().resizes().takenOver(now)),
-                                        null)
+                        state -> state.remembering(takenOver.apply(state.memory()), null)
                                 .withSeen(null),
                         now));
         records.append(new History.Entry(decision(signature), Mode.LIVE, null, Clusters.Receipt.Status.ACCEPTED, null));

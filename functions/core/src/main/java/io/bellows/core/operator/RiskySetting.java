@@ -41,7 +41,7 @@ public record RiskySetting(String message, String fix) {
         List<RiskySetting> risks = new ArrayList<>();
         String lengthen = "Set " + Property.DRAIN_TIMEOUT + " above your longest job";
         int drain = Property.positive(set, Property.DRAIN_TIMEOUT).orElse(USUAL_DRAIN_SECONDS);
-        if (set.getOrDefault(Property.DRAIN_TIMEOUT, "").strip().matches("-1|0")) {
+        if (Property.skipsDrain(set)) {
             risks.add(new RiskySetting("a YARN decommission timeout of -1 or 0 means no wait at all on EMR", lengthen));
         } else if (drain < LONG_DRAIN_SECONDS
                 && cluster.pools().stream().anyMatch(pool -> pool.has(Pool.Trait.UNTIMED_DRAIN))) {

@@ -48,17 +48,12 @@ public record Readings(
             List<String> notes) {
         double counted = figures.getOrDefault(Metrics.CONTAINERS_ALLOCATED, 0.0);
         // Figures that show work can still grow the cluster. Those that show none could later pass for an idle minute.
-        return contradiction(figures, nodes, applications)
-                .map(how -> new Readings(
-                        counted > 0 ? figures : Map.of(),
-                        null,
-                        null,
-                        Map.of(),
-                        null,
-                        null,
-                        notes,
-                        "YARN's answers contradict one another: " + how))
-                .orElseGet(() -> new Readings(figures, nodes, applications, proxies, null, null, notes, null));
+        Optional<String> how = contradiction(figures, nodes, applications);
+        return how.isEmpty()
+                ? new Readings(figures, nodes, applications, proxies, null, null, notes, null)
+                : NONE.withFigures(counted > 0 ? figures : Map.of())
+                        .withNotes(notes)
+                        .withDoubt("YARN's answers contradict one another: " + how.get());
     }
 
     /** The answers are given a moment apart, so only a difference that no moment explains counts. */
@@ -104,17 +99,12 @@ public record Readings(
         List<TrinoLoad.Worker> active = load.workers().stream()
                 .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)
                 .toList();
+        double cpu =
+                active.stream().mapToDouble(TrinoLoad.Worker::cpu).average().orElse(0);
+        double memory =
+                active.stream().mapToDouble(TrinoLoad.Worker::memory).average().orElse(0);
         double[] values = {
-            load.runningQueries(),
-            load.queuedQueries(),
-            load.requiredWorkers(),
-            active.size(),
-            100 * active.stream().mapToDouble(TrinoLoad.Worker::cpu).average().orElse(0),
-            100
-                    * active.stream()
-                            .mapToDouble(TrinoLoad.Worker::memory)
-                            .average()
-                            .orElse(0)
+            load.runningQueries(), load.queuedQueries(), load.requiredWorkers(), active.size(), 100 * cpu, 100 * memory
         };
         Map<String, Double> all = new TreeMap<>(figures);
         IntStream.range(0, values.length).forEach(index -> all.put(Metrics.TRINO.get(index), values[index]));

@@ -39,8 +39,7 @@ final class NeededData {
             throws IOException {
         this.api = api;
         this.settings = settings;
-        // A task that ends between two of these calls must be seen as running in the first, or as output in a later
-        // one.
+        // A task that ends between two calls must show as running in the first, or as output in a later one.
         executors = api.list("allexecutors", SparkApi.Executor.class);
         List<SparkApi.Execution> queries = api.queries();
         jobs = api.list("jobs", SparkApi.Job.class);
@@ -105,11 +104,8 @@ final class NeededData {
             if (executor.isDriver()) {
                 continue;
             }
-            add(
-                    executor.host(),
-                    executor.isActive()
-                            ? new Use(Math.max(0, executor.activeTasks()), 0, Instant.MIN, steady.isPresent())
-                            : Use.NOTHING);
+            Use tasks = new Use(Math.max(0, executor.activeTasks()), 0, Instant.MIN, steady.isPresent());
+            add(executor.host(), executor.isActive() ? tasks : Use.NOTHING);
             // Memory is in use with nothing cached too, so only the count of blocks says whether any is.
             if (executor.isActive() && executor.rddBlocks() > 0) {
                 add(executor.host(), Use.ofBlocks(executor.memoryUsed() + executor.diskUsed()));
@@ -191,10 +187,9 @@ final class NeededData {
                 api.list("stages/" + stageId + "?details=true&taskStatus=running", SparkApi.Stage.class)) {
             for (Map.Entry<String, SparkApi.Written> written :
                     attempt.executorSummary().entrySet()) {
-                if (written.getValue().shuffleWrite() > 0) {
-                    add(
-                            hostOf(written.getKey(), attempt),
-                            Use.ofData(written.getValue().shuffleWrite(), writer.until()));
+                long bytes = written.getValue().shuffleWrite();
+                if (bytes > 0) {
+                    add(hostOf(written.getKey(), attempt), Use.ofData(bytes, writer.until()));
                     placed = true;
                 }
             }
@@ -206,12 +201,10 @@ final class NeededData {
 
     /** Spark keeps only its last hundred dead executors, but the tasks that they ran still name their hosts. */
     private String hostOf(String executor, SparkApi.Stage stage) throws IOException {
+        String tasks = "stages/" + stage.stageId() + "/" + stage.attemptId() + "/taskList";
         int page = 1000;
         for (int offset = 0; !hosts.containsKey(executor) && offset < stage.numTasks(); offset += page) {
-            api.list(
-                            "stages/" + stage.stageId() + "/" + stage.attemptId() + "/taskList?offset=" + offset
-                                    + "&length=" + page,
-                            SparkApi.Task.class)
+            api.list(tasks + "?offset=" + offset + "&length=" + page, SparkApi.Task.class)
                     .forEach(task -> hosts.putIfAbsent(task.executorId(), task.host()));
         }
         String host = hosts.get(executor);

@@ -1,5 +1,7 @@
 package io.bellows.core.sources.spark;
 
+import static io.bellows.core.cloud.Property.is;
+
 import io.bellows.core.cloud.Drains;
 import io.bellows.core.cloud.Property;
 import io.bellows.engine.Cloud;
@@ -47,19 +49,16 @@ public record SparkSettings(
                 .map(Double::valueOf)
                 .findFirst()
                 .orElse(cloud == Cloud.EMR ? EMR_OVERHEAD : 0.1);
+        int leastOverhead =
+                megabytes(properties.get("spark.executor.minMemoryOverhead")).orElse(384);
         int overhead = megabytes(properties.get("spark.executor.memoryOverhead"))
                 .or(() -> megabytes(properties.get("spark.yarn.executor.memoryOverhead")))
-                .orElse(Math.max(
-                        megabytes(properties.get("spark.executor.minMemoryOverhead"))
-                                .orElse(384),
-                        (int) (heap * factor)));
+                .orElse(Math.max(leastOverhead, (int) (heap * factor)));
         // Only this size is in bytes when it has no unit.
+        String offHeapSize =
+                properties.getOrDefault("spark.memory.offHeap.size", "").strip();
         int offHeap = is(properties, "spark.memory.offHeap.enabled", "true")
-                ? megabytes(properties
-                                .getOrDefault("spark.memory.offHeap.size", "")
-                                .strip()
-                                .replaceFirst("^\\d+$", "$0b"))
-                        .orElse(0)
+                ? megabytes(offHeapSize.replaceFirst("^\\d+$", "$0b")).orElse(0)
                 : 0;
         int python = is(properties, "spark.yarn.isPython", "true")
                 ? megabytes(properties.get("spark.executor.pyspark.memory")).orElse(0)
@@ -67,10 +66,9 @@ public record SparkSettings(
         Optional<Integer> most = is(properties, DYNAMIC + "enabled", "true")
                 ? Property.positive(properties, DYNAMIC + "maxExecutors")
                 : Property.positive(properties, "spark.executor.instances").or(() -> Optional.of(2));
+        int taskCpus = Property.positive(properties, "spark.task.cpus").orElse(1);
         return new SparkSettings(
-                Math.max(
-                        1,
-                        cores / Property.positive(properties, "spark.task.cpus").orElse(1)),
+                Math.max(1, cores / taskCpus),
                 Math.max(1, heap + overhead + offHeap + python),
                 most.orElse(null),
                 whySteady(properties),
@@ -94,10 +92,6 @@ public record SparkSettings(
                 .filter(time -> time.compareTo(LONGEST_IDLE) > 0)
                 .map(time -> "its executors stay for " + Text.duration(time) + " when they are idle")
                 .orElse(null);
-    }
-
-    private static boolean is(Map<String, String> properties, String key, String value) {
-        return properties.getOrDefault(key, "").strip().equalsIgnoreCase(value);
     }
 
     /** A size without a unit is in MiB. */

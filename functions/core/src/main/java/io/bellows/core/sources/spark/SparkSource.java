@@ -43,7 +43,11 @@ public final class SparkSource implements WorkSource {
             Optional<SparkApplication> work,
             Optional<Map<String, Use>> machines,
             Optional<String> problem,
-            boolean contradictory) {}
+            boolean contradictory) {
+        Answer(YarnApplication application, Optional<SparkApplication> work, Optional<Map<String, Use>> machines) {
+            this(application, work, machines, Optional.empty(), false);
+        }
+    }
 
     private final ClusterHttp http;
     private final Map<String, SparkSettings> remembered = new ConcurrentHashMap<>();
@@ -140,7 +144,7 @@ public final class SparkSource implements WorkSource {
     private Answer ask(Description cluster, Readings yarn, YarnApplication application, Look look) {
         URI proxy = yarn.proxies().get(application.id());
         if (proxy == null || !application.isSpark()) {
-            return new Answer(application, Optional.empty(), Optional.empty(), Optional.empty(), false);
+            return new Answer(application, Optional.empty(), Optional.empty());
         }
         SparkApi api = new SparkApi(http, cluster, proxy, application.id(), look.deadline());
         Optional<SparkApplication> work = Optional.empty();
@@ -150,28 +154,16 @@ public final class SparkSource implements WorkSource {
             work = Optional.of(
                     new SparkApplication(api.id(), settings.slots(), settings.memoryMb(), settings.most(), active));
             if (!look.inDepth()) {
-                return new Answer(
-                        application.withSpark(settings.steady(), false),
-                        work,
-                        Optional.empty(),
-                        Optional.empty(),
-                        false);
+                return new Answer(application.withSpark(settings.steady(), false), work, Optional.empty());
             }
             NeededData data =
                     new NeededData(api, settings, active, look.policy().keepShuffleFor(), look.now());
-            return new Answer(
-                    application.withSpark(data.steady().orElse(null), true),
-                    work,
-                    Optional.of(byMachine(data, application, yarn, cluster)),
-                    Optional.empty(),
-                    false);
+            YarnApplication placed = application.withSpark(data.steady().orElse(null), true);
+            return new Answer(placed, work, Optional.of(byMachine(data, application, yarn, cluster)));
         } catch (IOException unreadable) {
-            return new Answer(
-                    application,
-                    work,
-                    Optional.empty(),
-                    Optional.of(application.id() + " at " + proxy.getAuthority() + ": " + unreadable.getMessage()),
-                    unreadable instanceof SparkApi.Contradiction);
+            String problem = application.id() + " at " + proxy.getAuthority() + ": " + unreadable.getMessage();
+            boolean contradictory = unreadable instanceof SparkApi.Contradiction;
+            return new Answer(application, work, Optional.empty(), Optional.of(problem), contradictory);
         }
     }
 
@@ -189,8 +181,7 @@ public final class SparkSource implements WorkSource {
             throw new IOException(
                     "its hosts, such as " + Text.quote(inUse.get()) + ", match no machine of the cloud's");
         }
-        // Beyond its master and its executors, it has containers that are still starting. They may be on any node that
-        // has one.
+        // Beyond its master and its executors, it has containers that are still starting, on any node that has one.
         if (data.steady().isPresent() && application.containers() > 1 + data.activeExecutors()) {
             requireNonNull(yarn.nodes()).stream()
                     .filter(node -> node.containers() > 0)
@@ -224,14 +215,11 @@ public final class SparkSource implements WorkSource {
     private static SparkApplication.Stage tasks(SparkApi.Stage stage) {
         int finished = Math.max(0, Math.min(stage.numTasks(), stage.numCompletedIndices()));
         int running = Math.max(0, Math.min(stage.numTasks() - finished, stage.numActiveTasks()));
-        return new SparkApplication.Stage(
-                stage.stageId(),
-                Math.max(0, stage.numTasks() - finished - running),
-                running,
-                finished,
-                stage.numCompleteTasks() > 0
-                        ? Math.max(0, stage.executorRunTime()) / 1000.0 / stage.numCompleteTasks()
-                        : null,
-                SparkApi.time(stage.firstTaskLaunchedTime()).orElse(null));
+        Double meanSeconds = stage.numCompleteTasks() > 0
+                ? Math.max(0, stage.executorRunTime()) / 1000.0 / stage.numCompleteTasks()
+                : null;
+        Instant began = SparkApi.time(stage.firstTaskLaunchedTime()).orElse(null);
+        int waiting = Math.max(0, stage.numTasks() - finished - running);
+        return new SparkApplication.Stage(stage.stageId(), waiting, running, finished, meanSeconds, began);
     }
 }

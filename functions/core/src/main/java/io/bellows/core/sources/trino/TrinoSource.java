@@ -34,6 +34,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.io.entity.StringEntity;
@@ -99,27 +100,22 @@ public final class TrinoSource implements WorkSource, Drainer {
     @Override
     public Readings read(Description cluster, Readings known, Look look) throws IOException {
         String coordinator = coordinator(cluster);
-        Map<String, Double> gauges = gauges(
-                cluster,
-                coordinator,
-                Stream.concat(
-                                Stream.of(REQUIRED, RUNNING, QUEUED),
-                                NODE_COUNTS.stream().flatMap(TrinoSource::namesOf))
-                        .toList(),
-                look.deadline());
+        List<String> names = Stream.concat(
+                        Stream.of(REQUIRED, RUNNING, QUEUED),
+                        NODE_COUNTS.stream().flatMap(TrinoSource::namesOf))
+                .toList();
+        Map<String, Double> gauges = gauges(cluster, coordinator, names, look.deadline());
         // Trino leaves out a name that it does not know, and a missing count is not a count of zero.
         if (!gauges.keySet().containsAll(List.of(REQUIRED, RUNNING, QUEUED))) {
             throw new IOException(coordinator + " does not give a coordinator's counts of queries");
         }
         Function<String, Integer> count =
                 name -> requireNonNull(gauges.get(name)).intValue();
-        List<TrinoLoad.Worker> workers = Concurrently.map(
-                List.copyOf(cluster.machines().entrySet()),
-                machine -> worker(
-                        cluster,
-                        machine.getValue(),
-                        address(cluster, URI.create(coordinator), machine.getKey(), machine.getValue()),
-                        look.deadline()));
+        List<TrinoLoad.Worker> workers =
+                Concurrently.map(List.copyOf(cluster.machines().entrySet()), machine -> {
+                    String address = address(cluster, URI.create(coordinator), machine.getKey(), machine.getValue());
+                    return worker(cluster, machine.getValue(), address, look.deadline());
+                });
         TrinoLoad load = new TrinoLoad(count.apply(REQUIRED), count.apply(RUNNING), count.apply(QUEUED), workers, null);
         int[] nodes = NODE_COUNTS.stream()
                 .mapToInt(name -> namesOf(name)
@@ -145,11 +141,10 @@ public final class TrinoSource implements WorkSource, Drainer {
                 .map(address -> URI.create(address).getHost())
                 .filter(Objects::nonNull)
                 .findFirst();
-        return url.contains("{host}")
-                ? url.replace(
-                        "{host}",
-                        master.orElseThrow(() -> new IOException("the cloud gives no address for its coordinator")))
-                : url;
+        if (url.contains("{host}") && master.isEmpty()) {
+            throw new IOException("the cloud gives no address for its coordinator");
+        }
+        return url.replace("{host}", master.orElse(""));
     }
 
     /** A certificate names the host, so with TLS the name is used in place of the IP address. */
@@ -169,17 +164,19 @@ public final class TrinoSource implements WorkSource, Drainer {
             JsonNode status = json(cluster, address + "/v1/status", deadline);
             JsonNode pool = status.at("/memoryInfo/pool");
             if (status.has("processCpuLoad") && pool.path("maxBytes").asDouble() > 0) {
+                double cpu =
+                        Math.max(0, Math.min(1, status.path("processCpuLoad").asDouble()));
+                double memory = pool.path("reservedBytes").asDouble()
+                        / pool.path("maxBytes").asDouble();
+                Duration up = Text.parseDuration(status.path("uptime").asText()).orElse(Duration.ofDays(365));
                 return new TrinoLoad.Worker(
                         machine.id(),
                         machine.pool(),
                         address,
                         state(cluster, address, deadline),
-                        Math.max(0, Math.min(1, status.path("processCpuLoad").asDouble())),
-                        pool.path("reservedBytes").asDouble()
-                                / pool.path("maxBytes").asDouble(),
-                        Text.parseDuration(status.path("uptime").asText())
-                                .orElse(Duration.ofDays(365))
-                                .toSeconds());
+                        cpu,
+                        memory,
+                        up.toSeconds());
             }
         } catch (IOException | IllegalArgumentException silent) {
             // The coordinator's count tells what the silence means.
@@ -254,11 +251,8 @@ public final class TrinoSource implements WorkSource, Drainer {
     private Map<String, Double> gauges(Description cluster, String node, List<String> names, Deadline deadline)
             throws IOException {
         URI url = URI.create(names.stream().collect(joining("&name%5B%5D=", node + "/metrics?name%5B%5D=", "")));
-        return GAUGE.matcher(call(
-                        cluster,
-                        ClusterHttp.request("GET", url),
-                        deadline,
-                        body -> new String(body.readAllBytes(), UTF_8)))
+        String text = call(cluster, ClusterHttp.request("GET", url), deadline, body -> IOUtils.toString(body, UTF_8));
+        return GAUGE.matcher(text)
                 .results()
                 .collect(Collectors.toMap(gauge -> gauge.group(1), gauge -> Double.valueOf(gauge.group(2)), Math::max));
     }
@@ -274,14 +268,8 @@ public final class TrinoSource implements WorkSource, Drainer {
         request.setHeader("X-Trino-User", user());
         // Trino takes a password only over TLS, and it must not be sent in the clear.
         if (request.getScheme().equals("https") && settings.get(PASSWORD).isPresent()) {
-            request.setHeader(
-                    "Authorization",
-                    "Basic "
-                            + Base64.getEncoder()
-                                    .encodeToString((user() + ":"
-                                                    + secrets.reveal(settings.get(PASSWORD)
-                                                            .get()))
-                                            .getBytes(UTF_8)));
+            String login = user() + ":" + secrets.reveal(settings.get(PASSWORD).get());
+            request.setHeader("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         }
         try {
             return http.call(cluster, request, deadline, reader);

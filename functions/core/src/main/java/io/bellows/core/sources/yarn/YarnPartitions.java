@@ -5,6 +5,8 @@ import io.bellows.policy.Metrics;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Use and backlog over all of a cluster's node labels. The plain figures of {@code /metrics} cover only the nodes that
@@ -50,14 +52,11 @@ final class YarnPartitions {
         double waitingVcores = pending(root, "vCores");
         // YARN has no count of waiting containers by label, so they are taken to be like the running ones.
         double waiting = containers > 0 && usedMb > 0 ? Math.ceil(waitingMb * containers / usedMb) : waitingVcores;
-        Map.of(
-                        Metrics.MEMORY_PENDING,
-                        waitingMb,
-                        Metrics.VCORES_PENDING,
-                        waitingVcores,
-                        Metrics.CONTAINERS_PENDING,
-                        waiting)
-                .forEach((name, value) -> all.put(name, Math.max(value, plain.getOrDefault(name, 0.0))));
+        BiConsumer<String, Double> atLeast =
+                (name, value) -> all.put(name, Math.max(value, plain.getOrDefault(name, 0.0)));
+        atLeast.accept(Metrics.MEMORY_PENDING, waitingMb);
+        atLeast.accept(Metrics.VCORES_PENDING, waitingVcores);
+        atLeast.accept(Metrics.CONTAINERS_PENDING, waiting);
         return all;
     }
 
@@ -71,14 +70,12 @@ final class YarnPartitions {
     /** Over the leaf queues, since a parent's figures repeat those of its children. */
     private static double pending(JsonNode queue, String resource) {
         JsonNode children = queue.at("/queues/queue");
-        return children.isEmpty()
-                ? queue.at("/resources/resourceUsagesByPartition")
-                        .valueStream()
-                        .mapToDouble(
-                                usage -> usage.path("pending").path(resource).asDouble())
-                        .sum()
-                : children.valueStream()
-                        .mapToDouble(child -> pending(child, resource))
-                        .sum();
+        Stream<JsonNode> partitions =
+                queue.at("/resources/resourceUsagesByPartition").valueStream();
+        return (children.isEmpty()
+                        ? partitions.mapToDouble(
+                                usage -> usage.at("/pending/" + resource).asDouble())
+                        : children.valueStream().mapToDouble(child -> pending(child, resource)))
+                .sum();
     }
 }

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -189,20 +190,20 @@ public final class YarnReplies {
 
     private static YarnNode worker(
             JsonNode node, Description.Machine machine, Set<String> masters, @Nullable Instant oldest) {
-        YarnNode worker = YarnNodeBuilder.builder()
+        String state = node.path("state").asText();
+        ToIntFunction<String> figure = field -> node.path(field).asInt();
+        return YarnNodeBuilder.builder()
                 .id(machine.id())
                 .pool(machine.pool())
                 .units(machine.units())
                 .containers(node.path("numContainers").asInt())
                 .applicationMaster(masters.contains(node.path("nodeHTTPAddress").asText())
                         || masters.contains(node.path("id").asText()))
-                .draining(node.path("state").asText().equals("DECOMMISSIONING"))
-                .memoryMb(node.path("usedMemoryMB").asInt()
-                        + node.path("availMemoryMB").asInt())
-                .vcores(node.path("usedVirtualCores").asInt()
-                        + node.path("availableVirtualCores").asInt())
+                .draining(state.equals("DECOMMISSIONING"))
+                .sick(state.matches("UNHEALTHY|LOST"))
+                .memoryMb(figure.applyAsInt("usedMemoryMB") + figure.applyAsInt("availMemoryMB"))
+                .vcores(figure.applyAsInt("usedVirtualCores") + figure.applyAsInt("availableVirtualCores"))
                 .oldestApplication(oldest)
                 .build();
-        return node.path("state").asText().matches("UNHEALTHY|LOST") ? worker.withSick(true) : worker;
     }
 }

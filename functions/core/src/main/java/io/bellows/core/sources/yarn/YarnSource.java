@@ -68,17 +68,14 @@ public final class YarnSource implements WorkSource {
     /** The calls to one address. */
     private final class Attempt {
         private final Description cluster;
-        private final String address;
         private final List<String> trusted;
         private final Deadline deadline;
-
         /** The address of the active ResourceManager, which a standby may have pointed to. */
         private String active;
 
         Attempt(Description cluster, String address, List<String> trusted, Deadline deadline) {
             this.cluster = cluster;
-            this.address = address.replaceFirst("/+$", "");
-            this.active = this.address;
+            this.active = address.replaceFirst("/+$", "");
             this.trusted = trusted;
             this.deadline = deadline;
         }
