@@ -30,10 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DescriptionsTest {
     @Test
     void reservedVcoresCountTowardTheTotalAndPendingOnesDoNot() {
-        DataprocFigures.Type vcores = DataprocFigures.TYPES.stream()
-                .filter(type -> type.supplies(Metrics.VCORES_TOTAL))
-                .findFirst()
-                .orElseThrow();
+        String vcores = DataprocFigures.typeOf("VCoresTotal").orElseThrow();
         assertThat(DataprocFigures.ofType(
                         vcores, Map.of("allocated", 8.0, "available", 4.0, "reserved", 2.0, "pending", 99.0)))
                 .containsEntry(Metrics.VCORES_TOTAL, 14.0);

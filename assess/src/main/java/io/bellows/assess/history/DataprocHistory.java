@@ -44,15 +44,11 @@ public final class DataprocHistory implements CloudHistory {
     private static final double FEE_A_VCPU = 0.01;
 
     /** The families whose SKUs are not named after them. */
-    private static final Map<String, String> OTHER_NAMES = Map.of(
-            "C2",
-            "Compute optimized (Instance )?",
-            "M1",
-            "Memory-optimized Instance ",
-            "M2",
-            "Memory-optimized Instance ",
-            "M3",
-            "M3 Memory-optimized Instance ");
+    private static final Map<String, String> OTHER_NAMES = Map.ofEntries(
+            Map.entry("C2", "Compute optimized (Instance )?"),
+            Map.entry("M1", "Memory-optimized Instance "),
+            Map.entry("M2", "Memory-optimized Instance "),
+            Map.entry("M3", "M3 Memory-optimized Instance "));
 
     private final Google google;
     private final Clusters clusters;
@@ -89,19 +85,14 @@ public final class DataprocHistory implements CloudHistory {
     }
 
     private List<JsonNode> series(String project, String type, String labels, String view) {
+        Map<String, String> query = new TreeMap<>(
+                Map.of("interval.startTime", from.toString(), "interval.endTime", to.toString(), "view", view));
+        query.put("filter", "metric.type = " + Json.write(PREFIX + type) + labels);
         return pages(
                 "monitoring.timeSeries.list",
                 "monitoring",
                 "/v3/projects/" + project + "/timeSeries",
-                Map.of(
-                        "filter",
-                        "metric.type = " + Json.write(PREFIX + type) + labels,
-                        "interval.startTime",
-                        from.toString(),
-                        "interval.endTime",
-                        to.toString(),
-                        "view",
-                        view),
+                query,
                 "timeSeries");
     }
 
@@ -143,26 +134,17 @@ public final class DataprocHistory implements CloudHistory {
 
     private List<Usage.Life> lives(ClusterRef ref) {
         Optional<Description> live = clusters.describe(ref);
+        String filter = " AND resource.labels.cluster_name = " + Json.write(ref.name());
         List<JsonNode> series = TYPES.stream()
-                .flatMap(
-                        type -> series(
-                                ref.project(),
-                                type,
-                                " AND resource.labels.cluster_name = " + Json.write(ref.name()),
-                                "FULL")
-                                .stream())
+                .flatMap(type -> series(ref.project(), type, filter, "FULL").stream())
                 .filter(one ->
                         one.at("/resource/labels/region").asText(ref.region()).equals(ref.region()))
                 .toList();
-        return readings(series).entrySet().stream()
-                .map(life -> new Usage.Life(
-                        life.getKey(),
-                        live.filter(cluster -> cluster.id().equals(life.getKey()))
-                                .isEmpty(),
-                        life.getValue(),
-                        live,
-                        List.of()))
-                .toList();
+        List<Usage.Life> lives = new ArrayList<>();
+        String liveId = live.map(Description::id).orElse(null);
+        readings(series)
+                .forEach((id, load) -> lives.add(new Usage.Life(id, !id.equals(liveId), load, live, List.of())));
+        return lives;
     }
 
     /** The series of {@code timeSeries.list} under EMR's names, by the UUID of their cluster. */
@@ -171,36 +153,28 @@ public final class DataprocHistory implements CloudHistory {
         Map<Moment, Map<String, Double>> moments = new HashMap<>();
         for (JsonNode one : series) {
             JsonNode labels = one.at("/metric/labels");
+            String status =
+                    labels.path("status").asText(labels.path("node_type").asText());
             for (JsonNode point : one.path("points")) {
                 Moment moment = new Moment(
                         one.at("/resource/labels/cluster_uuid").asText(),
                         one.at("/metric/type").asText().replace(PREFIX, ""),
                         HistoryFile.time(point.at("/interval/endTime")).truncatedTo(ChronoUnit.MINUTES));
-                moments.computeIfAbsent(moment, unused -> new HashMap<>())
-                        .put(
-                                labels.path("status")
-                                        .asText(labels.path("node_type").asText())
-                                        .toLowerCase(Locale.ROOT),
-                                HistoryFile.number(point.path("value")
-                                        .valueStream()
-                                        .findFirst()
-                                        .orElse(point)));
+                double value = HistoryFile.number(
+                        point.path("value").valueStream().findFirst().orElse(point));
+                moments.computeIfAbsent(moment, unused -> new HashMap<>()).put(status.toLowerCase(Locale.ROOT), value);
             }
         }
         Map<String, LoadHistory> clusters = new TreeMap<>();
         moments.forEach((moment, values) -> {
             LoadHistory readings = clusters.computeIfAbsent(moment.cluster(), unused -> new LoadHistory());
-            DataprocFigures.TYPES.stream()
-                    .filter(type -> type.path().equals(moment.type()))
-                    .forEach(type -> DataprocFigures.ofType(type, values)
-                            .forEach((name, value) -> readings.put(name, moment.time(), value)));
+            DataprocFigures.ofType(moment.type(), values)
+                    .forEach((name, value) -> readings.put(name, moment.time(), value));
             Double primary = values.get("primary_worker");
             if (moment.type().equals("nodes/running") && primary != null) {
                 readings.put(LoadHistory.CORE_NODES, moment.time(), primary);
-                readings.put(
-                        LoadHistory.BILLED_NODES,
-                        moment.time(),
-                        primary + values.getOrDefault("secondary_worker", 0.0));
+                double secondary = values.getOrDefault("secondary_worker", 0.0);
+                readings.put(LoadHistory.BILLED_NODES, moment.time(), primary + secondary);
             }
         });
         return clusters;
@@ -247,14 +221,10 @@ public final class DataprocHistory implements CloudHistory {
                 .filter(unused -> vcpus > 0)
                 .flatMap(core -> rate.apply("Ram").map(ram -> {
                     double compute = vcpus * core + machine.findPath("memoryMb").asDouble() / 1024 * ram;
-                    return new Price(
-                            compute + vcpus * FEE_A_VCPU,
-                            String.format(
-                                    Locale.ROOT,
-                                    "$%.4f from the Cloud Billing catalogue for %s, and Dataproc's published fee of $%.2f",
-                                    compute,
-                                    where.region(),
-                                    vcpus * FEE_A_VCPU));
+                    double fee = vcpus * FEE_A_VCPU;
+                    String told =
+                            "$%.4f from the Cloud Billing catalogue for %s, and Dataproc's published fee of $%.2f";
+                    return new Price(compute + fee, String.format(Locale.ROOT, told, compute, where.region(), fee));
                 }));
     }
 

@@ -38,13 +38,10 @@ record Bucket(Google google, Settings.Location location) {
 
             @Override
             public Optional<String> write(String key, String document, Optional<String> expected, Instant now) {
+                long generation = expected.map(Long::valueOf).orElse(0L);
+                String permission = "storage.objects.create (with storage.objects.delete)";
                 return Google.unless(
-                        PRECONDITION_FAILED,
-                        "storage.objects.create (with storage.objects.delete)",
-                        () -> upload(
-                                key + ".json",
-                                document,
-                                expected.map(Long::valueOf).orElse(0L)));
+                        PRECONDITION_FAILED, permission, () -> upload(key + ".json", document, generation));
             }
         };
     }

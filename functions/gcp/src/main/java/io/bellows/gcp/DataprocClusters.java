@@ -4,6 +4,8 @@ import com.google.cloud.dataproc.v1.AutoscalingPolicyServiceClient;
 import com.google.cloud.dataproc.v1.Cluster;
 import com.google.cloud.dataproc.v1.ClusterConfig;
 import com.google.cloud.dataproc.v1.UpdateClusterRequest;
+import com.google.common.collect.ImmutableList;
+import com.google.longrunning.Operation;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.util.Durations;
 import com.google.protobuf.util.JsonFormat;
@@ -22,10 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.StreamSupport;
 
 /** Dataproc's clusters. A resize starts an operation and returns; later passes follow it. */
-final class DataprocClusters implements Clusters {
+record DataprocClusters(Google google, Settings settings) implements Clusters {
     static final String PROJECT = "BELLOWS_GCP_PROJECT";
     static final String REGIONS = "BELLOWS_GCP_REGIONS";
 
@@ -33,14 +34,6 @@ final class DataprocClusters implements Clusters {
     private static final Pattern BUSY =
             Pattern.compile("(?i)ABORTED|cannot be modified outside of|in progress|another (update|operation)|updating"
                     + "|(other|active|running|pending|concurrent)( \\w+)? operations?|cannot be cancelled");
-
-    private final Google google;
-    private final Settings settings;
-
-    DataprocClusters(Google google, Settings settings) {
-        this.google = google;
-        this.settings = settings;
-    }
 
     @Override
     public List<ClusterRef> list() {
@@ -54,13 +47,9 @@ final class DataprocClusters implements Clusters {
 
     @Override
     public List<ClusterRef> named(String name) {
-        return List.copyOf(list(
-                        Optional.empty(),
-                        Optional.empty(),
-                        "",
-                        cluster -> cluster.getClusterName().equals(name)
-                                || cluster.getClusterUuid().equals(name))
-                .values());
+        Predicate<Cluster> wanted = cluster -> cluster.getClusterName().equals(name)
+                || cluster.getClusterUuid().equals(name);
+        return List.copyOf(list(Optional.empty(), Optional.empty(), "", wanted).values());
     }
 
     private Map<String, ClusterRef> list(
@@ -90,13 +79,8 @@ final class DataprocClusters implements Clusters {
         }
         return Google.call(
                 "dataproc.clusters.list",
-                () -> StreamSupport.stream(
-                                google.dataproc()
-                                        .listClusters(project, region, filter)
-                                        .iterateAll()
-                                        .spliterator(),
-                                false)
-                        .toList());
+                () -> ImmutableList.copyOf(
+                        google.dataproc().listClusters(project, region, filter).iterateAll()));
     }
 
     private Optional<Cluster> get(ClusterRef ref) {
@@ -151,14 +135,13 @@ final class DataprocClusters implements Clusters {
 
     private Receipt attempt(Description cluster, Order order) {
         try {
-            return order.cancelsDrain()
-                    ? new DataprocOperations(google).cancel(cluster)
-                    : Receipt.accepted(Google.call(
-                                    "dataproc.clusters.update",
-                                    () -> google.dataproc()
-                                            .updateClusterCallable()
-                                            .call(update(cluster.ref(), order)))
-                            .getName());
+            if (order.cancelsDrain()) {
+                return new DataprocOperations(google).cancel(cluster);
+            }
+            Google.Call<Operation> update =
+                    () -> google.dataproc().updateClusterCallable().call(update(cluster.ref(), order));
+            return Receipt.accepted(
+                    Google.call("dataproc.clusters.update", update).getName());
         } catch (Fault fault) {
             return fault.kind() == Fault.Cause.REJECTED
                             && BUSY.matcher(fault.getMessage()).find()

@@ -93,27 +93,20 @@ final class DataprocDescriptions {
                         config.getMasterConfig().getInstanceNamesList().stream()
                                 .flatMap(name -> Property.resourceManagers(properties, name + domain).stream()))
                 .toList();
-        return new Description(
-                        ref,
-                        ref.name(),
-                        cluster.getLabelsMap(),
-                        repair(ref)
-                                .map(how -> condition(operation).inState(State.UNAVAILABLE, how, true))
-                                .orElseGet(() -> condition(operation)),
-                        pools(targets),
-                        DataprocFigures.ofCluster(raw),
-                        properties,
-                        masters,
-                        machines,
-                        hardware,
-                        notes,
-                        List.of(),
-                        created())
-                .running(Stream.concat(
-                                Stream.of("hadoop"),
-                                config.getSoftwareConfig().getOptionalComponentsList().stream()
-                                        .map(Enum::name))
-                        .toList());
+        Stream<String> components =
+                config.getSoftwareConfig().getOptionalComponentsList().stream().map(Enum::name);
+        io.bellows.engine.Cluster condition = repair(ref)
+                .map(how -> condition(operation).inState(State.UNAVAILABLE, how, true))
+                .orElseGet(() -> condition(operation));
+        return Description.of(ref, ref.name(), cluster.getLabelsMap(), condition, pools(targets))
+                .withFigures(DataprocFigures.ofCluster(raw))
+                .withProperties(properties)
+                .withResourceManagers(masters)
+                .withMachines(machines)
+                .withHardware(hardware)
+                .withNotes(notes)
+                .withCreated(created())
+                .running(Stream.concat(Stream.of("hadoop"), components).toList());
     }
 
     /** The first of its states began then. */
@@ -183,19 +176,11 @@ final class DataprocDescriptions {
             long replication = Property.positive(properties, Property.REPLICATION)
                     .map(Integer::longValue)
                     .orElse(raw.getOrDefault("dfs-blocks-default-replication-factor", 0L));
-            pools.add(pool(
-                    PRIMARY,
-                    config.getWorkerConfig(),
-                    targets,
-                    (int) Math.max(2, replication),
-                    flexible ? List.of(Pool.Trait.FIXED) : List.of()));
+            List<Pool.Trait> traits = flexible ? List.of(Pool.Trait.FIXED) : List.of();
+            pools.add(pool(PRIMARY, config.getWorkerConfig(), targets, (int) Math.max(2, replication), traits));
         }
-        pools.add(pool(
-                SECONDARY,
-                config.getSecondaryWorkerConfig(),
-                targets,
-                null,
-                flexible ? List.of(Pool.Trait.IMMEDIATE_REMOVAL) : List.of()));
+        List<Pool.Trait> traits = flexible ? List.of(Pool.Trait.IMMEDIATE_REMOVAL) : List.of();
+        pools.add(pool(SECONDARY, config.getSecondaryWorkerConfig(), targets, null, traits));
         return pools;
     }
 

@@ -7,126 +7,74 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Gives Dataproc's own figures, from its API and from Cloud Monitoring, the names and units of EMR's. */
 public final class DataprocFigures {
     private static final double MB_A_GIB = 1024;
 
-    private static final String USED = "used";
-
     private static final String REMAINING = "CapacityRemainingGB";
 
     /**
-     * One of Dataproc's metric types.
+     * One figure.
      *
-     * @param names EMR's name for each value of the type's status label
-     * @param total the name of the sum of what is allocated, available and reserved, if the type has one
-     * @param derived the further names that follow from those
+     * @param type and {@code status} say where Monitoring has it
+     * @param reported its key in a cluster's description
      */
-    public record Type(
-            String path,
-            double scale,
-            Map<String, String> names,
-            @Nullable String total,
-            List<String> derived) {
-        public boolean supplies(String name) {
-            return names.containsValue(name) || name.equals(total) || derived.contains(name);
-        }
-    }
+    private record Figure(String name, String type, String status, String reported) {}
 
-    public static final List<Type> TYPES = List.of(
-            new Type(
-                    "yarn/memory_size",
-                    MB_A_GIB,
-                    Map.ofEntries(
-                            Map.entry("allocated", Metrics.MEMORY_ALLOCATED),
-                            Map.entry("available", Metrics.MEMORY_AVAILABLE),
-                            Map.entry("reserved", Metrics.MEMORY_RESERVED)),
-                    Metrics.MEMORY_TOTAL,
-                    List.of(Metrics.MEMORY_AVAILABLE_PERCENTAGE)),
-            new Type("yarn/pending_memory_size", MB_A_GIB, Map.of("", Metrics.MEMORY_PENDING), null, List.of()),
-            new Type(
-                    "yarn/virtual_cores",
-                    1,
-                    Map.ofEntries(
-                            Map.entry("allocated", Metrics.VCORES_ALLOCATED),
-                            Map.entry("available", Metrics.VCORES_AVAILABLE),
-                            Map.entry("pending", Metrics.VCORES_PENDING)),
-                    Metrics.VCORES_TOTAL,
-                    List.of()),
-            new Type(
-                    "yarn/containers",
-                    1,
-                    Map.ofEntries(
-                            Map.entry("allocated", Metrics.CONTAINERS_ALLOCATED),
-                            Map.entry("pending", Metrics.CONTAINERS_PENDING),
-                            Map.entry("reserved", Metrics.CONTAINERS_RESERVED)),
-                    null,
-                    List.of(Metrics.PENDING_RATIO)),
-            new Type(
-                    "yarn/apps",
-                    1,
-                    Map.of("running", Metrics.APPS_RUNNING, "pending", Metrics.APPS_PENDING),
-                    null,
-                    List.of(Metrics.IS_IDLE)),
-            new Type(
-                    "yarn/nodemanagers",
-                    1,
-                    Map.of(
-                            "active",
-                            Metrics.ACTIVE_NODES,
-                            "lost",
-                            Metrics.LOST_NODES,
-                            "unhealthy",
-                            Metrics.UNHEALTHY_NODES),
-                    null,
-                    List.of()),
-            new Type(
-                    "hdfs/storage_capacity",
-                    1,
-                    Map.of("used", USED, "remaining", REMAINING),
-                    null,
-                    List.of(Metrics.HDFS_UTILIZATION)),
-            new Type(
-                    "hdfs/unhealthy_blocks",
-                    1,
-                    Map.ofEntries(
-                            Map.entry("missing", "MissingBlocks"),
-                            Map.entry("corrupt", "CorruptBlocks"),
-                            Map.entry("under_replication", "UnderReplicatedBlocks")),
-                    null,
-                    List.of()));
+    private static final String MEMORY = "yarn/memory_size";
+    private static final String VCORES = "yarn/virtual_cores";
+    private static final String CONTAINERS = "yarn/containers";
+    private static final String APPS = "yarn/apps";
+    private static final String NODES = "yarn/nodemanagers";
+    private static final String STORAGE = "hdfs/storage_capacity";
+    private static final String BLOCKS = "hdfs/unhealthy_blocks";
+    /** In place of a status, for what is worked out from a type's others. */
+    private static final String DERIVED = "derived";
 
-    private static final Map<String, String> REPORTED = Map.ofEntries(
-            Map.entry("yarn-memory-mb-allocated", Metrics.MEMORY_ALLOCATED),
-            Map.entry("yarn-memory-mb-available", Metrics.MEMORY_AVAILABLE),
-            Map.entry("yarn-memory-mb-pending", Metrics.MEMORY_PENDING),
-            Map.entry("yarn-memory-mb-reserved", Metrics.MEMORY_RESERVED),
-            Map.entry("yarn-memory-mb-total", Metrics.MEMORY_TOTAL),
-            Map.entry("yarn-vcores-allocated", Metrics.VCORES_ALLOCATED),
-            Map.entry("yarn-vcores-available", Metrics.VCORES_AVAILABLE),
-            Map.entry("yarn-vcores-pending", Metrics.VCORES_PENDING),
-            Map.entry("yarn-vcores-total", Metrics.VCORES_TOTAL),
-            Map.entry("yarn-containers-allocated", Metrics.CONTAINERS_ALLOCATED),
-            Map.entry("yarn-containers-pending", Metrics.CONTAINERS_PENDING),
-            Map.entry("yarn-containers-reserved", Metrics.CONTAINERS_RESERVED),
-            Map.entry("yarn-apps-running", Metrics.APPS_RUNNING),
-            Map.entry("yarn-apps-pending", Metrics.APPS_PENDING),
-            Map.entry("yarn-nodes-active", Metrics.ACTIVE_NODES),
-            Map.entry("yarn-nodes-lost", Metrics.LOST_NODES),
-            Map.entry("yarn-nodes-unhealthy", Metrics.UNHEALTHY_NODES),
-            Map.entry("dfs-blocks-missing", "MissingBlocks"),
-            Map.entry("dfs-blocks-corrupt", "CorruptBlocks"),
-            Map.entry("dfs-blocks-under-replication", "UnderReplicatedBlocks"));
+    private static final List<Figure> FIGURES = List.of(
+            new Figure(Metrics.MEMORY_ALLOCATED, MEMORY, "allocated", "yarn-memory-mb-allocated"),
+            new Figure(Metrics.MEMORY_AVAILABLE, MEMORY, "available", "yarn-memory-mb-available"),
+            new Figure(Metrics.MEMORY_RESERVED, MEMORY, "reserved", "yarn-memory-mb-reserved"),
+            new Figure(Metrics.MEMORY_TOTAL, MEMORY, "total", "yarn-memory-mb-total"),
+            new Figure(Metrics.MEMORY_AVAILABLE_PERCENTAGE, MEMORY, DERIVED, ""),
+            new Figure(Metrics.MEMORY_PENDING, "yarn/pending_memory_size", "", "yarn-memory-mb-pending"),
+            new Figure(Metrics.VCORES_ALLOCATED, VCORES, "allocated", "yarn-vcores-allocated"),
+            new Figure(Metrics.VCORES_AVAILABLE, VCORES, "available", "yarn-vcores-available"),
+            new Figure(Metrics.VCORES_PENDING, VCORES, "pending", "yarn-vcores-pending"),
+            new Figure(Metrics.VCORES_TOTAL, VCORES, "total", "yarn-vcores-total"),
+            new Figure(Metrics.CONTAINERS_ALLOCATED, CONTAINERS, "allocated", "yarn-containers-allocated"),
+            new Figure(Metrics.CONTAINERS_PENDING, CONTAINERS, "pending", "yarn-containers-pending"),
+            new Figure(Metrics.CONTAINERS_RESERVED, CONTAINERS, "reserved", "yarn-containers-reserved"),
+            new Figure(Metrics.PENDING_RATIO, CONTAINERS, DERIVED, ""),
+            new Figure(Metrics.APPS_RUNNING, APPS, "running", "yarn-apps-running"),
+            new Figure(Metrics.APPS_PENDING, APPS, "pending", "yarn-apps-pending"),
+            new Figure(Metrics.IS_IDLE, APPS, DERIVED, ""),
+            new Figure(Metrics.ACTIVE_NODES, NODES, "active", "yarn-nodes-active"),
+            new Figure(Metrics.LOST_NODES, NODES, "lost", "yarn-nodes-lost"),
+            new Figure(Metrics.UNHEALTHY_NODES, NODES, "unhealthy", "yarn-nodes-unhealthy"),
+            new Figure(REMAINING, STORAGE, "remaining", ""),
+            new Figure(Metrics.HDFS_UTILIZATION, STORAGE, DERIVED, ""),
+            new Figure("MissingBlocks", BLOCKS, "missing", "dfs-blocks-missing"),
+            new Figure("CorruptBlocks", BLOCKS, "corrupt", "dfs-blocks-corrupt"),
+            new Figure("UnderReplicatedBlocks", BLOCKS, "under_replication", "dfs-blocks-under-replication"));
 
     private DataprocFigures() {}
+
+    /** The metric type from which Monitoring supplies a figure, if there is one. */
+    static Optional<String> typeOf(String name) {
+        return FIGURES.stream()
+                .filter(figure -> figure.name.equals(name))
+                .map(Figure::type)
+                .findFirst();
+    }
 
     /** The figures that come with a cluster's description. */
     public static Map<String, Double> ofCluster(Map<String, Long> raw) {
         Map<String, Double> figures = new TreeMap<>();
-        REPORTED.forEach((key, name) ->
-                Optional.ofNullable(raw.get(key)).ifPresent(value -> figures.put(name, value.doubleValue())));
+        for (Figure figure : FIGURES) {
+            Optional.ofNullable(raw.get(figure.reported)).ifPresent(value -> figures.put(figure.name, (double) value));
+        }
         Long used = raw.get("dfs-capacity-used");
         Long remaining = raw.get("dfs-capacity-remaining");
         if (used != null && remaining != null) {
@@ -142,21 +90,22 @@ public final class DataprocFigures {
     }
 
     /** The figures that one moment of a metric type gives, from its value for each status. */
-    public static Map<String, Double> ofType(Type type, Map<String, Double> byStatus) {
-        Map<String, Double> figures = new HashMap<>();
-        type.names()
-                .forEach((status, name) -> Optional.ofNullable(byStatus.get(status))
-                        .ifPresent(value -> figures.put(name, value * type.scale())));
-        if (type.total() != null && byStatus.keySet().containsAll(List.of("allocated", "available"))) {
-            double sum = Stream.of("allocated", "available", "reserved")
-                    .mapToDouble(status -> byStatus.getOrDefault(status, 0.0))
-                    .sum();
-            figures.put(type.total(), sum * type.scale());
+    public static Map<String, Double> ofType(String type, Map<String, Double> byStatus) {
+        Map<String, Double> values = new HashMap<>(byStatus);
+        if (byStatus.keySet().containsAll(List.of("allocated", "available"))) {
+            values.put(
+                    "total",
+                    Stream.of("allocated", "available", "reserved")
+                            .mapToDouble(status -> byStatus.getOrDefault(status, 0.0))
+                            .sum());
         }
-        Double used = figures.get(USED);
-        Double remaining = figures.get(REMAINING);
-        if (used != null && remaining != null) {
-            figures.putAll(hdfs(used, remaining));
+        double scale = type.endsWith("memory_size") ? MB_A_GIB : 1;
+        Map<String, Double> figures = new HashMap<>();
+        FIGURES.stream()
+                .filter(figure -> figure.type.equals(type) && values.containsKey(figure.status))
+                .forEach(figure -> figures.put(figure.name, scale * values.getOrDefault(figure.status, 0.0)));
+        if (type.equals(STORAGE) && byStatus.keySet().containsAll(List.of("used", "remaining"))) {
+            figures.putAll(hdfs(byStatus.getOrDefault("used", 0.0), byStatus.getOrDefault("remaining", 0.0)));
         }
         return Metrics.withDerived(figures);
     }

@@ -30,16 +30,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads Cloud Monitoring: Dataproc's own series, and any other metric type by its full name. */
-final class MonitoringMetrics implements MetricSource {
+record MonitoringMetrics(Google google) implements MetricSource {
     private static final int SAMPLE_SECONDS = 60;
 
-    private final Google google;
-
     private record Sample(Instant time, String status, double value) {}
-
-    MonitoringMetrics(Google google) {
-        this.google = google;
-    }
 
     @Override
     public List<Map<String, List<Point>>> read(List<MetricSource.Wish> requests, Instant now) {
@@ -50,15 +44,13 @@ final class MonitoringMetrics implements MetricSource {
 
     private Map<String, List<Point>> read(Description cluster, List<Query> queries, Instant now) {
         Map<String, List<Point>> series = new TreeMap<>();
-        for (DataprocFigures.Type type : DataprocFigures.TYPES) {
-            List<Query> served = queries.stream()
-                    .filter(query -> query.metric().isOwn()
-                            && type.supplies(query.metric().name()))
-                    .toList();
-            if (!served.isEmpty()) {
-                collect(series, served, () -> own(cluster, type, served, now));
-            }
-        }
+        Map<String, List<Query>> byType = new TreeMap<>();
+        queries.stream()
+                .filter(query -> query.metric().isOwn())
+                .forEach(query -> DataprocFigures.typeOf(query.metric().name())
+                        .ifPresent(type -> byType.computeIfAbsent(type, unused -> new ArrayList<>())
+                                .add(query)));
+        byType.forEach((type, served) -> collect(series, served, () -> own(cluster, type, served, now)));
         for (Query query : queries) {
             if (query.metric().name().contains("/")) {
                 collect(series, List.of(query), () -> Map.of(query.metric().key(), custom(cluster, query, now)));
@@ -80,8 +72,7 @@ final class MonitoringMetrics implements MetricSource {
     }
 
     /** One call answers every query that a type supplies. */
-    private Map<String, List<Point>> own(
-            Description cluster, DataprocFigures.Type type, List<Query> served, Instant now) {
+    private Map<String, List<Point>> own(Description cluster, String type, List<Query> served, Instant now) {
         Map<String, List<Point>> series = new TreeMap<>();
         served.forEach(query -> series.put(query.metric().name(), new ArrayList<>()));
         Duration lookback = served.stream()
@@ -89,8 +80,7 @@ final class MonitoringMetrics implements MetricSource {
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
         Map<String, String> labels = Map.of("resource.labels.cluster_uuid", cluster.id());
-        for (List<Sample> moment :
-                fetch(cluster, "dataproc.googleapis.com/cluster/" + type.path(), labels, lookback, now)) {
+        for (List<Sample> moment : fetch(cluster, "dataproc.googleapis.com/cluster/" + type, labels, lookback, now)) {
             Map<String, Double> byStatus = new HashMap<>();
             moment.forEach(sample -> byStatus.put(sample.status(), sample.value()));
             DataprocFigures.ofType(type, byStatus).forEach((name, value) -> {
@@ -120,13 +110,10 @@ final class MonitoringMetrics implements MetricSource {
         }
         List<List<Sample>> moments = fetch(cluster, metric.name(), labels, query.lookback(), now);
         // The type does not say how often it is written, but its points do. A lone point covers one sample.
-        long period = IntStream.range(1, moments.size())
-                .mapToLong(index -> Duration.between(
-                                        moments.get(index - 1).get(0).time(),
-                                        moments.get(index).get(0).time())
-                                .plusSeconds(30)
-                                .toMinutes()
-                        * 60)
+        List<Instant> times =
+                moments.stream().map(moment -> moment.get(0).time()).toList();
+        long period = IntStream.range(1, times.size())
+                .mapToLong(index -> (times.get(index - 1).until(times.get(index), ChronoUnit.SECONDS) + 30) / 60 * 60)
                 .min()
                 .orElse(SAMPLE_SECONDS);
         return moments.stream()
