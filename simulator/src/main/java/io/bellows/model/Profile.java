@@ -1,5 +1,7 @@
 package io.bellows.model;
 
+import static java.time.Duration.ofSeconds;
+
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
 import io.soabase.recordbuilder.core.RecordBuilder;
@@ -31,18 +33,15 @@ public record Profile(
     public static final Profile DATAPROC = reference("dataproc", Cloud.DATAPROC, 120, 60, 60, true);
     public static final List<Profile> ALL = List.of(EMR, EMR_YARN, DATAPROC);
 
+    public static Profile of(Cloud cloud) {
+        return cloud == Cloud.EMR ? EMR : DATAPROC;
+    }
+
     private static Profile reference(String name, Cloud cloud, int boot, int interval, int delay, boolean rich) {
+        Cluster.DrainWaitsFor drain =
+                cloud == Cloud.EMR ? Cluster.DrainWaitsFor.CONTAINERS : Cluster.DrainWaitsFor.APPLICATIONS;
         return new Profile(
-                name,
-                cloud,
-                Duration.ofSeconds(boot),
-                Duration.ofSeconds(interval),
-                Duration.ofSeconds(delay),
-                rich,
-                24_576,
-                8,
-                8,
-                cloud == Cloud.EMR ? Cluster.DrainWaitsFor.CONTAINERS : Cluster.DrainWaitsFor.APPLICATIONS);
+                name, cloud, ofSeconds(boot), ofSeconds(interval), ofSeconds(delay), rich, 24_576, 8, 8, drain);
     }
 
     public Profile withNodes(Duration newBoot, int memoryMb, int vcores) {

@@ -5,6 +5,7 @@ import io.bellows.assess.usage.Usage;
 import io.bellows.policy.Role;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ public final class PaidLife {
     public final List<LoadHistory.Period> periods;
     public final Duration step;
     public final int coreNodes;
+    /** Over the periods. */
+    private final DoubleSummaryStatistics nodes;
+
     private final Duration boot;
 
     /** {@code boot} is how long a node is paid for before YARN counts it. */
@@ -35,22 +39,15 @@ public final class PaidLife {
         this.boot = boot;
         this.periods = periods;
         step = life.readings().step();
+        nodes = periods.stream().mapToDouble(LoadHistory.Period::nodes).summaryStatistics();
         // With nothing to say otherwise, a cluster is taken to have two core nodes.
         double described = life.shape().isPresent()
                 ? life.pools(Role.CORE)
                         .mapToDouble(pool -> (double) pool.requested() / pool.largestInstance())
                         .sum()
                 : 2;
-        coreNodes = (int) Math.max(
-                1,
-                Math.round(life.readings()
-                        .coreNodes()
-                        .orElse(Math.min(
-                                described,
-                                periods.stream()
-                                        .mapToDouble(LoadHistory.Period::nodes)
-                                        .min()
-                                        .orElseThrow()))));
+        double core = life.readings().coreNodes().orElse(Math.min(described, nodes.getMin()));
+        coreNodes = (int) Math.max(1, Math.round(core));
         if (!billByMachines()) {
             billByReadings();
         }
@@ -68,16 +65,23 @@ public final class PaidLife {
         return periods.get(periods.size() - 1).time().plus(step);
     }
 
+    public long minutes() {
+        return Duration.between(start(), end()).toMinutes();
+    }
+
+    /** The node-hours that YARN had given to containers. */
+    public double workHours() {
+        return step.toSeconds()
+                / 3600.0
+                * periods.stream().mapToDouble(LoadHistory.Period::inUse).sum();
+    }
+
     public boolean neverWaited() {
         return life.readings().hasBacklog() && periods.stream().allMatch(period -> period.waiting() == 0);
     }
 
     public int mostTaskNodes() {
-        return (int) Math.round(periods.stream()
-                        .mapToDouble(LoadHistory.Period::nodes)
-                        .max()
-                        .orElseThrow())
-                - coreNodes;
+        return (int) Math.round(nodes.getMax()) - coreNodes;
     }
 
     /** False if the machines account for less than YARN had, as when the cloud has forgotten some. */
@@ -97,22 +101,12 @@ public final class PaidLife {
                                 machine.kind(),
                                 coveredUpTo.applyAsDouble(machine.to()) - coveredUpTo.applyAsDouble(machine.from()),
                                 Double::sum));
-        return sum(coreHours) + sum(taskHours)
-                >= 0.9
-                        * hours()
-                        * periods.stream()
-                                .mapToDouble(LoadHistory.Period::nodes)
-                                .average()
-                                .orElseThrow();
+        return sum(coreHours) + sum(taskHours) >= 0.9 * hours() * nodes.getAverage();
     }
 
     /** YARN does not count a node while it boots or shuts down, so that time is added for each node that came. */
     private void billByReadings() {
-        double nodeHours = hours()
-                * periods.stream()
-                        .mapToDouble(LoadHistory.Period::nodes)
-                        .average()
-                        .orElseThrow();
+        double nodeHours = hours() * nodes.getAverage();
         double added = IntStream.range(1, periods.size())
                 .mapToDouble(index -> Math.max(
                         0, periods.get(index).nodes() - periods.get(index - 1).nodes()))

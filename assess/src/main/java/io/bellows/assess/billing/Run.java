@@ -1,10 +1,7 @@
 package io.bellows.assess.billing;
 
-import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Prices;
 import io.bellows.assess.usage.Usage;
-import io.bellows.core.cloud.Description;
-import io.bellows.engine.Cloud;
 import io.bellows.model.Profile;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,16 +41,8 @@ public record Run(
                 .map(life -> {
                     Scaler by = scaler.apply(life);
                     return life.readings().isEmpty()
-                            ? new Run(
-                                    life.shape().map(Description::created).orElse(Instant.EPOCH),
-                                    by.name(),
-                                    by.bellows(),
-                                    true,
-                                    0,
-                                    0,
-                                    0,
-                                    0)
-                            : of(new PaidLife(life, boot(usage)), usage, prices, by, 1);
+                            ? new Run(life.created(), by.name(), by.bellows(), true, 0, 0, 0, 0)
+                            : of(new PaidLife(life, Profile.of(usage.cloud()).boot()), usage, prices, by, 1);
                 })
                 .toList();
     }
@@ -71,7 +60,8 @@ public record Run(
                             TreeMap::new,
                             Collectors.toList()))
                     .forEach((day, periods) -> {
-                        PaidLife paid = new PaidLife(life, boot(usage), periods);
+                        PaidLife paid =
+                                new PaidLife(life, Profile.of(usage.cloud()).boot(), periods);
                         if (paid.hours() >= LEAST_COVERAGE * 24) {
                             days.add(of(paid, usage, prices, around(split, paid.start()), 24 / paid.hours()));
                         }
@@ -84,10 +74,6 @@ public record Run(
         return time.isBefore(split) ? new Scaler("Before " + split, false) : new Scaler("Bellows, since then", true);
     }
 
-    private static Duration boot(Usage usage) {
-        return (usage.cloud() == Cloud.EMR ? Profile.EMR : Profile.DATAPROC).boot();
-    }
-
     private static Run of(PaidLife paid, Usage usage, Prices prices, Scaler by, double scale) {
         double stepHours = paid.step.toSeconds() / 3600.0;
         double cost = Stream.of(paid.coreHours, paid.taskHours)
@@ -97,23 +83,17 @@ public record Run(
                 .shape()
                 .filter(shape -> String.valueOf(shape.cluster().detail()).contains("WITH_ERRORS"))
                 .isPresent();
+        double waited = 60
+                * stepHours
+                * paid.periods.stream().filter(period -> period.waiting() > 0).count();
         return new Run(
                 paid.start(),
                 by.name(),
                 by.bellows(),
                 failed,
                 scale * cost,
-                scale
-                        * stepHours
-                        * paid.periods.stream()
-                                .mapToDouble(LoadHistory.Period::inUse)
-                                .sum(),
-                (double) Duration.between(paid.start(), paid.end()).toMinutes(),
-                scale
-                        * 60
-                        * stepHours
-                        * paid.periods.stream()
-                                .filter(period -> period.waiting() > 0)
-                                .count());
+                scale * paid.workHours(),
+                (double) paid.minutes(),
+                scale * waited);
     }
 }

@@ -87,6 +87,20 @@ public record Assessment(
                 : String.format(Locale.ROOT, "%,.0f node-hours", value);
     }
 
+    /** A month of what was really paid, in words. */
+    public String paid() {
+        return amount(aMonth(actual.amount()));
+    }
+
+    /** A month under an estimate, with Bellows' own cost. */
+    public String would(Bill estimate) {
+        return amount(aMonth(actual.amount()) - saving(estimate));
+    }
+
+    public String saved(Bill estimate) {
+        return amount(saving(estimate));
+    }
+
     public boolean savesLittle() {
         return saving(bellows) < 0.1 * aMonth(actual.amount());
     }

@@ -20,7 +20,7 @@ import io.bellows.simulator.traces.Trace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,10 +64,7 @@ public final class Estimator {
     /** One policy on one guess at the work, with a result for each life. */
     private record Trial(List<Result> results, double taskHours) {
         double delaySeconds() {
-            return results.stream()
-                    .mapToDouble(Result::weightedDelaySeconds)
-                    .average()
-                    .orElseThrow();
+            return results.stream().collect(Collectors.averagingDouble(Result::weightedDelaySeconds));
         }
     }
 
@@ -176,14 +173,8 @@ public final class Estimator {
         DoubleSummaryStatistics taskHours =
                 trials.stream().mapToDouble(Trial::taskHours).summaryStatistics();
         double slack = SAMPLING_ERROR * bill(likely.taskHours()).nodeHours();
-        Instant from = lives.stream()
-                .map(life -> life.paid.start())
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
-        Instant to = lives.stream()
-                .map(life -> life.paid.end())
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
+        Instant from = Collections.min(times(PaidLife::start));
+        Instant to = Collections.max(times(PaidLife::end));
         return new Assessment(
                 usage.name(),
                 days(from, to),
@@ -225,12 +216,13 @@ public final class Estimator {
         if (lives.size() == 1) {
             return lives.get(0).paid.life.ended() ? choices.days() : hours() / 24;
         }
-        Instant lastStart = lives.stream()
-                .map(life -> life.paid.start())
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
+        Instant lastStart = Collections.max(times(PaidLife::start));
         double rhythm = Duration.between(from, lastStart).toMinutes() / 1440.0 * lives.size() / (lives.size() - 1);
         return Math.max(Duration.between(from, to).toMinutes() / 1440.0, Math.min(rhythm, choices.days()));
+    }
+
+    private List<Instant> times(Function<PaidLife, Instant> which) {
+        return lives.stream().map(life -> which.apply(life.paid)).toList();
     }
 
     private boolean fromLogs() {
@@ -272,12 +264,8 @@ public final class Estimator {
     }
 
     private List<String> notes() {
-        double missing = lives.stream()
-                        .mapToDouble(life -> Duration.between(life.paid.start(), life.paid.end())
-                                        .toMinutes()
-                                / 60.0)
-                        .sum()
-                - hours();
+        double missing =
+                lives.stream().mapToDouble(life -> life.paid.minutes() / 60.0).sum() - hours();
         if (missing > 0.25) {
             notes.add("The history has gaps of " + Text.number(missing)
                     + " hours in all. That time is left out on both sides.");

@@ -93,18 +93,12 @@ final class RebuiltLoad {
                 : queries.stream()
                         .map(query -> new SparkApp("rebuilt", List.of(query)))
                         .toList();
-        return new Trace(
-                name,
-                steadyJobs(),
-                Optional.empty(),
-                periods.get(0).time(),
-                // A trace without Spark is taken to have no shuffle data. So it gets one task, at the end, where it is
-                // in nobody's way.
-                applications.isEmpty()
-                        ? List.of(new SparkApp(
-                                "rebuilt", List.of(query(secondsTo(periods.size() - 1) + seconds, 0, guess))))
-                        : applications,
-                Optional.empty());
+        if (applications.isEmpty()) {
+            // A trace without Spark is taken to have no shuffle data. So it gets one task, at the end, in nobody's way.
+            applications =
+                    List.of(new SparkApp("rebuilt", List.of(query(secondsTo(periods.size() - 1) + seconds, 0, guess))));
+        }
+        return new Trace(name, steadyJobs(), Optional.empty(), periods.get(0).time(), applications, Optional.empty());
     }
 
     /** Applications that are nearly always there, even while nothing runs, are notebooks or servers. */
@@ -135,14 +129,11 @@ final class RebuiltLoad {
                 executors.merge(List.of(since.pop(), now), 1, Integer::sum);
             }
         }
-        return executors.entrySet().stream()
-                .map(span -> new Job(
-                        span.getKey().get(0),
-                        span.getValue(),
-                        span.getKey().get(1) - span.getKey().get(0),
-                        profile.nodeMemoryMb() / EXECUTORS_A_NODE,
-                        SLOTS_AN_EXECUTOR))
-                .toList();
+        List<Job> jobs = new ArrayList<>();
+        int memoryMb = profile.nodeMemoryMb() / EXECUTORS_A_NODE;
+        executors.forEach((span, count) ->
+                jobs.add(new Job(span.get(0), count, span.get(1) - span.get(0), memoryMb, SLOTS_AN_EXECUTOR)));
+        return jobs;
     }
 
     private List<SparkApp.Query> queries(Guess guess) {
@@ -170,18 +161,12 @@ final class RebuiltLoad {
     }
 
     private static SparkApp.Query query(double submitSeconds, double taskSeconds, Guess guess) {
-        return new SparkApp.Query(
-                submitSeconds,
-                -1,
-                0,
-                List.of(
-                        SparkApp.Stage.around(
-                                List.of(),
-                                (int) Math.max(1, Math.round(taskSeconds * (1 - SECOND_STAGE) / guess.taskSeconds())),
-                                guess.taskSeconds()),
-                        SparkApp.Stage.around(
-                                List.of(0),
-                                (int) Math.max(1, Math.round(taskSeconds * SECOND_STAGE / SHORT_TASK_SECONDS)),
-                                SHORT_TASK_SECONDS)));
+        SparkApp.Stage first = stage(List.of(), taskSeconds * (1 - SECOND_STAGE), guess.taskSeconds());
+        SparkApp.Stage second = stage(List.of(0), taskSeconds * SECOND_STAGE, SHORT_TASK_SECONDS);
+        return new SparkApp.Query(submitSeconds, -1, 0, List.of(first, second));
+    }
+
+    private static SparkApp.Stage stage(List<Integer> parents, double seconds, double each) {
+        return SparkApp.Stage.around(parents, (int) Math.max(1, Math.round(seconds / each)), each);
     }
 }

@@ -3,7 +3,6 @@ package io.bellows.assess.estimate;
 import static java.util.Objects.requireNonNull;
 
 import io.bellows.assess.billing.PaidLife;
-import io.bellows.assess.usage.LoadHistory;
 import io.bellows.assess.usage.Usage;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Cluster;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -45,7 +45,7 @@ public final class Rerun {
     Rerun(Usage.Life life, Cloud cloud) {
         this.life = life;
 
-        Profile usual = cloud == Cloud.EMR ? Profile.EMR : Profile.DATAPROC;
+        Profile usual = Profile.of(cloud);
         paid = new PaidLife(life, usual.boot());
         Profile sized = usual.withNodes(usual.boot(), (int) life.readings().nodeMb(), RebuiltLoad.SLOTS_A_NODE);
         boolean waits = life.shape()
@@ -78,8 +78,7 @@ public final class Rerun {
                         .mapToDouble(SparkApp.Query::taskSeconds)
                         .sum()
                 / RebuiltLoad.SLOTS_A_NODE;
-        double used =
-                paid.periods.stream().mapToDouble(LoadHistory.Period::inUse).sum() * (double) paid.step.toSeconds();
+        double used = 3600 * paid.workHours();
         return Optional.of(Trace.ofSpark(life.id(), paid.start(), own))
                 .filter(unused -> !own.isEmpty() && logged >= 0.5 * used);
     }
@@ -112,8 +111,7 @@ public final class Rerun {
         pools.addAll(taskPools.isEmpty() ? usual.subList(1, 2) : taskPools);
         int first = (int) Math.max(0, Math.round(paid.periods.get(0).nodes()) - paid.coreNodes);
         pools.set(1, pools.get(1).withRequested(first).withRunning(first));
-        // The model counts machines. So a policy's sizes, whether in a fleet's units or in vCPUs, are given to it as
-        // vCPUs.
+        // The model counts machines, so it takes a policy's sizes as vCPUs, also where they are a fleet's units.
         int vcpus = life.pools(Role.TASK)
                 .flatMap(pool -> Stream.ofNullable(pool.vcpus()))
                 .findFirst()
@@ -122,15 +120,8 @@ public final class Rerun {
         Policy counted = weight > 1 ? policy.withLimits(policy.limits().withUnit(Limits.Unit.VCPUS)) : policy;
         // The real jobs survived those shrinks, or their repeated work is in the load already.
         Profile platform = script.isPresent() ? profile.withWaitingDrain() : profile;
-        return Simulation.run(
-                Contender.of("the policy", counted),
-                load,
-                platform.withUnitsANode(units),
-                new Simulation.Setup(
-                        pools,
-                        (int) Duration.between(paid.start(), paid.end()).toMinutes(),
-                        script,
-                        (minute, model) -> {}));
+        Simulation.Setup setup = new Simulation.Setup(pools, (int) paid.minutes(), script, (minute, model) -> {});
+        return Simulation.run(Contender.of("the policy", counted), load, platform.withUnitsANode(units), setup);
     }
 
     List<Moment> moments(Result result) {
@@ -139,14 +130,9 @@ public final class Rerun {
                 .map(period -> {
                     int from =
                             (int) Duration.between(paid.start(), period.time()).toMinutes();
-                    return new Moment(
-                            period.time(),
-                            period.nodes(),
-                            period.inUse(),
-                            result.timeline().subList(from, from + minutes).stream()
-                                    .mapToInt(Result.Moment::nodes)
-                                    .average()
-                                    .orElseThrow());
+                    double nodes = result.timeline().subList(from, from + minutes).stream()
+                            .collect(Collectors.averagingInt(Result.Moment::nodes));
+                    return new Moment(period.time(), period.nodes(), period.inUse(), nodes);
                 })
                 .toList();
     }
@@ -154,8 +140,7 @@ public final class Rerun {
     /** With the minute that each node takes to shut down, and with any work that runs on after the history ends. */
     double taskHoursOf(Result result) {
         List<Result.Moment> timeline = result.timeline();
-        double covered =
-                paid.hours() * 60 / Duration.between(paid.start(), paid.end()).toMinutes();
+        double covered = paid.hours() * 60 / paid.minutes();
         double removed = covered
                 * IntStream.range(1, timeline.size())
                         .map(minute -> Math.max(
@@ -164,17 +149,10 @@ public final class Rerun {
                                         - timeline.get(minute).nodes()))
                         .sum();
         double overtime = timeline.stream()
-                .skip(Duration.between(paid.start(), paid.end()).toMinutes())
+                .skip(paid.minutes())
                 .mapToInt(Result.Moment::nodes)
                 .sum();
-        return Math.max(
-                        0,
-                        paid.hours()
-                                * (moments(result).stream()
-                                                .mapToDouble(Moment::bellows)
-                                                .average()
-                                                .orElseThrow()
-                                        - paid.coreNodes))
-                + (removed + overtime) / 60;
+        double nodes = moments(result).stream().collect(Collectors.averagingDouble(Moment::bellows));
+        return Math.max(0, paid.hours() * (nodes - paid.coreNodes)) + (removed + overtime) / 60;
     }
 }

@@ -59,15 +59,10 @@ public final class AssessmentPage {
     /** {@code remarks} are further sentences about a cluster, by its name. */
     public static String render(List<Assessment> ranked, Map<String, String> remarks, List<String> skipped)
             throws IOException {
-        return Pages.render(
-                "assessment.html",
-                new Page(
-                        lead(ranked),
-                        ranked.size() > 1,
-                        ranked.stream()
-                                .map(one -> section(one, remarks.get(one.name())))
-                                .toList(),
-                        skipped));
+        List<Section> sections = ranked.stream()
+                .map(one -> section(one, remarks.get(one.name())))
+                .toList();
+        return Pages.render("assessment.html", new Page(lead(ranked), ranked.size() > 1, sections, skipped));
     }
 
     /** The conclusion for them all. */
@@ -117,9 +112,7 @@ public final class AssessmentPage {
         Function<ToDoubleFunction<Rerun.Moment>, double[]> means =
                 figure -> LongStream.rangeClosed(0, (minutes - 1) / stride)
                         .mapToDouble(point -> points.getOrDefault(point, List.of()).stream()
-                                .mapToDouble(figure)
-                                .average()
-                                .orElse(0))
+                                .collect(Collectors.averagingDouble(figure)))
                         .toArray();
         double[] paid = means.apply(Rerun.Moment::paid);
         double[] bellows = means.apply(Rerun.Moment::bellows);
@@ -137,21 +130,18 @@ public final class AssessmentPage {
                         " " + time.at((double) minutes) + "," + nodes.at(0)));
         DateTimeFormatter day =
                 DateTimeFormatter.ofPattern("d MMMM uuuu", Locale.ENGLISH).withZone(ZoneOffset.UTC);
-        double month = one.aMonth(one.actual().amount());
+
         return new Section(
                 one.name(),
                 one.headline(),
                 day.format(one.from()) + " to " + day.format(one.to()),
-                one.amount(month),
-                one.amount(month - one.saving(one.bellows())),
-                one.amount(one.saving(one.bellows())),
+                one.paid(),
+                one.would(one.bellows()),
+                one.saved(one.bellows()),
                 one.waiting(),
                 one.others().stream()
-                        .map(other -> new Row(
-                                other.name(),
-                                one.amount(month - one.saving(other.bill())),
-                                one.amount(one.saving(other.bill())),
-                                other.delay()))
+                        .map(other ->
+                                new Row(other.name(), one.would(other.bill()), one.saved(other.bill()), other.delay()))
                         .toList(),
                 one.policy(),
                 Stream.concat(one.notes().stream(), Stream.ofNullable(remark)).toList(),

@@ -7,9 +7,9 @@ import io.bellows.simulator.report.Axis;
 import io.bellows.simulator.report.Pages;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleFunction;
-import java.util.stream.Stream;
 
 /** A measurement as a table, and as a page on which each run is a point. */
 public final class MeasurementPage {
@@ -34,25 +34,21 @@ public final class MeasurementPage {
     public static List<List<String>> rows(Measurement measured) {
         DoubleFunction<String> time =
                 minutes -> measured.ofDays() ? "-" : Text.duration(Duration.ofMinutes(Math.round(minutes)));
-        return Stream.concat(
-                        Stream.of(List.of(
-                                "Scaled by",
-                                measured.ofDays() ? "Days" : "Runs",
-                                "Failed",
-                                "Cost a " + measured.unit(),
-                                "Duration",
-                                "Slowest",
-                                "Work waited")),
-                        measured.sides().stream()
-                                .map(side -> List.of(
-                                        side.name(),
-                                        String.valueOf(side.runs()),
-                                        String.valueOf(side.failed()),
-                                        measured.amount(side.cost()),
-                                        time.apply(side.minutes()),
-                                        time.apply(side.slowestMinutes()),
-                                        Math.round(side.waitedMinutes()) + " min")))
-                .toList();
+        List<List<String>> rows = new ArrayList<>();
+        String runs = measured.ofDays() ? "Days" : "Runs";
+        rows.add(List.of(
+                "Scaled by", runs, "Failed", "Cost a " + measured.unit(), "Duration", "Slowest", "Work waited"));
+        for (Measurement.Side side : measured.sides()) {
+            rows.add(List.of(
+                    side.name(),
+                    String.valueOf(side.runs()),
+                    String.valueOf(side.failed()),
+                    measured.amount(side.cost()),
+                    time.apply(side.minutes()),
+                    time.apply(side.slowestMinutes()),
+                    Math.round(side.waitedMinutes()) + " min"));
+        }
+        return rows;
     }
 
     public static String render(Measurement measured) throws IOException {
@@ -60,6 +56,12 @@ public final class MeasurementPage {
         double dearest = measured.runs().stream().mapToDouble(Run::cost).max().orElse(1);
         Axis x = WORK.rounded(most);
         Axis y = COST.rounded(dearest);
+        List<Dot> dots = new ArrayList<>();
+        for (Run run : measured.runs()) {
+            String title = run.start() + ", " + run.scaledBy() + ": " + measured.amount(run.cost());
+            dots.add(new Dot(
+                    x.at(run.work()), y.at(run.cost()), run.byBellows() ? "#d55e00" : "#7a828e", run.failed(), title));
+        }
         return Pages.render(
                 "measurement.html",
                 new Page(
@@ -69,13 +71,6 @@ public final class MeasurementPage {
                         rows(measured),
                         x.ticks(Axis.step(most), ""),
                         y.ticks(Axis.step(dearest), ""),
-                        measured.runs().stream()
-                                .map(run -> new Dot(
-                                        x.at(run.work()),
-                                        y.at(run.cost()),
-                                        run.byBellows() ? "#d55e00" : "#7a828e",
-                                        run.failed(),
-                                        run.start() + ", " + run.scaledBy() + ": " + measured.amount(run.cost())))
-                                .toList()));
+                        dots));
     }
 }

@@ -34,6 +34,10 @@ public record Usage(String name, Cloud cloud, List<Life> lives, List<String> not
      */
     public record Life(
             String id, boolean ended, LoadHistory readings, Optional<Description> shape, List<Machine> machines) {
+        public Instant created() {
+            return shape.map(Description::created).orElse(Instant.EPOCH);
+        }
+
         public Stream<Pool> pools(Role role) {
             return shape.stream().flatMap(cluster -> cluster.pools().stream()).filter(pool -> pool.role() == role);
         }

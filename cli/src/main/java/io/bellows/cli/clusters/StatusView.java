@@ -100,30 +100,19 @@ record StatusView(String deployment, ClusterStatus status) {
                         status.mode().equals(ClusterStatus.ENDED)
                                 ? "never again"
                                 : cluster().pausedByTag() ? "when the tag is removed" : unheld);
+        String job = cluster().job().equals(cluster().name())
+                ? ""
+                : ", a run of the job " + cluster().job();
+        String release =
+                status.release().map(version -> " by Bellows " + version).orElse("");
+        String error = status.problem().map(problem -> "; error: " + problem).orElse("");
         Table summary = new Table("Cluster", cluster().ref() + " (" + state + ")")
-                .row(
-                        "Name",
-                        cluster().name()
-                                + (cluster().job().equals(cluster().name())
-                                        ? ""
-                                        : ", a run of the job " + cluster().job()))
+                .row("Name", cluster().name() + job)
                 .row("Conditions", conditions())
-                .row(
-                        "Last seen",
-                        status.lastSeen()
-                                .map(time -> time
-                                        + status.release()
-                                                .map(release -> " by Bellows " + release)
-                                                .orElse(""))
-                                .orElse("never"))
+                .row("Last seen", status.lastSeen().map(time -> time + release).orElse("never"))
                 .row("Mode", status.mode())
                 .row("Policy", cluster().policyName().orElse("none: the cluster has not opted in"))
-                .row(
-                        "Last decision",
-                        decided
-                                + status.problem()
-                                        .map(problem -> "; error: " + problem)
-                                        .orElse(""))
+                .row("Last decision", decided + error)
                 .row("Would decide now", now.map(Decisions::headline).orElse("nothing"))
                 .row("In flight", inFlight)
                 .row("May act", next);

@@ -2,6 +2,7 @@ package io.bellows.cli.policies;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.cli.console.Console;
 import io.bellows.cli.console.Subcommand;
@@ -68,22 +69,13 @@ public final class ValidateCommand extends Subcommand {
             }
         }
         if (json) {
-            console.printJson(
-                    results.size() == 1
-                            ? results.get(0)
-                            : Json.object()
-                                    .put(
-                                            "valid",
-                                            results.stream()
-                                                    .allMatch(result ->
-                                                            result.path("valid").asBoolean()))
-                                    .putPOJO(
-                                            "findings",
-                                            results.stream()
-                                                    .flatMap(result -> result.path("findings")
-                                                            .valueStream())
-                                                    .toList())
-                                    .putPOJO("files", results));
+            ObjectNode all = Json.object()
+                    .put(
+                            "valid",
+                            results.stream().allMatch(one -> one.path("valid").asBoolean()));
+            ArrayNode findings = all.putArray("findings");
+            results.forEach(one -> one.path("findings").forEach(findings::add));
+            console.printJson(results.size() == 1 ? results.get(0) : all.putPOJO("files", results));
         }
         return passed ? 0 : Console.BAD_INPUT;
     }

@@ -1,9 +1,8 @@
 package io.bellows.cli.simulation;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import io.bellows.assess.estimate.Assessment;
 import io.bellows.assess.report.AssessmentPage;
 import io.bellows.cli.clusters.Readiness;
@@ -58,13 +57,7 @@ final class AssessView {
     }
 
     String page() throws IOException {
-        return AssessmentPage.render(
-                ranked(),
-                readiness.keySet().stream()
-                        .collect(Collectors.toMap(
-                                name -> name,
-                                name -> requireNonNull(readiness.get(name)).summary())),
-                skipped);
+        return AssessmentPage.render(ranked(), Maps.transformValues(readiness, Readiness::summary), skipped);
     }
 
     @Override
@@ -80,26 +73,27 @@ final class AssessView {
                 "Most saving");
         List<String> paragraphs = new ArrayList<>(List.of(AssessmentPage.lead(ranked())));
         for (Assessment one : ranked()) {
-            double paid = one.aMonth(one.actual().cost().orElse(one.actual().nodeHours()));
+
             table.row(
                     one.name(),
-                    one.amount(paid),
-                    one.amount(paid - one.saving(one.bellows())),
-                    one.amount(one.saving(one.bellows())),
+                    one.paid(),
+                    one.would(one.bellows()),
+                    one.saved(one.bellows()),
                     one.waiting().now(),
                     one.waiting().then(),
-                    one.amount(one.saving(one.high())),
-                    one.amount(one.saving(one.low())));
-            one.others()
-                    .forEach(other -> table.row(
-                            "  " + other.name(),
-                            "",
-                            one.amount(paid - one.saving(other.bill())),
-                            one.amount(one.saving(other.bill())),
-                            "",
-                            other.delay(),
-                            "",
-                            ""));
+                    one.saved(one.high()),
+                    one.saved(one.low()));
+            for (Assessment.Other other : one.others()) {
+                table.row(
+                        "  " + other.name(),
+                        "",
+                        one.would(other.bill()),
+                        one.saved(other.bill()),
+                        "",
+                        other.delay(),
+                        "",
+                        "");
+            }
         }
         paragraphs.add(table.toString());
         if (assessments.size() == 1) {

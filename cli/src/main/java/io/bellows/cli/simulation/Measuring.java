@@ -16,6 +16,7 @@ import io.bellows.core.state.Watched;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** {@code assess --measured}: sorts a job's runs, or a cluster's days, by who scaled them. */
 final class Measuring {
@@ -29,20 +30,16 @@ final class Measuring {
             throw new BadInput(
                     "one cluster has no runs to compare; pass --split TIME, with the time at which Bellows took over");
         }
-        List<Run> runs = ofDays
-                ? Run.ofDays(usage, prices, split.get())
-                : Run.ofLives(
-                        usage,
-                        prices,
-                        life -> split.map(time -> Run.around(time, start(life)))
-                                .orElseGet(() -> scaler(life, deployment.orElseThrow())));
+        Function<Usage.Life, Run.Scaler> scaler = life ->
+                split.isPresent() ? Run.around(split.get(), start(life)) : scaler(life, deployment.orElseThrow());
+        List<Run> runs = ofDays ? Run.ofDays(usage, prices, split.get()) : Run.ofLives(usage, prices, scaler);
         return new Measurement(
                 usage.name(), runs, Optional.of(prices.currency()).filter(unused -> prices.cover(usage)), ofDays);
     }
 
     private static Instant start(Usage.Life life) {
         return life.readings().isEmpty()
-                ? life.shape().map(Description::created).orElse(Instant.EPOCH)
+                ? life.created()
                 : life.readings().periods().get(0).time();
     }
 

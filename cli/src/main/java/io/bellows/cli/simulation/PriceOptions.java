@@ -67,44 +67,34 @@ final class PriceOptions {
 
     /** {@code cloud} looks up one kind of machine at the place that {@code place} names. */
     Prices of(Usage usage, String place, Function<Usage.Kind, Optional<CloudHistory.Price>> cloud) {
+        String code = currency.toUpperCase(Locale.ROOT);
         Map<Usage.Kind, Double> hourly = new HashMap<>();
         List<String> sources = new ArrayList<>();
         for (Usage.Kind kind : usage.kinds()) {
             String machine = (kind.market() == Market.SPOT ? "A Spot " : "An On-Demand ")
                     + (kind.type().isEmpty() ? "node" : kind.type());
+            String missing = kind.type().isEmpty() ? "its instance type is not known" : "the cloud lists none for it";
+            Optional<CloudHistory.Price> price = Optional.ofNullable(stated().get(kind.market()))
+                    .map(given -> new CloudHistory.Price(given, "from --price"));
             try {
-                Optional.ofNullable(stated().get(kind.market()))
-                        .map(price -> new CloudHistory.Price(price, "from --price"))
-                        .or(() -> kind.type().isEmpty()
-                                ? Optional.empty()
-                                : looked.computeIfAbsent(
-                                        List.of(
-                                                kind,
-                                                kind.market() == Market.SPOT
-                                                        ? place
-                                                        : place.replaceFirst("(j-|/[^/]*$).*", "")),
-                                        unused -> cloud.apply(kind)))
-                        .ifPresentOrElse(
-                                price -> {
-                                    hourly.put(kind, price.hourly());
-                                    sources.add(String.format(
-                                            Locale.ROOT,
-                                            "%s costs %.4f %s an hour: %s.",
-                                            machine,
-                                            price.hourly(),
-                                            currency.toUpperCase(Locale.ROOT),
-                                            price.source()));
-                                },
-                                () -> sources.add(machine + " has no price, because "
-                                        + (kind.type().isEmpty()
-                                                ? "its instance type is not known"
-                                                : "the cloud lists none for it")
-                                        + ". Pass --price to see money in place of node-hours."));
+                if (price.isEmpty() && !kind.type().isEmpty()) {
+                    String region = kind.market() == Market.SPOT ? place : place.replaceFirst("(j-|/[^/]*$).*", "");
+                    price = looked.computeIfAbsent(List.of(kind, region), unused -> cloud.apply(kind));
+                }
             } catch (Fault fault) {
-                sources.add(machine + " has no price, because " + fault.getMessage()
-                        + ". Pass --price to see money in place of node-hours.");
+                missing = fault.getMessage();
             }
+            price.ifPresent(found -> hourly.put(kind, found.hourly()));
+            sources.add(price.map(found -> String.format(
+                            Locale.ROOT,
+                            "%s costs %.4f %s an hour: %s.",
+                            machine,
+                            found.hourly(),
+                            code,
+                            found.source()))
+                    .orElse(machine + " has no price, because " + missing
+                            + ". Pass --price to see money in place of node-hours."));
         }
-        return new Prices(currency.toUpperCase(Locale.ROOT), hourly, sources);
+        return new Prices(code, hourly, sources);
     }
 }

@@ -22,7 +22,6 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 
@@ -43,7 +42,7 @@ final class Story {
     Story(Console console, Sandbox sandbox, SteppedClock clock, Cloud cloud, String policy) {
         boolean emr = cloud == Cloud.EMR;
         this.clock = clock;
-        model = ClusterModel.standard(emr ? "j-DEMO" : "demo", emr ? Profile.EMR : Profile.DATAPROC, START, 0)
+        model = ClusterModel.standard(emr ? "j-DEMO" : "demo", Profile.of(cloud), START, 0)
                 .withTag(Description.POLICY_TAG, "demo");
         sandbox.add(model);
         sandbox.putObject("policies/demo.yaml", policy);
@@ -62,10 +61,8 @@ final class Story {
             model.advanceTo(clock.instant());
             int now = model.pools().stream().mapToInt(WorkerPool::running).sum();
             if (now != running) {
-                note(
-                        "cluster",
-                        now + " nodes",
-                        Math.abs(now - running) + (now > running ? " have booted" : " finished their work and left"));
+                String change = now > running ? " have booted" : " finished their work and left";
+                note("cluster", now + " nodes", Math.abs(now - running) + change);
             }
             running = now;
         }
@@ -102,13 +99,9 @@ final class Story {
                 .filter(worthTelling)
                 .forEach(decision -> {
                     Long drain = decision.gracefulDecommissionTimeoutSeconds();
-                    note(
-                            name,
-                            decision.action().code(),
-                            decision.explanation()
-                                    + (drain == null
-                                            ? ""
-                                            : ", draining for up to " + Text.duration(Duration.ofSeconds(drain))));
+                    String limit =
+                            drain == null ? "" : ", draining for up to " + Text.duration(Duration.ofSeconds(drain));
+                    note(name, decision.action().code(), decision.explanation() + limit);
                 });
     }
 
@@ -123,13 +116,8 @@ final class Story {
     String told(String title) {
         return "\n" + title + "\n"
                 + timeline.stream()
-                        .map(moment -> String.format(
-                                Locale.ROOT,
-                                "  %s  %-10s %-12s %s\n",
-                                moment.time(),
-                                moment.event(),
-                                moment.what(),
-                                moment.detail()))
+                        .map(moment -> "  %s  %-10s %-12s %s\n"
+                                .formatted(moment.time, moment.event, moment.what, moment.detail))
                         .collect(joining())
                 + "  Jobs finished: " + model.endedCount() + ". Tasks killed: " + model.tasksKilled()
                 + ". Work redone: " + Text.number(100 * model.workRedone()) + "%.";

@@ -155,17 +155,12 @@ public final class SiteOptions {
     private static List<ClusterRef> named(Site site, String text, boolean orRun) {
         Deployment deployment = site.deployment();
         List<ClusterRef> live = deployment.clusters().named(text);
-        return !live.isEmpty() || !orRun
-                ? live
-                : deployment
-                        .records()
-                        .jobs
-                        .latest(text)
-                        .map(Jobs.Run::ref)
-                        .or(() -> deployment.clusters().latestRun(text))
-                        .filter(site::mayHave)
-                        .stream()
-                        .toList();
+        if (!live.isEmpty() || !orRun) {
+            return live;
+        }
+        Optional<ClusterRef> filed = deployment.records().jobs.latest(text).map(Jobs.Run::ref);
+        return filed.or(() -> deployment.clusters().latestRun(text)).filter(site::mayHave).stream()
+                .toList();
     }
 
     /** For what is better done to the one cluster that was found than to none. */
