@@ -51,7 +51,9 @@ public record Decision(
     public record Step(String stage, int before, int after, String detail) {}
 
     /** Machines by the cloud's ids. */
-    public record NodeChoice(List<String> remove, List<String> protect) {}
+    public record NodeChoice(List<String> remove, List<String> protect) {
+        public static final NodeChoice NONE = new NodeChoice(List.of(), List.of());
+    }
 
     public Decision {
         targets = Collections.unmodifiableMap(new LinkedHashMap<>(requireNonNullElse(targets, Map.of())));

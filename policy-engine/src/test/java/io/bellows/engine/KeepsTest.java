@@ -78,7 +78,7 @@ class KeepsTest {
     private static List<String> removed(Scene scene) {
         return shrink(scene)
                 .nodes()
-                .getOrDefault("task", new Decision.NodeChoice(List.of(), List.of()))
+                .getOrDefault("task", Decision.NodeChoice.NONE)
                 .remove();
     }
 

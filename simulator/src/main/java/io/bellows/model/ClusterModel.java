@@ -1,6 +1,7 @@
 package io.bellows.model;
 
 import io.bellows.engine.Cloud;
+import io.bellows.engine.readings.YarnApplication;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -34,9 +34,6 @@ public final class ClusterModel {
 
     /** The cluster's figures at one moment, under EMR's names. */
     public record Sample(Instant time, Map<String, Double> figures) {}
-
-    /** A running job, and the node that its first task went to, which stands for its application master. */
-    public record RunningJob(String id, Instant started, int containers, long memoryMb, Optional<Worker> master) {}
 
     final Agenda agenda = new Agenda();
     final Scheduler scheduler = new Scheduler(agenda, worker -> worker.pool.leaveIfDrained(worker));
@@ -107,6 +104,16 @@ public final class ClusterModel {
         return Collections.unmodifiableList(pools);
     }
 
+    /** The machines that YARN has. */
+    public Stream<Worker> joined() {
+        return pools.stream().flatMap(pool -> pool.joined().stream());
+    }
+
+    /** Everything that is being paid for, booting nodes too. */
+    public int nodes() {
+        return pools.stream().mapToInt(WorkerPool::nodes).sum();
+    }
+
     public WorkerPool pool(String poolId) {
         return pools.stream()
                 .filter(pool -> pool.id().equals(poolId))
@@ -120,7 +127,7 @@ public final class ClusterModel {
 
     /** The resizes of the fleet that this pool is a market of. */
     public FleetResizes fleetOf(WorkerPool pool) {
-        return fleets.computeIfAbsent(pool.id().replaceFirst("/.*", ""), unused -> new FleetResizes(this));
+        return fleets.computeIfAbsent(pool.group(), unused -> new FleetResizes(this));
     }
 
     private Instant now() {
@@ -144,15 +151,7 @@ public final class ClusterModel {
 
     private void submitNext(Iterator<Job> jobs, Duration later) {
         if (jobs.hasNext()) {
-            Job next = jobs.next();
-            Job job = later.isZero()
-                    ? next
-                    : new Job(
-                            next.submitSeconds() + later.toSeconds(),
-                            next.tasks(),
-                            next.taskSeconds(),
-                            next.taskMemoryMb(),
-                            next.taskVcores());
+            Job job = jobs.next().later((double) later.toSeconds());
             agenda.first(Math.round(job.submitSeconds() * 1000), () -> {
                 scheduler.arrive(job);
                 submitNext(jobs, later);
@@ -172,14 +171,10 @@ public final class ClusterModel {
 
     /** The jobs and queries that have ended. */
     public List<Finished> ended() {
-        return Stream.concat(
-                        scheduler.completions.stream()
-                                .map(done -> new Finished(
-                                        done.finishSeconds(),
-                                        done.delaySeconds(),
-                                        done.job().nodeSeconds(profile))),
-                        queries.stream())
-                .toList();
+        Stream<Finished> jobs = scheduler.completions.stream()
+                .map(done -> new Finished(
+                        done.finishSeconds(), done.delaySeconds(), done.job().nodeSeconds(profile)));
+        return Stream.concat(jobs, queries.stream()).toList();
     }
 
     public int endedCount() {
@@ -289,17 +284,30 @@ public final class ClusterModel {
                 .collect(Collectors.toSet());
     }
 
-    /** Without the Spark applications. */
-    public List<RunningJob> runningJobs() {
-        return scheduler.live.stream()
-                .filter(app -> app.driver == null)
-                .map(app -> new RunningJob(
+    /** The jobs and the Spark applications, as YARN would list them. The node of a job's first task stands for its master's. */
+    public List<YarnApplication> applications() {
+        List<YarnApplication> all = new ArrayList<>();
+        for (Scheduler.Application app : scheduler.live) {
+            if (app.driver == null) {
+                Instant began = start.plusMillis(Math.round(app.job.submitSeconds() * 1000));
+                String master = app.visited.stream()
+                        .filter(Worker::joined)
+                        .findFirst()
+                        .map(Worker::id)
+                        .orElse(null);
+                all.add(new YarnApplication(
                         "application_0_" + app.number,
-                        start.plusMillis(Math.round(app.job.submitSeconds() * 1000)),
+                        "MAPREDUCE",
+                        began,
                         app.running,
                         (long) app.running * app.job.taskMemoryMb(),
-                        app.visited.stream().filter(Worker::joined).findFirst()))
-                .toList();
+                        master,
+                        null,
+                        false));
+            }
+        }
+        spark(Duration.ZERO).forEach(app -> all.add(app.inYarn()));
+        return all;
     }
 
     public List<Completion> completions() {

@@ -10,4 +10,8 @@ public record Job(double submitSeconds, int tasks, double taskSeconds, int taskM
     public double nodeSeconds(Profile profile) {
         return tasks * taskSeconds * share(profile);
     }
+
+    public Job later(double seconds) {
+        return new Job(submitSeconds + seconds, tasks, taskSeconds, taskMemoryMb, taskVcores);
+    }
 }

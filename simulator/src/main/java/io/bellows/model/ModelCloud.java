@@ -60,13 +60,9 @@ public final class ModelCloud implements Clusters, MetricSource {
 
     @Override
     public Optional<Description> describe(ClusterRef ref) {
+        Cluster running = Cluster.of(ref.cloud(), ref.name(), Cluster.State.RUNNING, null);
         return Optional.ofNullable(clusters.get(ref))
-                .map(model -> Description.of(
-                        ref,
-                        model.id(),
-                        model.tags(),
-                        Cluster.of(ref.cloud(), model.id(), Cluster.State.RUNNING, null),
-                        List.of()));
+                .map(model -> Description.of(ref, model.id(), model.tags(), running, List.of()));
     }
 
     @Override
@@ -88,12 +84,12 @@ public final class ModelCloud implements Clusters, MetricSource {
 
     private static Pool pool(WorkerPool pool, ClusterModel model) {
         Profile profile = model.profile();
-        Pool.Trait kind = inFleet(pool.id()) ? Pool.Trait.UNTIMED_DRAIN : Pool.Trait.CHOOSES_NODES;
+        Pool.Trait kind = pool.inFleet() ? Pool.Trait.UNTIMED_DRAIN : Pool.Trait.CHOOSES_NODES;
         return PoolBuilder.builder()
                 .id(pool.id())
                 .role(pool.role())
                 .market(pool.market())
-                .requested(inFleet(pool.id()) ? model.fleetOf(pool).target(pool) : pool.requested())
+                .requested(pool.inFleet() ? model.fleetOf(pool).target(pool) : pool.requested())
                 .running(pool.running())
                 .nodeMemoryMb(profile.nodeMemoryMb())
                 .nodeVcores(profile.nodeVcores())
@@ -102,14 +98,10 @@ public final class ModelCloud implements Clusters, MetricSource {
                 .traits(
                         profile.cloud() != Cloud.EMR
                                 ? List.of()
-                                : inFleet(pool.id()) && model.fleetOf(pool).queued() > 0
+                                : pool.inFleet() && model.fleetOf(pool).queued() > 0
                                         ? List.of(kind, Pool.Trait.RESIZING)
                                         : List.of(kind))
                 .build();
-    }
-
-    private static boolean inFleet(String poolId) {
-        return poolId.contains("/");
     }
 
     @Override
@@ -123,17 +115,15 @@ public final class ModelCloud implements Clusters, MetricSource {
         Duration timeout = order.drainTimeout();
         Receipt busy = Receipt.busy(new Fault(Fault.Cause.REJECTED, "the cluster is not in a state to take this"));
 
-        if (order.targets().keySet().stream().anyMatch(ModelCloud::inFleet)) {
+        if (order.targets().keySet().stream().anyMatch(id -> model.pool(id).inFleet())) {
             // As with EMR, a request states the targets of both of a fleet's markets.
             Map<FleetResizes, Map<String, Integer>> fleets = new LinkedHashMap<>();
-            model.pools()
-                    .forEach(pool -> fleets.computeIfAbsent(model.fleetOf(pool), unused -> new TreeMap<>())
-                            .put(
-                                    pool.id(),
-                                    order.targets()
-                                            .getOrDefault(
-                                                    pool.id(),
-                                                    model.fleetOf(pool).target(pool))));
+            for (WorkerPool pool : model.pools()) {
+                int target = order.targets()
+                        .getOrDefault(pool.id(), model.fleetOf(pool).target(pool));
+                fleets.computeIfAbsent(model.fleetOf(pool), unused -> new TreeMap<>())
+                        .put(pool.id(), target);
+            }
             fleets.values()
                     .removeIf(targets -> Collections.disjoint(
                             targets.keySet(), order.targets().keySet()));
@@ -143,10 +133,7 @@ public final class ModelCloud implements Clusters, MetricSource {
         if (model.profile().cloud() == Cloud.EMR) {
             order.targets()
                     .forEach((pool, target) -> model.pool(pool)
-                            .resize(
-                                    target,
-                                    timeout,
-                                    order.nodes().getOrDefault(pool, new Decision.NodeChoice(List.of(), List.of()))));
+                            .resize(target, timeout, order.nodes().getOrDefault(pool, Decision.NodeChoice.NONE)));
             return Receipt.accepted(null);
         }
         return order.cancelsDrain()

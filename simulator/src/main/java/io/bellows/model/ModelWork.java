@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.sources.Readings;
 import io.bellows.core.sources.WorkSource;
-import io.bellows.engine.readings.SparkApplication;
 import io.bellows.engine.readings.YarnApplication;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.engine.readings.YarnNodeBuilder;
@@ -41,36 +40,8 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
         if (source == Source.SPARK) {
             return known.nodes() == null ? known : withSpark(known, look);
         }
-        List<YarnApplication> applications = applications(model);
+        List<YarnApplication> applications = model.applications();
         return Readings.ofYarn(model.figures(), nodes(applications), applications, Map.of(), List.of());
-    }
-
-    /** The model's jobs and Spark applications, as YARN would list them. */
-    public static List<YarnApplication> applications(ClusterModel model) {
-        return Stream.concat(
-                        model.runningJobs().stream()
-                                .map(job -> new YarnApplication(
-                                        job.id(),
-                                        "MAPREDUCE",
-                                        job.started(),
-                                        job.containers(),
-                                        job.memoryMb(),
-                                        job.master().map(Worker::id).orElse(null),
-                                        null,
-                                        false)),
-                        model.spark(Duration.ZERO).stream()
-                                .map(app -> new YarnApplication(
-                                        app.id(),
-                                        "SPARK",
-                                        app.started(),
-                                        app.containers()
-                                                + (int) app.master().stream().count(),
-                                        (long) app.containers() * app.shape().memoryMb()
-                                                + app.master().stream().count() * SparkView.MASTER_MB,
-                                        app.master().map(Worker::id).orElse(null),
-                                        null,
-                                        false)))
-                .toList();
     }
 
     private List<YarnNode> nodes(List<YarnApplication> applications) {
@@ -112,9 +83,7 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
         Map<String, SparkView> read = spark.stream().collect(Collectors.toMap(SparkView::id, app -> app));
         List<YarnApplication> applications = requireNonNull(yarn.applications());
         Instant unread = oldest(applications.stream().filter(application -> !read.containsKey(application.id())));
-        Map<String, Worker> workers = model.pools().stream()
-                .flatMap(pool -> pool.joined().stream())
-                .collect(Collectors.toMap(Worker::id, worker -> worker));
+        Map<String, Worker> workers = model.joined().collect(Collectors.toMap(Worker::id, worker -> worker));
         List<YarnNode> nodes = new ArrayList<>();
         for (YarnNode node : requireNonNull(yarn.nodes())) {
             nodes.add(
@@ -122,19 +91,14 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
                             ? withUse(node, requireNonNull(workers.get(node.id())), spark, keepFor, unread)
                             : node.withSpark(null, null, null, null, unread));
         }
+        List<YarnApplication> asked = new ArrayList<>();
+        for (YarnApplication application : applications) {
+            SparkView app = read.get(application.id());
+            String steady = app != null && app.shape().least() > 0 ? "its executors are fixed" : null;
+            asked.add(application.withSpark(steady, app != null && look.inDepth()));
+        }
         return yarn.withSpark(
-                nodes,
-                applications.stream()
-                        .map(application -> application.withSpark(
-                                Optional.ofNullable(read.get(application.id()))
-                                        .filter(app -> app.shape().least() > 0)
-                                        .map(app -> "its executors are fixed")
-                                        .orElse(null),
-                                read.containsKey(application.id()) && look.inDepth()))
-                        .toList(),
-                spark.stream().map(ModelWork::application).toList(),
-                Optional.empty(),
-                Optional.empty());
+                nodes, asked, spark.stream().map(SparkView::inSpark).toList(), Optional.empty(), Optional.empty());
     }
 
     private YarnNode withUse(
@@ -163,17 +127,5 @@ public record ModelWork(ClusterModel model, Clock clock, Source source) implemen
             }
         }
         return marked.withSpark(tasks, dataMb, owner, until, unread);
-    }
-
-    private static SparkApplication application(SparkView app) {
-        return new SparkApplication(
-                app.id(),
-                app.shape().slots(),
-                app.shape().memoryMb(),
-                app.shape().most() == Integer.MAX_VALUE ? null : app.shape().most(),
-                app.stages()
-                        .filter(SparkView.Stage::active)
-                        .map(SparkView.Stage::tasks)
-                        .toList());
     }
 }

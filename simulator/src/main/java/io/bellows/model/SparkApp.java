@@ -68,15 +68,11 @@ public record SparkApp(String name, List<Query> queries, Optional<Executors> exe
             double[] ends = new double[stages.size()];
             for (int index = 0; index < ends.length; index++) {
                 Stage stage = stages.get(index);
-                ends[index] = stage.parents().stream()
-                                .mapToDouble(parent -> ends[parent])
-                                .max()
-                                .orElse(0)
-                        + stage.cycle().stream()
-                                .limit(stage.tasks())
-                                .mapToDouble(seconds -> seconds)
-                                .max()
-                                .orElse(0);
+                double ready = stage.parents.stream()
+                        .mapToDouble(parent -> ends[parent])
+                        .max()
+                        .orElse(0);
+                ends[index] = ready + stage.cycle.stream().limit(stage.tasks).reduce(0.0, Math::max);
             }
             return Arrays.stream(ends).max().orElse(0);
         }
@@ -119,12 +115,9 @@ public record SparkApp(String name, List<Query> queries, Optional<Executors> exe
     }
 
     public SparkApp later(double seconds) {
-        return new SparkApp(
-                name,
-                queries.stream()
-                        .map(query -> new Query(
-                                query.submitSeconds() + seconds, query.after(), query.pauseSeconds(), query.stages()))
-                        .toList(),
-                executors);
+        List<Query> moved = queries.stream()
+                .map(query -> new Query(query.submitSeconds + seconds, query.after, query.pauseSeconds, query.stages))
+                .toList();
+        return new SparkApp(name, moved, executors);
     }
 }

@@ -1,6 +1,7 @@
 package io.bellows.model;
 
 import io.bellows.engine.readings.SparkApplication;
+import io.bellows.engine.readings.YarnApplication;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,27 @@ public record SparkView(
 
     /** A query, which the model runs as one job. It has no end while it runs. */
     public record Query(int id, @Nullable Instant endedAt, List<Stage> stages) {}
+
+    YarnApplication inYarn() {
+        int masters = master.isPresent() ? 1 : 0;
+        long memoryMb = (long) containers * shape.memoryMb() + (long) masters * MASTER_MB;
+        return new YarnApplication(
+                id,
+                "SPARK",
+                started,
+                containers + masters,
+                memoryMb,
+                master.map(Worker::id).orElse(null),
+                null,
+                false);
+    }
+
+    SparkApplication inSpark() {
+        List<SparkApplication.Stage> active =
+                stages().filter(Stage::active).map(Stage::tasks).toList();
+        Integer most = shape.most() == Integer.MAX_VALUE ? null : shape.most();
+        return new SparkApplication(id, shape.slots(), shape.memoryMb(), most, active);
+    }
 
     public Stream<Stage> stages() {
         return queries.stream().flatMap(query -> query.stages().stream());

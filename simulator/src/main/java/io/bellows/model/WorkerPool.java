@@ -51,6 +51,15 @@ public final class WorkerPool {
         return id;
     }
 
+    /** The id of its instance group, or of the fleet of which it is one market. */
+    public String group() {
+        return id.replaceFirst("/.*", "");
+    }
+
+    public boolean inFleet() {
+        return id.contains("/");
+    }
+
     public Role role() {
         return role;
     }
@@ -124,7 +133,7 @@ public final class WorkerPool {
     }
 
     public void resize(int target, Duration drainTimeout) {
-        resize(target, drainTimeout, new Decision.NodeChoice(List.of(), List.of()));
+        resize(target, drainTimeout, Decision.NodeChoice.NONE);
     }
 
     /**

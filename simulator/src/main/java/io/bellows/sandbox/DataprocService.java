@@ -175,10 +175,7 @@ record DataprocService(Sandbox sandbox) {
         FIGURES.forEach((key, name) -> yarn.put(
                 "yarn-" + key,
                 String.valueOf(sample.figures().getOrDefault(name, 0.0).longValue())));
-        long draining = model.pools().stream()
-                .flatMap(pool -> pool.joined().stream())
-                .filter(Worker::draining)
-                .count();
+        long draining = model.joined().filter(Worker::draining).count();
         return yarn.put("yarn-nodes-decommissioning", String.valueOf(draining));
     }
 
@@ -190,13 +187,8 @@ record DataprocService(Sandbox sandbox) {
                     .findFirst()
                     .orElseThrow(() ->
                             new Refusal(400, INVALID, "The sandbox updates worker counts only, not '" + path + "'."));
-            targets.put(
-                    pool,
-                    call.json()
-                            .path("config")
-                            .path(GROUPS.get(pool))
-                            .path("numInstances")
-                            .asInt());
+            JsonNode count = call.json().at("/config/" + GROUPS.get(pool) + "/numInstances");
+            targets.put(pool, count.asInt());
         }
         String requestId =
                 call.query().getOrDefault("requestId", UUID.randomUUID().toString());
@@ -212,8 +204,7 @@ record DataprocService(Sandbox sandbox) {
                 INVALID,
                 "A cluster needs at least two primary workers.");
         Refusal.unless(cluster.state.equals("RUNNING"), "FAILED_PRECONDITION", "The cluster is not running.");
-        int machines =
-                cluster.model.pools().stream().mapToInt(WorkerPool::nodes).sum();
+        int machines = cluster.model.nodes();
         int added = targets.entrySet().stream()
                 .mapToInt(pool ->
                         pool.getValue() - cluster.model.pool(pool.getKey()).nodes())

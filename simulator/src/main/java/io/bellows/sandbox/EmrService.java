@@ -26,42 +26,9 @@ record EmrService(Sandbox sandbox) {
         requireSuited(operation, cluster);
         return switch (operation) {
             case "DescribeCluster" -> Json.object().set("Cluster", EmrShapes.describe(cluster));
-            case "ListInstanceGroups" ->
-                page(
-                        "InstanceGroups",
-                        Stream.concat(
-                                Stream.of(EmrShapes.master()),
-                                cluster.model.pools().stream().map(pool -> EmrShapes.group(cluster, pool))),
-                        request,
-                        POOLS_A_PAGE);
-            case "ListInstanceFleets" ->
-                page(
-                        "InstanceFleets",
-                        cluster.fleets().entrySet().stream()
-                                .map(fleet -> EmrShapes.fleet(cluster, fleet.getKey(), fleet.getValue())),
-                        request,
-                        POOLS_A_PAGE);
-            case "ListInstances" ->
-                Stream.of("InstanceStates", "InstanceGroupId", "InstanceFleetId")
-                                .noneMatch(request::has)
-                        ? page(
-                                "Instances",
-                                EmrShapes.allInstances(cluster).limit(MOST_INSTANCES),
-                                request,
-                                MOST_INSTANCES)
-                        : page(
-                                "Instances",
-                                cluster.model.pools().stream()
-                                        .filter(pool -> Stream.of("InstanceGroupId", "InstanceFleetId")
-                                                .allMatch(key -> !request.has(key)
-                                                        || pool.id()
-                                                                .replaceFirst("/.*", "")
-                                                                .equals(request.path(key)
-                                                                        .asText())))
-                                        .flatMap(pool -> pool.joined().stream()
-                                                .map(worker -> EmrShapes.instance(cluster, pool, worker))),
-                                request,
-                                ITEMS_A_PAGE);
+            case "ListInstanceGroups" -> page("InstanceGroups", EmrShapes.groups(cluster), request, POOLS_A_PAGE);
+            case "ListInstanceFleets" -> page("InstanceFleets", EmrShapes.fleets(cluster), request, POOLS_A_PAGE);
+            case "ListInstances" -> listInstances(cluster, request);
             case "GetManagedScalingPolicy" ->
                 cluster.nativePolicy != null && cluster.nativePolicy.has("ComputeLimits")
                         ? Json.object().set("ManagedScalingPolicy", cluster.nativePolicy)
@@ -86,6 +53,18 @@ record EmrService(Sandbox sandbox) {
         Stream<Hosted> matching =
                 sandbox.all(Cloud.EMR).filter(cluster -> states.isEmpty() || states.contains(cluster.state));
         return page("Clusters", matching.map(EmrShapes::summary), request, ITEMS_A_PAGE);
+    }
+
+    private static JsonNode listInstances(Hosted cluster, JsonNode request) {
+        String group = request.path("InstanceGroupId")
+                .asText(request.path("InstanceFleetId").asText());
+        if (group.isEmpty() && !request.has("InstanceStates")) {
+            return page("Instances", EmrShapes.allInstances(cluster).limit(MOST_INSTANCES), request, MOST_INSTANCES);
+        }
+        Stream<ObjectNode> live = cluster.model.pools().stream()
+                .filter(pool -> group.isEmpty() || pool.group().equals(group))
+                .flatMap(pool -> pool.joined().stream().map(worker -> EmrShapes.instance(cluster, pool, worker)));
+        return page("Instances", live, request, ITEMS_A_PAGE);
     }
 
     private static void requireSuited(String operation, Hosted cluster) {

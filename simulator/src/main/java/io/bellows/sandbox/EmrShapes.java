@@ -58,13 +58,9 @@ final class EmrShapes {
         ObjectNode description = summary(cluster)
                 .put("ReleaseLabel", cluster.release)
                 .put("InstanceCollectionType", cluster.usesFleets() ? "INSTANCE_FLEET" : "INSTANCE_GROUP");
-        description
-                .put("ScaleDownBehavior", cluster.scaleDown)
-                .putPOJO(
-                        "Applications",
-                        cluster.applications.stream()
-                                .map(name -> Map.of("Name", name))
-                                .toList());
+        description.put("ScaleDownBehavior", cluster.scaleDown);
+        ArrayNode applications = description.putArray("Applications");
+        cluster.applications.forEach(name -> applications.addObject().put("Name", name));
         ArrayNode tags = description.putArray("Tags");
         cluster.model
                 .tags()
@@ -81,19 +77,18 @@ final class EmrShapes {
         return description;
     }
 
-    static ObjectNode master() {
-        return withState(
-                Json.object()
-                        .put("Id", "ig-MASTER")
-                        .put("InstanceGroupType", "MASTER")
-                        .put("Market", "ON_DEMAND")
-                        .put("InstanceType", "m5.xlarge")
-                        .put("RequestedInstanceCount", 1)
-                        .put("RunningInstanceCount", 1),
-                "RUNNING");
+    static Stream<ObjectNode> groups(Hosted cluster) {
+        ObjectNode master = (ObjectNode) Json.parse("""
+                {"Id": "ig-MASTER", "InstanceGroupType": "MASTER", "Market": "ON_DEMAND", "InstanceType": "m5.xlarge",
+                 "RequestedInstanceCount": 1, "RunningInstanceCount": 1, "Status": {"State": "RUNNING"}}""");
+        return Stream.concat(Stream.of(master), cluster.model.pools().stream().map(pool -> group(cluster, pool)));
     }
 
-    static ObjectNode group(Hosted cluster, WorkerPool pool) {
+    static Stream<ObjectNode> fleets(Hosted cluster) {
+        return cluster.fleets().entrySet().stream().map(fleet -> fleet(cluster, fleet.getKey(), fleet.getValue()));
+    }
+
+    private static ObjectNode group(Hosted cluster, WorkerPool pool) {
         ObjectNode group = Json.object()
                 .put("Id", pool.id())
                 .put("Name", pool.id().replace("ig-", "").toLowerCase(Locale.ROOT))
@@ -111,24 +106,22 @@ final class EmrShapes {
         return withState(hardware(group, pool), state(cluster, List.of(pool)));
     }
 
-    static ObjectNode fleet(Hosted cluster, String id, List<WorkerPool> markets) {
+    private static ObjectNode fleet(Hosted cluster, String id, List<WorkerPool> markets) {
         ObjectNode fleet = Json.object()
                 .put("Id", id)
                 .put("InstanceFleetType", markets.get(0).role().name());
-        Optional.ofNullable(cluster.resizeSettings.get(id))
-                .map(JsonNode::<JsonNode>deepCopy)
-                .ifPresent(kept -> {
-                    // EMR describes a strategy in another spelling than it takes.
-                    kept.findParents("AllocationStrategy")
-                            .forEach(market -> ((ObjectNode) market)
-                                    .put(
-                                            "AllocationStrategy",
-                                            market.path("AllocationStrategy")
-                                                    .asText()
-                                                    .toUpperCase(Locale.ROOT)
-                                                    .replace('-', '_')));
-                    fleet.set("ResizeSpecifications", kept);
-                });
+        if (cluster.resizeSettings.containsKey(id)) {
+            JsonNode kept = cluster.resizeSettings.get(id).deepCopy();
+            // EMR describes a strategy in another spelling than it takes.
+            for (JsonNode market : kept.findParents("AllocationStrategy")) {
+                String taken = market.path("AllocationStrategy").asText();
+                ((ObjectNode) market)
+                        .put(
+                                "AllocationStrategy",
+                                taken.toUpperCase(Locale.ROOT).replace('-', '_'));
+            }
+            fleet.set("ResizeSpecifications", kept);
+        }
         markets.forEach(pool -> fleet.put(
                         "Target" + capacity(pool.market()),
                         cluster.model.fleetOf(pool).target(pool))
@@ -153,9 +146,7 @@ final class EmrShapes {
         return Json.object()
                 .put("Market", pool.market().name())
                 .put("InstanceType", instanceType(pool))
-                .put(
-                        pool.id().contains("/") ? "InstanceFleetId" : "InstanceGroupId",
-                        pool.id().replaceFirst("/.*", ""));
+                .put(pool.inFleet() ? "InstanceFleetId" : "InstanceGroupId", pool.group());
     }
 
     static String capacity(Market market) {

@@ -185,12 +185,10 @@ public final class Hosted {
     /** The markets of each fleet, by its id. */
     Map<String, List<WorkerPool>> fleets() {
         return model.pools().stream()
-                .collect(Collectors.groupingBy(
-                        pool -> pool.id().replaceFirst("/.*", ""), LinkedHashMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(WorkerPool::group, LinkedHashMap::new, Collectors.toList()));
     }
 
-    /** A pool whose id has a slash is one market of a fleet. */
     boolean usesFleets() {
-        return model.pools().stream().anyMatch(pool -> pool.id().contains("/"));
+        return model.pools().stream().anyMatch(WorkerPool::inFleet);
     }
 }

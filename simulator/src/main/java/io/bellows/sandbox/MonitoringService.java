@@ -54,18 +54,11 @@ record MonitoringService(Sandbox sandbox) {
         List<Map.Entry<String, String>> statuses =
                 List.copyOf(new TreeMap<>(TYPES.getOrDefault(type.replace(PREFIX, ""), Map.of("", type))).entrySet());
         int page = Integer.parseInt("0" + call.parameter("pageToken"));
+        String named = filter.group(2);
+        Map.Entry<String, String> status = statuses.get(page);
         List<ObjectNode> series = sandbox.all(Cloud.DATAPROC)
-                .filter(cluster -> filter.group(2) == null
-                        || cluster.uuid.equals(filter.group(2))
-                        || cluster.model.id().equals(filter.group(2)))
-                .flatMap(cluster ->
-                        series(
-                                cluster,
-                                type,
-                                statuses.get(page).getKey(),
-                                statuses.get(page).getValue(),
-                                call)
-                                .stream())
+                .filter(cluster -> named == null || named.equals(cluster.uuid) || named.equals(cluster.model.id()))
+                .flatMap(cluster -> series(cluster, type, status.getKey(), status.getValue(), call).stream())
                 .toList();
         ObjectNode answer = series.isEmpty() ? Json.object() : Json.object().putPOJO("timeSeries", series);
         return page + 1 < statuses.size() ? answer.put("nextPageToken", String.valueOf(page + 1)) : answer;

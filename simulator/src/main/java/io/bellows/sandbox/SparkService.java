@@ -30,18 +30,9 @@ record SparkService(Sandbox sandbox) {
         String resource = path.group(3);
         switch (resource.replaceFirst("\\d+$", "N")) {
             case "environment" -> {
-                return Json.object()
-                        .putPOJO(
-                                "sparkProperties",
-                                List.of(
-                                        List.of("spark.dynamicAllocation.enabled", "true"),
-                                        List.of(
-                                                "spark.executor.cores",
-                                                String.valueOf(app.shape().slots())),
-                                        List.of(
-                                                "spark.executor.memory",
-                                                (app.shape().memoryMb() - 1024) + "m"),
-                                        List.of("spark.executor.memoryOverhead", "1g")));
+                return Json.parse("""
+                        {"sparkProperties": [["spark.dynamicAllocation.enabled", "true"], ["spark.executor.cores", "%s"],
+                          ["spark.executor.memory", "%sm"], ["spark.executor.memoryOverhead", "1g"]]}""".formatted(app.shape().slots(), app.shape().memoryMb() - 1024));
             }
             case "allexecutors" ->
                 Stream.concat(
@@ -85,6 +76,8 @@ record SparkService(Sandbox sandbox) {
 
     private static ObjectNode stage(SparkView.Stage stage) {
         SparkApplication.Stage tasks = stage.tasks();
+        long runMillis = Math.round(1000 * requireNonNullElse(tasks.meanTaskSeconds(), 0.0) * tasks.finishedTasks());
+        int outputs = stage.outputs().values().stream().reduce(0, Integer::sum);
         ObjectNode json = Json.object()
                 .put("status", stage.active() ? "ACTIVE" : tasks.finishedTasks() > 0 ? "COMPLETE" : "PENDING")
                 .put("stageId", tasks.id())
@@ -92,15 +85,8 @@ record SparkService(Sandbox sandbox) {
                 .put("numActiveTasks", tasks.runningTasks())
                 .put("numCompleteTasks", tasks.finishedTasks())
                 .put("numCompletedIndices", tasks.finishedTasks())
-                .put(
-                        "executorRunTime",
-                        Math.round(1000 * requireNonNullElse(tasks.meanTaskSeconds(), 0.0) * tasks.finishedTasks()))
-                .put(
-                        "shuffleWriteBytes",
-                        OUTPUT_BYTES
-                                * stage.outputs().values().stream()
-                                        .mapToInt(count -> count)
-                                        .sum())
+                .put("executorRunTime", runMillis)
+                .put("shuffleWriteBytes", OUTPUT_BYTES * outputs)
                 .putPOJO("rddIds", List.of(tasks.id()));
         return tasks.firstTaskAt() == null ? json : json.put("firstTaskLaunchedTime", time(tasks.firstTaskAt()));
     }

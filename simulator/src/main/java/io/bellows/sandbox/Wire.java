@@ -9,26 +9,18 @@ import com.sun.net.httpserver.HttpExchange;
 import io.bellows.core.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URLDecoder;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import org.apache.hc.core5.net.WWWFormCodec;
 
 /** Tells the services' requests apart, and puts a refusal in each service's own format. */
 final class Wire {
-    private static final Map<String, String> AWS_SERVICES = Map.of(
-            "ElasticMapReduce",
-            "elasticmapreduce",
-            "DynamoDB_20120810",
-            "dynamodb",
-            "AmazonSQS",
-            "sqs",
-            "AWSPriceListService",
-            "pricing",
-            "secretsmanager",
-            "secretsmanager");
+    /** By the start of a request's target. Any other service is named as it stands there, in small letters. */
+    private static final Map<String, String> AWS_SERVICES =
+            Map.of("DynamoDB_20120810", "dynamodb", "AmazonSQS", "sqs", "AWSPriceListService", "pricing");
 
     private Wire() {}
 
@@ -43,14 +35,10 @@ final class Wire {
         boolean form = path.equals("/")
                 && String.valueOf(headers.getFirst("Content-Type")).contains("form-urlencoded");
         Map<String, String> query = new TreeMap<>();
-        Pattern.compile("([^&=]+)=([^&]*)")
-                .matcher(
-                        form
-                                ? new String(body, UTF_8)
-                                : requireNonNullElse(exchange.getRequestURI().getRawQuery(), ""))
-                .results()
-                .forEach(pair ->
-                        query.put(URLDecoder.decode(pair.group(1), UTF_8), URLDecoder.decode(pair.group(2), UTF_8)));
+        String encoded =
+                form ? new String(body, UTF_8) : exchange.getRequestURI().getRawQuery();
+        WWWFormCodec.parse(requireNonNullElse(encoded, ""), UTF_8)
+                .forEach(pair -> query.put(pair.getName(), requireNonNullElse(pair.getValue(), "")));
         String action = form
                 ? (query.containsKey("TopicArn") ? "sns:" : "ec2:") + query.get("Action")
                 : action(method, path, requireNonNullElse(headers.getFirst("X-Amz-Target"), ""));
@@ -60,7 +48,8 @@ final class Wire {
     private static String action(String method, String path, String target) {
         Matcher dataproc = DataprocService.PATH.matcher(path);
         if (!target.isEmpty()) {
-            return AWS_SERVICES.get(target.replaceFirst("\\..*", "")) + ":"
+            String service = target.replaceFirst("\\..*", "");
+            return AWS_SERVICES.getOrDefault(service, service.toLowerCase(Locale.ROOT)) + ":"
                     + target.replaceFirst(".*\\.", "").replace("Batch", "");
         }
         if (dataproc.matches()) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.json.Json;
 import io.bellows.engine.readings.YarnApplication;
 import io.bellows.model.ClusterModel;
-import io.bellows.model.ModelWork;
 import io.bellows.model.Profile;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
@@ -53,15 +52,14 @@ record YarnService(Sandbox sandbox) {
             }
             default -> {
                 ArrayNode apps = answer.putObject("apps").putArray("app");
-                ModelWork.applications(model).forEach(application -> apps.add(application(application, model)));
+                model.applications().forEach(application -> apps.add(application(application, model)));
             }
         }
         return answer;
     }
 
     private static ObjectNode application(YarnApplication application, ClusterModel model) {
-        Optional<Worker> master = model.pools().stream()
-                .flatMap(pool -> pool.joined().stream())
+        Optional<Worker> master = model.joined()
                 .filter(worker -> worker.id().equals(application.masterNode()))
                 .findFirst();
         return Json.object()

@@ -12,7 +12,6 @@ import io.bellows.core.json.Json;
 import io.bellows.engine.Pool;
 import io.bellows.model.Job;
 import io.bellows.model.Profile;
-import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
@@ -114,11 +113,7 @@ final class AssessAccuracy {
                         // Dataproc also counts the nodes that boot and drain.
                         if (profile.rich()) {
                             readings.put(
-                                    LoadHistory.BILLED_NODES,
-                                    trace.start().plusSeconds(60L * minute),
-                                    model.pools().stream()
-                                            .mapToInt(WorkerPool::nodes)
-                                            .sum());
+                                    LoadHistory.BILLED_NODES, trace.start().plusSeconds(60L * minute), model.nodes());
                         }
                     }
                 }));

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
-import io.bellows.model.Job;
 import io.bellows.model.Profile;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Text;
@@ -240,13 +239,7 @@ final class Quality {
                 "ten",
                 IntStream.range(0, 10)
                         .boxed()
-                        .flatMap(copy -> once.jobs().stream()
-                                .map(job -> new Job(
-                                        job.submitSeconds() + copy * span.applyAsDouble(once),
-                                        job.tasks(),
-                                        job.taskSeconds(),
-                                        job.taskMemoryMb(),
-                                        job.taskVcores())))
+                        .flatMap(copy -> once.jobs().stream().map(job -> job.later(copy * span.applyAsDouble(once))))
                         .toList(),
                 Optional.empty(),
                 Trace.UNDATED_START,

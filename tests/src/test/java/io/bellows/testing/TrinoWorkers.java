@@ -72,7 +72,7 @@ public final class TrinoWorkers {
     }
 
     private Stream<String> machines() {
-        return model.pools().stream().flatMap(pool -> pool.joined().stream()).map(Worker::id);
+        return model.joined().map(Worker::id);
     }
 
     public boolean answers(String id) {

@@ -17,7 +17,6 @@ import software.amazon.awssdk.services.emr.model.ShrinkPolicy;
 
 /** Reads and resizes instance groups. */
 record InstanceGroups(Aws aws) {
-    private static final Decision.NodeChoice NO_CHOICE = new Decision.NodeChoice(List.of(), List.of());
 
     List<InstanceGroup> list(String clusterId) {
         return Aws.some(
@@ -99,13 +98,13 @@ record InstanceGroups(Aws aws) {
     /** The lists are sent only to name nodes, or to clear those that an earlier shrink left on the group. */
     private static ShrinkPolicy shrinkPolicy(Description cluster, Clusters.Order order, String groupId) {
         int seconds = (int) order.drainTimeout().toSeconds();
-        Decision.NodeChoice nodes = order.nodes().getOrDefault(groupId, NO_CHOICE);
+        Decision.NodeChoice nodes = order.nodes().getOrDefault(groupId, Decision.NodeChoice.NONE);
         ShrinkPolicy.Builder shrink = ShrinkPolicy.builder().decommissionTimeout(seconds);
         boolean hasLists = List.of(cluster.properties()
                         .getOrDefault(Property.GROUPS_WITH_NODE_LISTS, "")
                         .split(","))
                 .contains(groupId);
-        if (hasLists || !nodes.equals(NO_CHOICE)) {
+        if (hasLists || !nodes.equals(Decision.NodeChoice.NONE)) {
             // Listed nodes obey their own timeout.
             shrink.instanceResizePolicy(lists -> lists.instancesToTerminate(nodes.remove())
                     .instancesToProtect(nodes.protect())

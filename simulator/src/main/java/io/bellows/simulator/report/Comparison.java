@@ -21,14 +21,9 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
 
     /** The headings of {@link #cells}. A Spark workload has more than {@link #COLUMNS}, and event logs have more still. */
     public List<String> columns() {
-        return Stream.concat(
-                        COLUMNS.stream(),
-                        Stream.of("Work redone", "Duration", "Executor-hours")
-                                .limit(
-                                        trace.asItRan().isPresent()
-                                                ? 3
-                                                : Math.min(1, trace.spark().size())))
-                .toList();
+        int more = trace.asItRan().isPresent() ? 3 : Math.min(1, trace.spark().size());
+        Stream<String> extra = Stream.of("Work redone", "Duration", "Executor-hours");
+        return Stream.concat(COLUMNS.stream(), extra.limit(more)).toList();
     }
 
     /** What the event logs record, under the same headings. The nearer a row of the model comes to it, the more the others can be believed. */

@@ -114,27 +114,21 @@ public final class ReportPage {
     private static Row row(Comparison comparison, int index, Chart chart) {
         Result result = comparison.results().get(index);
         List<String> cells = comparison.cells(result);
+        String share = Comparison.whole(
+                        100 * result.nodeHours() / comparison.baseline().nodeHours()) + "%";
+        List<Result.Moment> moments = result.timeline();
+        boolean floorMoves = moments.stream()
+                .anyMatch(moment -> moment.floor() != moments.get(0).floor());
         return new Row(
                 index + 1,
                 colour(result, index),
                 cells.get(0),
-                Stream.concat(
-                                cells.stream().skip(1),
-                                Stream.of(Comparison.whole(100
-                                                * result.nodeHours()
-                                                / comparison.baseline().nodeHours()) + "%"))
-                        .toList(),
+                Stream.concat(cells.stream().skip(1), Stream.of(share)).toList(),
                 Comparison.whole(result.nodeHours()) + " node-hours, mean delay "
                         + Money.minutes(result.meanDelaySeconds()),
-                chart.line(result.timeline(), Result.Moment::demand),
-                chart.line(result.timeline(), Result.Moment::nodes),
-                result.timeline().stream()
-                                        .mapToInt(Result.Moment::floor)
-                                        .distinct()
-                                        .count()
-                                > 1
-                        ? List.of(chart.line(result.timeline(), Result.Moment::floor))
-                        : List.of());
+                chart.line(moments, Result.Moment::demand),
+                chart.line(moments, Result.Moment::nodes),
+                floorMoves ? List.of(chart.line(moments, Result.Moment::floor)) : List.of());
     }
 
     private static Scatter scatter(Comparison comparison, String title, ToDoubleFunction<Result> delay) {

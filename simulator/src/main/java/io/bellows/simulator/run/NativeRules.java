@@ -2,11 +2,13 @@ package io.bellows.simulator.run;
 
 import io.bellows.model.ClusterModel;
 import io.bellows.model.WorkerPool;
+import io.bellows.policy.Condition;
 import io.bellows.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * EMR's own automatic scaling, as a baseline. It has none of Bellows' guards: each minute it holds its rules against the
@@ -38,12 +40,10 @@ final class NativeRules implements Baseline {
             return false;
         }
         Map<String, Double> figures = samples.get(samples.size() - 1).figures();
+        Predicate<Condition> holds = when ->
+                when.comparison().holds(figures.getOrDefault(when.metric().name(), 0.0), when.threshold());
         int size = policy.rules().stream()
-                .filter(rule -> rule.when()
-                        .comparison()
-                        .holds(
-                                figures.getOrDefault(rule.when().metric().name(), 0.0),
-                                rule.when().threshold()))
+                .filter(rule -> holds.test(rule.when()))
                 .mapToInt(rule ->
                         Math.min(policy.limits().max(), rule.adjustment().applyTo(tasks.requested())))
                 .max()

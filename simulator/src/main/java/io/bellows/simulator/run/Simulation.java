@@ -15,7 +15,6 @@ import io.bellows.model.ModelCloud;
 import io.bellows.model.ModelWork;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
-import io.bellows.model.WorkerPool;
 import io.bellows.policy.Limits;
 import io.bellows.policy.Market;
 import io.bellows.policy.Policy;
@@ -115,7 +114,7 @@ public final class Simulation {
             setup.watcher().at(timeline.size(), model);
             timeline.add(new Result.Moment(
                     (float) model.demandInNodes(),
-                    model.pools().stream().mapToInt(WorkerPool::nodes).sum(),
+                    model.nodes(),
                     tally.floor == 0
                             ? 0
                             : tally.floor / unit + model.pools().get(0).nodes()));
@@ -142,8 +141,7 @@ public final class Simulation {
         // Of the lead-in, only the nodes that a schedule added are charged.
         double billed = model.billedNodeSeconds()
                 - (double) lead.toSeconds() * model.pools().get(0).nodes()
-                - (timeline.size() * 60.0 - end)
-                        * model.pools().stream().mapToInt(WorkerPool::nodes).sum();
+                - (timeline.size() * 60.0 - end) * model.nodes();
         double work =
                 Math.max(1e-9, jobs.stream().mapToDouble(Finished::nodeSeconds).sum());
         double[] delays =

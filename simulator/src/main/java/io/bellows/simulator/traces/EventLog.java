@@ -27,7 +27,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -140,18 +139,17 @@ final class EventLog {
                     default -> {}
                 }
                 if (event != null) {
-                    LongStream.of(
-                                    event.time(),
-                                    event.submitted(),
-                                    event.task() == null ? 0 : event.task().finished())
-                            .filter(time -> time > 0)
-                            .forEach(time -> {
-                                firstMillis = Math.min(firstMillis, time);
-                                lastMillis = Math.max(lastMillis, time);
-                            });
+                    saw(event.time());
+                    saw(event.submitted());
+                    saw(event.task() == null ? 0 : event.task().finished());
                 }
             }
         }
+    }
+
+    private void saw(long millis) {
+        firstMillis = millis > 0 ? Math.min(firstMillis, millis) : firstMillis;
+        lastMillis = Math.max(lastMillis, millis);
     }
 
     /** The jobs of one SQL execution are one query. */
@@ -225,30 +223,21 @@ final class EventLog {
         SparkSettings read = SparkSettings.of(stated, Cloud.DATAPROC);
         int most = requireNonNullElse(read.most(), Integer.MAX_VALUE);
         boolean fixed = !Boolean.parseBoolean(stated.get("spark.dynamicAllocation.enabled"));
+        int cores = Property.positive(stated, "spark.executor.cores").orElse(1);
+        int memoryMb = stated.containsKey("spark.executor.memory") ? read.memoryMb() : 0;
+        int least = Property.positive(stated, "spark.dynamicAllocation.minExecutors")
+                .orElse(0);
         return Optional.of(new SparkApp.Executors(
-                        read.slots(),
-                        Property.positive(stated, "spark.executor.cores").orElse(1),
-                        stated.containsKey("spark.executor.memory") ? read.memoryMb() : 0,
-                        fixed
-                                ? most
-                                : Math.min(
-                                        most,
-                                        Property.positive(stated, "spark.dynamicAllocation.minExecutors")
-                                                .orElse(0)),
-                        most))
+                        read.slots(), cores, memoryMb, fixed ? most : Math.min(most, least), most))
                 .filter(unused -> settings.keySet().stream()
                         .anyMatch(key -> key.matches("spark\\.(executor|task|dynamicAllocation)\\..*")));
     }
 
     Trace.AsItRan asItRan() {
-        return new Trace.AsItRan(
-                firstMillis,
-                lastMillis,
-                (executorMillis
-                                + executorsSince.values().stream()
-                                        .mapToLong(since -> lastMillis - since)
-                                        .sum())
-                        / 3.6e6);
+        long running = executorsSince.values().stream()
+                .mapToLong(since -> lastMillis - since)
+                .sum();
+        return new Trace.AsItRan(firstMillis, lastMillis, (executorMillis + running) / 3.6e6);
     }
 
     /** A job that reuses another's output lists a stage that never runs. It has the same last RDD as the one that did. */

@@ -93,8 +93,7 @@ public final class TraceBuilder {
                                     + Instant.ofEpochSecond((long) arrivals.getMax()) + "; pass a part of it"
                             : "; are its times in seconds?"));
         }
-        jobs.replaceAll(job -> new Job(
-                job.submitSeconds() - origin, job.tasks(), job.taskSeconds(), job.taskMemoryMb(), job.taskVcores()));
+        jobs.replaceAll(job -> job.later(-origin));
         if (!jobs.isEmpty()) {
             caveat(
                     "A job trace has no shuffle data, so it runs as with 'shuffle: remote'. Spark and Hive jobs do have some.");

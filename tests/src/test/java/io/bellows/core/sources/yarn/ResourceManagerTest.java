@@ -97,7 +97,7 @@ class ResourceManagerTest {
                         .valueStream()
                         .map(JsonNode::asText)
                         .toList())
-                .contains(model.runningJobs().get(0).master().orElseThrow().id());
+                .contains(model.applications().get(0).masterNode());
         assertThat(lists.path("InstancesToTerminate")).hasSize(4);
         assertThat(lists.path("InstanceTerminationTimeout").asInt()).isEqualTo(7200);
     }
