@@ -65,6 +65,18 @@ class MeasuredWorkTest {
     }
 
     @Test
+    void eightTimesTheWorkGetsFourTimesTheNodes() {
+        IntUnaryOperator nodesFor = seconds -> 2
+                + spark(0, stage(4000, 16, (double) seconds))
+                        .load(2, 500)
+                        .decide()
+                        .sizes()
+                        .wanted();
+
+        assertThat((double) nodesFor.applyAsInt(480) / nodesFor.applyAsInt(60)).isCloseTo(4, within(0.15));
+    }
+
+    @Test
     void workThatTheRunningExecutorsWillFinishAtOnceOrdersNothing() {
         assertThat(spark(0, stage(40, 16, 2.0)).load(2, 5).decide().acts()).isFalse();
         assertThat(spark(0, stage(40, 16, 30.0)).load(2, 5).decide().acts()).isTrue();

@@ -46,10 +46,8 @@ final class DemandProposer {
     /** A backlog that has been seen only once may be gone already, so it adds at most this many nodes, or doubles the cluster. */
     private static final int FIRST_STEP = 8;
 
-    /** Most jobs are small, and a few nodes cost little however long they are kept. So a cluster grows to this size in haste. */
-    private static final int SMALL_CLUSTER = 14;
-
-    private static final double SMALL_CLUSTER_HASTE = 1.5;
+    /** How much more eagerly a small cluster grows. */
+    private static final double HASTE = 1.5;
 
     /** A patient order that is still booting is raised only by this share of itself, or one backlog would be a resize a minute. */
     private static final double LEAST_TOP_UP = 0.5;
@@ -199,9 +197,7 @@ final class DemandProposer {
                 Math.min(trend.taskMinutes(), TRUST_AT_FIRST_MINUTES + TRUST_PER_MINUTE * trend.backlogMinutes());
         double most = trend.backlogMinutes() > 0 ? rest : Math.min(rest, Math.max(FIRST_STEP, inUse));
         double root = Math.sqrt(rest * taskMinutes);
-        double hasty = temper.patient()
-                ? Math.min(SMALL_CLUSTER_HASTE * Temper.of(demand).eagerness() * root, SMALL_CLUSTER - inUse)
-                : 0;
+        double hasty = Math.min(HASTE * Temper.of(demand).eagerness() * root, temper.hastyUpTo() - inUse);
         double guessed = Math.min(most, Math.max(temper.eagerness() * root, hasty));
         return ofSpark > 0
                 ? new Extra(

@@ -10,9 +10,9 @@ import io.bellows.policy.Demand;
  * @param eagerness how many nodes to order for the square root of the work that waits
  * @param spare how many to keep free for the square root of the nodes in use
  * @param keepsRecurring whether to keep the nodes for load that has come back throughout the last half hour
- * @param patient whether nodes are kept long after their work, so that orders are small
+ * @param hastyUpTo the size up to which a {@link #patient} cluster still grows in haste. It is zero for any other
  */
-record Temper(double eagerness, double spare, boolean keepsRecurring, boolean patient) {
+record Temper(double eagerness, double spare, boolean keepsRecurring, int hastyUpTo) {
     /** A node that may hold shuffle data stays about eight boot times after its last task, so 1/√8 as many are worth ordering. */
     private static final double KEPT_FOR_DATA = 0.36;
 
@@ -22,11 +22,19 @@ record Temper(double eagerness, double spare, boolean keepsRecurring, boolean pa
     /** Where a drain waits for applications and holds up every other resize, a node may stay for hours once it has worked. */
     private static final double HARD_TO_REMOVE = 0.16;
 
+    /** Most jobs are small, and a few nodes cost little however long they are kept. */
+    private static final int SMALL_CLUSTER = 14;
+
+    /** Whether nodes are kept long after their work, so that orders are small. */
+    boolean patient() {
+        return hastyUpTo > 0;
+    }
+
     static Temper of(Demand demand) {
         return switch (demand) {
-            case COST -> new Temper(0.25, 0.1, true, false);
-            case BALANCED -> new Temper(0.5, 0.35, true, false);
-            case SPEED -> new Temper(1, 0.75, true, false);
+            case COST -> new Temper(0.25, 0.1, true, 0);
+            case BALANCED -> new Temper(0.5, 0.35, true, 0);
+            case SPEED -> new Temper(1, 0.75, true, 0);
         };
     }
 
@@ -37,6 +45,6 @@ record Temper(double eagerness, double spare, boolean keepsRecurring, boolean pa
                 eagerness * KEPT_FOR_DATA * (work.byNode() ? 1 : ON_TOTALS) * (hard ? HARD_TO_REMOVE : 1),
                 0,
                 !hard,
-                true);
+                hard ? SMALL_CLUSTER / 2 : SMALL_CLUSTER);
     }
 }
