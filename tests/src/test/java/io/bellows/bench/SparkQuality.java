@@ -24,11 +24,11 @@ import java.util.stream.Stream;
 /** Sizing by demand against the clouds' own scalers on Spark workloads, by what Bellows may read. All figures are simulated. */
 final class SparkQuality {
     private static final int MAX_NODES = 198;
-    /** Of each kind. With fewer, the ratios are mostly the baselines' luck: Dataproc's delay varies by half between sets of five. */
-    private static final int GENERATED_DAYS = 15;
+    /** Of each kind. With fewer, the ratios are mostly the baselines' luck: Dataproc's delay varies by half between sets of five, and by a tenth between sets of 15. */
+    private static final int GENERATED_DAYS = 30;
 
     /** The constants were set on the given days and on other generated ones than these. */
-    private static final long FIRST_SEED = 1001;
+    private static final long FIRST_SEED = 3001;
 
     private static final List<Double> SHARES = List.of(1.0, 0.5, 0.25, 0.1, 0.05);
 
