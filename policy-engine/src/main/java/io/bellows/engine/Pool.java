@@ -132,10 +132,6 @@ public record Pool(
         return requireNonNullElse(weight, 1);
     }
 
-    public Pool withNode(@Nullable Integer memoryMb, @Nullable Integer vcores) {
-        return withNodeMemoryMb(memoryMb).withNodeVcores(vcores);
-    }
-
     /** The id of its instance group, or of the fleet of which it is one market. */
     public String group() {
         return inFleet() ? id.substring(0, id.indexOf('/')) : id;

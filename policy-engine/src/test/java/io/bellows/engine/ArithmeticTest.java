@@ -136,9 +136,13 @@ class ArithmeticTest {
     @Test
     void vcoresCountOnlyIfThoseOfEveryPoolWithNodesAreKnown() {
         Scene known = remote(8)
-                .pool(Pool.of("empty", Role.CORE, Market.ON_DEMAND, 0, 0).withNode(Scene.NODE_MB, null));
+                .pool(Pool.of("empty", Role.CORE, Market.ON_DEMAND, 0, 0)
+                        .withNodeMemoryMb(Scene.NODE_MB)
+                        .withNodeVcores(null));
         Scene unknown = remote(8)
-                .pool(Pool.of("core", Role.CORE, Market.ON_DEMAND, 2, 2).withNode(Scene.NODE_MB, null));
+                .pool(Pool.of("core", Role.CORE, Market.ON_DEMAND, 2, 2)
+                        .withNodeMemoryMb(Scene.NODE_MB)
+                        .withNodeVcores(null));
         assertThat(List.of(known, unknown))
                 .map(scene -> scene.metric(Metrics.MEMORY_ALLOCATED, 80 * 1024)
                         .metric(Metrics.CONTAINERS_ALLOCATED, 80)

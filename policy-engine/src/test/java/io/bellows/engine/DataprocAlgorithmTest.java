@@ -17,7 +17,7 @@ class DataprocAlgorithmTest {
                 basicAlgorithm:
                   yarnConfig: {scaleUpFactor: %1$s, scaleDownFactor: %1$s, scaleUpMinWorkerFraction: %2$s, gracefulDecommissionTimeout: 2h}
                 """.formatted(factor, fraction), secondaries);
-        scene.pools.replaceAll((id, pool) -> pool.withNode(1024, null));
+        scene.pools.replaceAll((id, pool) -> pool.withNodeMemoryMb(1024).withNodeVcores(null));
         return scene;
     }
 

@@ -40,8 +40,12 @@ final class Scene {
 
     Scene(String policy, int taskNodes) {
         this.policy = PolicyReader.read("test", policy).orElseThrow();
-        pool(Pool.of("core", Role.CORE, Market.ON_DEMAND, 2, 2).withNode(NODE_MB, 8));
-        pool(Pool.of("task", Role.TASK, Market.SPOT, taskNodes, taskNodes).withNode(NODE_MB, 8));
+        pool(Pool.of("core", Role.CORE, Market.ON_DEMAND, 2, 2)
+                .withNodeMemoryMb(NODE_MB)
+                .withNodeVcores(8));
+        pool(Pool.of("task", Role.TASK, Market.SPOT, taskNodes, taskNodes)
+                .withNodeMemoryMb(NODE_MB)
+                .withNodeVcores(8));
     }
 
     /** A node of the task pool. An application that began at the start may have left data on it. */

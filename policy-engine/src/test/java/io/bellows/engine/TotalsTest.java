@@ -20,7 +20,8 @@ class TotalsTest {
         scene.pool(Pool.of("master", Role.MASTER, Market.ON_DEMAND, 1, 1));
         scene.pool(Pool.of("task", Role.TASK, Market.SPOT, 20 * weight, 20 * weight)
                 .withWeight(weight)
-                .withNode(Scene.NODE_MB / weight, 8 / weight));
+                .withNodeMemoryMb(Scene.NODE_MB / weight)
+                .withNodeVcores(8 / weight));
         return scene;
     }
 
@@ -54,7 +55,9 @@ class TotalsTest {
     @Test
     void thePreferredPoolKeepsThoseNodesFirst() {
         Scene scene = scene(1, ", pools: [{market: spot}, {market: on-demand}]").sizes("task", 6, 6);
-        scene.pool(Pool.of("backup", Role.TASK, Market.ON_DEMAND, 14, 14).withNode(Scene.NODE_MB, 8));
+        scene.pool(Pool.of("backup", Role.TASK, Market.ON_DEMAND, 14, 14)
+                .withNodeMemoryMb(Scene.NODE_MB)
+                .withNodeVcores(8));
         assertThat(look(afterAPeakOf(12, scene), 1, 1, 0).targets()).isEqualTo(Map.of("backup", 4));
     }
 

@@ -26,13 +26,11 @@ public record ClusterRef(Cloud cloud, String project, String region, String name
 
     public static Optional<ClusterRef> tryParse(String text) {
         Matcher emr = EMR.matcher(text.strip());
-        Matcher dataproc = DATAPROC.matcher(text.strip());
-        return emr.matches()
-                ? Optional.of(new ClusterRef(Cloud.EMR, "", "", emr.group(1)))
-                : dataproc.matches()
-                        ? Optional.of(
-                                new ClusterRef(Cloud.DATAPROC, dataproc.group(1), dataproc.group(2), dataproc.group(3)))
-                        : Optional.empty();
+        Matcher parts = DATAPROC.matcher(text.strip());
+        if (parts.matches()) {
+            return Optional.of(new ClusterRef(Cloud.DATAPROC, parts.group(1), parts.group(2), parts.group(3)));
+        }
+        return emr.matches() ? Optional.of(new ClusterRef(Cloud.EMR, "", "", emr.group(1))) : Optional.empty();
     }
 
     @JsonValue

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * One JSON object a line, which both clouds index by field. The health figures stand at the top level, for metrics to
  * be cut from.
  */
-public final class JsonLog implements Log {
+public record JsonLog(Consumer<ObjectNode> sink) implements Log {
     public static final int VERSION = 1;
 
     /** Counts the failures that no cluster's condition can record, and that therefore need an alarm of their own. */
@@ -22,12 +22,6 @@ public final class JsonLog implements Log {
 
     /** Cloud Logging takes 256 KiB an entry, and a record that it refused would take its health figures with it. */
     private static final int MOST_EVIDENCE_CHARACTERS = 200_000;
-
-    private final Consumer<ObjectNode> sink;
-
-    public JsonLog(Consumer<ObjectNode> sink) {
-        this.sink = sink;
-    }
 
     @Override
     public void decision(Report report) {

@@ -16,15 +16,9 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** State in a local folder, safe across threads and processes. A document's revision is the hash of its content. */
-public final class FolderStore implements Store {
+public record FolderStore(Path folder) implements Store {
     /** File locks belong to the whole process, so threads queue here first. */
     private static final Object PROCESS_LOCK = new Object();
-
-    private final Path folder;
-
-    public FolderStore(Path folder) {
-        this.folder = folder;
-    }
 
     /** The store's folder, if it is a local one that does not exist. No function can be keeping its state there. */
     public static Optional<Path> missing(Optional<Store> store) {
