@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.github.luben.zstd.ZstdOutputStream;
+import io.bellows.core.BadInput;
 import io.bellows.model.Profile;
 import io.bellows.model.SparkApp;
 import io.bellows.policy.read.PolicyReader;
@@ -94,6 +95,27 @@ class SparkTracesTest {
         Trace trace = read(Files.readAllBytes(Samples.CAPTURED.resolve("sql-events.jsonl")));
         assertThat(trace.tasks()).isEqualTo(31);
         assertThat(trace.taskHours()).isCloseTo(0.034, within(0.0006));
+    }
+
+    @Test
+    void aLogWhoseTimesAreSecondsIsRefused() throws IOException {
+        String log = Files.readString(Samples.CAPTURED.resolve("sql-events.jsonl"));
+
+        assertThatThrownBy(
+                        () -> read(log.replaceAll("(\\b1\\d{9})\\d{3}\\b", "$1").getBytes(UTF_8)))
+                .isInstanceOf(BadInput.class)
+                .hasMessageContaining("is in seconds");
+    }
+
+    @Test
+    void aLogThatEndsAnywhereInsideItsLastEventSaysSo() throws IOException {
+        String log =
+                Files.readString(Samples.CAPTURED.resolve("sql-events.jsonl")).strip();
+
+        for (int end = log.lastIndexOf('\n') + 2; end < log.length(); end++) {
+            assertThat(read(log.substring(0, end).getBytes(UTF_8)).caveat().orElseThrow())
+                    .contains("cut short");
+        }
     }
 
     @Test

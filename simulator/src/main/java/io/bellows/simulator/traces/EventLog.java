@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.bellows.core.BadInput;
 import io.bellows.core.cloud.Property;
 import io.bellows.core.sources.spark.SparkSettings;
 import io.bellows.engine.Cloud;
@@ -110,12 +111,14 @@ final class EventLog {
     private long executorMillis;
     private long firstMillis = Long.MAX_VALUE;
     private long lastMillis;
+    private final String file;
     private String name;
 
     /** The tasks whose job began in a part of the log that is missing. */
     int orphans;
 
     EventLog(String file) {
+        this.file = file;
         name = file;
     }
 
@@ -148,6 +151,10 @@ final class EventLog {
     }
 
     private void saw(long millis) {
+        if (millis >= 1_000_000_000L && millis < 10_000_000_000L) {
+            throw new BadInput(
+                    file + ": the time " + millis + " is in seconds; keep the milliseconds that Spark writes");
+        }
         firstMillis = millis > 0 ? Math.min(firstMillis, millis) : firstMillis;
         lastMillis = Math.max(lastMillis, millis);
     }
