@@ -34,10 +34,11 @@ record AwsPrices(Aws aws, Instant from, Instant to) {
         boolean spot = kind.market() == Market.SPOT;
         Optional<Double> machine = spot ? spot(kind.type(), zone) : listed("AmazonEC2", kind.type(), MACHINE);
         String source = spot ? "the period's mean Spot price in " + zone.orElse("all zones") : "the Price List API";
-        String told = "$%.4f from %s, and EMR's fee of $%.4f from the Price List API, for %s";
         return machine.flatMap(ec2 -> listed("ElasticMapReduce", kind.type(), FEE)
-                .map(fee -> new CloudHistory.Price(
-                        ec2 + fee, String.format(Locale.ROOT, told, ec2, source, fee, aws.region()))));
+                .map(fee -> {
+                    String told = String.format(Locale.ROOT, "$%.4f from %s, and EMR's fee of $%.4f", ec2, source, fee);
+                    return new CloudHistory.Price(ec2 + fee, told + " from the Price List API, for " + aws.region());
+                }));
     }
 
     /** The API answers in us-east-1 for every region. A product that is only reserved or bought in blocks has a price of zero. */

@@ -222,9 +222,13 @@ public final class DataprocHistory implements CloudHistory {
                 .flatMap(core -> rate.apply("Ram").map(ram -> {
                     double compute = vcpus * core + machine.findPath("memoryMb").asDouble() / 1024 * ram;
                     double fee = vcpus * FEE_A_VCPU;
-                    String told =
-                            "$%.4f from the Cloud Billing catalogue for %s, and Dataproc's published fee of $%.2f";
-                    return new Price(compute + fee, String.format(Locale.ROOT, told, compute, where.region(), fee));
+                    String told = String.format(
+                            Locale.ROOT,
+                            "$%.4f from the Cloud Billing catalogue for %s, and Dataproc's published fee of $%.2f",
+                            compute,
+                            where.region(),
+                            fee);
+                    return new Price(compute + fee, told);
                 }));
     }
 
