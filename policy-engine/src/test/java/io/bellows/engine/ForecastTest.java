@@ -17,6 +17,7 @@ class ForecastTest {
 
     private Scene scene = new Scene("{max: 100, demand: balanced, forecast: true, shuffle: remote}", 0);
     private final List<Decision> decisions = new ArrayList<>();
+    private int stream;
 
     /** Runs a day with the job at these minutes, and returns the minutes at which a floor began. */
     private List<Integer> day(int... starts) {
@@ -26,7 +27,7 @@ class ForecastTest {
             int now = minute;
             boolean runs = IntStream.of(starts).anyMatch(start -> now >= start && now < start + 20);
             scene.metrics.clear();
-            Decision decision = scene.settle().load(runs ? 32 : 0, 0).decide();
+            Decision decision = scene.settle().load(stream + (runs ? 32 : 0), 0).decide();
             decisions.add(decision);
             if (floor == 0 && decision.sizes().min() > 0) {
                 floors.add(minute);
@@ -62,8 +63,10 @@ class ForecastTest {
                 .isBetween(1L, 3L);
     }
 
-    @Test
-    void itStandsBackAtWeekendsOnceItHasSeenOne() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 4})
+    void itStandsBackAtWeekendsOnceItHasSeenOne(int nodesOfAStream) {
+        stream = nodesOfAStream;
         days(5, AT);
         days(2);
         days(4, AT);
@@ -79,6 +82,14 @@ class ForecastTest {
         days(2);
 
         assertThat(day(AT)).containsExactly(AT - 5);
+    }
+
+    @Test
+    void aStreamThatRunsThroughAHolidayIsNotTheWorkThatWasExpected() {
+        stream = 4;
+        days(7, AT, AT + 100, AT + 200, AT + 300);
+
+        assertThat(day()).containsExactly(AT - 5);
     }
 
     @Test

@@ -30,7 +30,7 @@ public final class Forecast {
     private static final int LASTING = 3;
 
     private static final int LAST_HOURS = 6 * 60;
-    /** It leaves out this time yesterday, so that one skipped run does not cost the next its nodes. */
+    /** It leaves out this time yesterday, so that a daily job that was skipped once still finds its nodes. */
     private static final int LAST_DAY = DAY - 60;
 
     private static final double RISE = 1.1;
@@ -45,7 +45,7 @@ public final class Forecast {
             return "the forecast expects work for " + nodes + " nodes by " + by + ", because " + because;
         }
 
-        /** As with a backlog, the nodes that are worth ordering grow with the root of the work, and are fewer where they are hard to give back. */
+        /** As with a guessed backlog, the nodes that are worth ordering grow with the root of the work, and are fewer where they are hard to give back. */
         int worthOrdering(Demand demand, Cluster cluster) {
             double eagerness = switch (demand) {
                 case COST -> 3;
@@ -59,10 +59,13 @@ public final class Forecast {
 
     private final PastNeeds needs;
     private final int lead;
+    /** The need that held all through the last day, such as a stream's. A time with no more than this was idle. */
+    private final int steady;
 
     private Forecast(PastNeeds needs, int lead) {
         this.needs = needs;
         this.lead = lead;
+        this.steady = Math.max(0, needs.reachedFor(DAY, needs.newestMinute() - DAY + 1, needs.newestMinute()));
     }
 
     public static Forecast of(Memory memory) {
@@ -79,7 +82,7 @@ public final class Forecast {
         long minute = PastNeeds.minuteOf(now);
         return expected(minute).filter(unused -> {
             double unscored = rises(minute, 1, 7).length > 1 ? 1 : 0;
-            return score(minute, LAST_HOURS, then -> soon(then) > 0).orElse(unscored) >= LEAST_SCORE
+            return score(minute, LAST_HOURS, then -> soon(then) > steady).orElse(unscored) >= LEAST_SCORE
                     && score(minute, LAST_DAY, then -> rise(then) > 0).orElse(unscored) >= LEAST_SCORE;
         });
     }
@@ -119,7 +122,8 @@ public final class Forecast {
         if (soon <= 0 || soon < RISE * needs.peak(minute - LATE - RAMP, minute - LATE - 1)) {
             return Math.min(soon, 0);
         }
-        return Math.max(1, needs.reachedFor(LASTING, minute - LATE, minute + lead + RAMP));
+        int size = needs.reachedFor(LASTING, minute - LATE, minute + lead + RAMP);
+        return size == 0 ? 1 : size;
     }
 
     /** The rises at this time on those of these earlier days that were seen, newest first. */
@@ -138,9 +142,10 @@ public final class Forecast {
     private int daily(long minute) {
         int[] days = rises(minute, 1, 7);
         int[] risen = risen(days);
+        int onThisWeekday = Math.max(soon(minute - 7 * DAY), soon(minute - 14 * DAY));
         boolean comes = 2 * risen.length > days.length
                 && Arrays.stream(days).limit(3).anyMatch(size -> size > 0)
-                && Math.max(soon(minute - 7 * DAY), soon(minute - 14 * DAY)) != 0;
+                && (onThisWeekday == PastNeeds.UNKNOWN || onThisWeekday > steady);
         return comes ? risen[(int) (PERCENTILE * risen.length)] : 0;
     }
 
