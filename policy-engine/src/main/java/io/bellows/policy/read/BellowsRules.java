@@ -31,9 +31,10 @@ record BellowsRules(Findings findings, Values values) {
     private Rule rule(Node node) {
         String name = values.text(node.get("name")).orElse("rule-" + (Integer.parseInt(node.key()) + 1));
         Condition when = condition(values.required(node.get("when")));
+        Adjustment adjustment = adjustment(node);
         Duration cooldown =
                 values.duration(node.get("cooldown"), Duration.ZERO, DAY).orElse(USUAL_PERIOD);
-        return findings.from(node, new Rule(name, when, adjustment(node), cooldown));
+        return findings.from(node, new Rule(name, when, adjustment, cooldown));
     }
 
     private Adjustment adjustment(Node rule) {
@@ -55,7 +56,6 @@ record BellowsRules(Findings findings, Values values) {
     }
 
     Condition condition(Node node) {
-
         Metric metric = metric(node);
         Node threshold = exactlyOne(
                 node, Arrays.stream(Comparison.values()).map(Comparison::key).toList());

@@ -70,6 +70,13 @@ class PolicyReaderTest {
     }
 
     @Test
+    void aRulesBadCooldownDoesNotHideThatItDoesNothing() {
+        assertThat(PolicyReader.read("p", "{max: 9, rules: [{when: {metric: IsIdle, above: 0}, cooldown: soon}]}")
+                        .errors())
+                .contains("cooldown", "remove");
+    }
+
+    @Test
     void refusesAKeyAtTheWrongDepthAndSaysWhereItBelongs() {
         assertThat(PolicyReader.read("p", EMR.replace("\"Name\": \"grow\",", "\"Name\": \"grow\", \"CoolDown\": 60,"))
                         .errors())
