@@ -121,6 +121,18 @@ class AssessTest {
     }
 
     @Test
+    void aHistoryThatCloudWatchGivesOnlyInPartIsNotAssessed() {
+        withPast("j-A", Profile.EMR);
+        // In CBOR, the byte before a short text holds its length.
+        rig.network().rewrite("GetMetricData", body -> body.replace("hComplete", "kPartialData"));
+
+        Run run = shell.run("assess j-A --days 1");
+
+        assertThat(run.exit()).isEqualTo(1);
+        assertThat(run.err()).contains("only a part of", "--days");
+    }
+
+    @Test
     void aShadowDeploymentAddsWhetherTheClusterIsReady() {
         rig.settings.put(Settings.MODE, "shadow");
         withPast("j-A", Profile.EMR);

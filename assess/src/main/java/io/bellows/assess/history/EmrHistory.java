@@ -155,8 +155,10 @@ public final class EmrHistory implements CloudHistory {
         MetricSource.Wish wish = new MetricSource.Wish(Description.unknown(ref), queries);
         LoadHistory readings = new LoadHistory();
         new CloudWatchMetrics(aws).read(List.of(wish), to).get(0).forEach((name, points) -> {
+            // A series that has no points is absent. An empty one is one that CloudWatch cut short.
             if (points.isEmpty()) {
-                throw Aws.incomplete("cloudwatch:GetMetricData");
+                throw new Fault(
+                        Fault.Cause.UNAVAILABLE, "CloudWatch gave only a part of " + name + "; try fewer --days");
             }
             points.forEach(point -> readings.put(name, requireNonNull(point.time()), point.value()));
         });
