@@ -1,5 +1,7 @@
 package io.bellows.cli.clusters;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import io.bellows.cli.console.Console;
@@ -110,8 +112,8 @@ public final class WarmCommand extends ClusterCommand {
         boolean ready = runs(now, size)
                 || (await && live && awaitNodes(console, () -> plan.get().decision(), size, floor.until()));
         Optional<Policy> policy = floor.raisesLimits() ? deployment.policyOf(status.cluster()) : Optional.empty();
-        WarmFloor granted = policy.map(read -> read.limits().overrideUpTo())
-                .map(floor::upTo)
+        WarmFloor granted = policy.map(
+                        read -> floor.upTo(requireNonNullElse(read.limits().overrideUpTo(), 0)))
                 .orElse(floor);
         if (!granted.equals(floor)) {
             console.warn("The policy's overrideUpTo allows no more than raising " + granted.raised() + ".");
