@@ -6,7 +6,6 @@ package io.bellows.policy;
  * @param hundredths what a percentage has after its decimal point: 12.5% is an amount of 12 and 50 hundredths
  */
 public record Adjustment(Kind kind, int amount, int hundredths) {
-
     /** How the amount is meant. */
     public enum Kind {
         COUNT,

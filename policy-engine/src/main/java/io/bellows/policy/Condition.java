@@ -9,7 +9,6 @@ import java.time.Duration;
  */
 public record Condition(
         Metric metric, Comparison comparison, double threshold, Duration period, int periods, boolean missingIsZero) {
-
     public Duration span() {
         return period.multipliedBy(periods);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param pools the pools to manage, most preferred first
  * @param orderTimeout how long ordered nodes may fail to arrive before the order counts as stuck
  * @param readSpark Spark is read through YARN, so demanding it demands YARN, and turning YARN off turns it off
- * @param ignoreEngines the engines,  whose work may be lost in a shrink
+ * @param ignoreEngines the engines whose work may be lost in a shrink
  * @param keepShuffleFor how long a job's output is kept after the job has ended, while its application lives
  * @param forecast whether a floor is learnt from the work that comes back each day or week
  */
@@ -46,6 +46,7 @@ public record Policy(
 
     public static final List<PoolChoice> TASK_POOLS = List.of(PoolChoice.of(Role.TASK, 0, null, null));
 
+    /** The builder passes null for what it was not given, and that becomes the default. */
     public Policy {
         pools = pools.isEmpty() ? TASK_POOLS : List.copyOf(pools);
         rules = List.copyOf(requireNonNullElse(rules, List.of()));

@@ -29,7 +29,6 @@ import java.util.stream.Stream;
  * about.
  */
 public final class Sandbox implements AutoCloseable {
-
     /** A call that arrived: its IAM action or permission, and its parameters and JSON body. */
     public record Received(Instant time, String action, Map<String, String> query, JsonNode body, int status) {}
 

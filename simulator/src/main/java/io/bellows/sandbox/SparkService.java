@@ -30,9 +30,11 @@ record SparkService(Sandbox sandbox) {
         String resource = path.group(3);
         switch (resource.replaceFirst("\\d+$", "N")) {
             case "environment" -> {
-                return Json.parse("""
+                String settings = """
                         {"sparkProperties": [["spark.dynamicAllocation.enabled", "true"], ["spark.executor.cores", "%s"],
-                          ["spark.executor.memory", "%sm"], ["spark.executor.memoryOverhead", "1g"]]}""".formatted(app.shape().slots(), app.shape().memoryMb() - 1024));
+                          ["spark.executor.memory", "%sm"], ["spark.executor.memoryOverhead", "1g"]]}""";
+                return Json.parse(
+                        settings.formatted(app.shape().slots(), app.shape().memoryMb() - 1024));
             }
             case "allexecutors" ->
                 Stream.concat(

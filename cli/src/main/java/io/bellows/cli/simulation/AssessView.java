@@ -73,7 +73,6 @@ final class AssessView {
                 "Most saving");
         List<String> paragraphs = new ArrayList<>(List.of(AssessmentPage.lead(ranked())));
         for (Assessment one : ranked()) {
-
             table.row(
                     one.name(),
                     one.paid(),

@@ -46,7 +46,6 @@ import picocli.CommandLine.Option;
             "  bellows simulate --policy a.yaml --policy b.yaml --trace apps.json --boot 7m"
         })
 public final class SimulateCommand extends Subcommand {
-
     @Option(
             names = "--policy",
             paramLabel = "FILE",

@@ -180,7 +180,6 @@ public record EmrClusters(Aws aws) implements Clusters {
             try {
                 return Optional.of(call.apply(emr));
             } catch (EmrException refusal) {
-
                 boolean invalid = refusal instanceof InvalidRequestException
                         || Aws.code(refusal).matches("ValidationException|.*NotFound.*");
                 String words = Aws.code(refusal) + " " + refusal.getMessage();

@@ -35,7 +35,6 @@ import software.amazon.awssdk.services.emr.model.MarketType;
 
 /** Gathers a cluster's pools, with what groups and fleets have in common. */
 final class EmrPools {
-
     final Description found;
     private final List<Pool> pools = new ArrayList<>();
     private final Map<String, Description.Hardware> hardware = new TreeMap<>();

@@ -26,7 +26,6 @@ import software.amazon.awssdk.services.emr.model.SpotResizingSpecification;
 
 /** Reads and resizes instance fleets. Each market of a fleet is a pool, sized in weighted units. */
 record InstanceFleets(Aws aws) {
-
     /** A listing is good for a resize that follows within this time. */
     private static final Duration FRESH = Duration.ofSeconds(10);
 

@@ -17,7 +17,6 @@ import software.amazon.awssdk.services.emr.model.ShrinkPolicy;
 
 /** Reads and resizes instance groups. */
 record InstanceGroups(Aws aws) {
-
     List<InstanceGroup> list(String clusterId) {
         return Aws.some(
                 "elasticmapreduce:ListInstanceGroups",

@@ -17,12 +17,14 @@ public final class DataprocFigures {
     /**
      * One figure.
      *
-     * @param type and {@code status} say where Monitoring has it
-     * @param reported its key in a cluster's description
+     * @param type the metric type under which Monitoring has it
+     * @param status the label of its series there, which is empty if the type has only one
+     * @param reported its key in a cluster's description, which is empty if it has none
      */
     private record Figure(String name, String type, String status, String reported) {}
 
     private static final String MEMORY = "yarn/memory_size";
+    private static final String PENDING_MEMORY = "yarn/pending_memory_size";
     private static final String VCORES = "yarn/virtual_cores";
     private static final String CONTAINERS = "yarn/containers";
     private static final String APPS = "yarn/apps";
@@ -38,7 +40,7 @@ public final class DataprocFigures {
             new Figure(Metrics.MEMORY_RESERVED, MEMORY, "reserved", "yarn-memory-mb-reserved"),
             new Figure(Metrics.MEMORY_TOTAL, MEMORY, "total", "yarn-memory-mb-total"),
             new Figure(Metrics.MEMORY_AVAILABLE_PERCENTAGE, MEMORY, DERIVED, ""),
-            new Figure(Metrics.MEMORY_PENDING, "yarn/pending_memory_size", "", "yarn-memory-mb-pending"),
+            new Figure(Metrics.MEMORY_PENDING, PENDING_MEMORY, "", "yarn-memory-mb-pending"),
             new Figure(Metrics.VCORES_ALLOCATED, VCORES, "allocated", "yarn-vcores-allocated"),
             new Figure(Metrics.VCORES_AVAILABLE, VCORES, "available", "yarn-vcores-available"),
             new Figure(Metrics.VCORES_PENDING, VCORES, "pending", "yarn-vcores-pending"),
@@ -99,7 +101,7 @@ public final class DataprocFigures {
                             .mapToDouble(status -> byStatus.getOrDefault(status, 0.0))
                             .sum());
         }
-        double scale = type.endsWith("memory_size") ? MB_A_GIB : 1;
+        double scale = type.equals(MEMORY) || type.equals(PENDING_MEMORY) ? MB_A_GIB : 1;
         Map<String, Double> figures = new HashMap<>();
         FIGURES.stream()
                 .filter(figure -> figure.type.equals(type) && values.containsKey(figure.status))

@@ -32,7 +32,6 @@ import java.util.function.Consumer;
  * retry cannot mend, and throws for a passing fault.
  */
 public final class PubSubFunction implements CloudEventsFunction, Platform {
-
     private final Settings settings;
     private final Google google;
     private final DataprocClusters clusters;

@@ -31,7 +31,6 @@ import java.util.stream.Collectors;
 
 /** Writes a draft out: the decision, the terms of its call, and the intent to save before making it. */
 final class OutcomeBuilder {
-
     private final Situation situation;
     private final Memory memory;
     private final Orders orders;

@@ -86,7 +86,6 @@ public final class NodeSizes {
 
     /** From the ResourceManager's nodes of this pool, or of any pool of the same instance type. */
     private Optional<Resources> fromNodes(Pool pool) {
-
         Set<String> alike = workers.stream()
                 .filter(other -> other.equals(pool)
                         || (pool.instanceTypes().size() == 1

@@ -103,9 +103,12 @@ public final class Plan {
     }
 
     private int countedCore(Predicate<Pool> which) {
+        if (!situation.policy().limits().countCore()) {
+            return 0;
+        }
         return situation
                 .unmanaged()
-                .filter(pool -> situation.policy().limits().countCore() && pool.role() == Role.CORE && which.test(pool))
+                .filter(pool -> pool.role() == Role.CORE && which.test(pool))
                 .mapToInt(pool -> pool.requested() * ManagedPool.cost(situation.policy(), pool, null))
                 .sum();
     }

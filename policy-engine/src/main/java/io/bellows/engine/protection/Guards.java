@@ -50,8 +50,10 @@ public record Guards(Situation situation, Memory memory) {
 
     private Optional<Obstacle> afterOutsideChange() {
         Instant time = memory.resizes().outsideChangeAt();
-        String why = "the cluster was resized by hand, or by another tool, at " + time;
-        return situation.pending(time, AFTER_OUTSIDE_CHANGE).map(end -> new Obstacle(Reason.OUTSIDE_CHANGE, why, end));
+        return situation
+                .pending(time, AFTER_OUTSIDE_CHANGE)
+                .map(end -> new Obstacle(
+                        Reason.OUTSIDE_CHANGE, "the cluster was resized by hand, or by another tool, at " + time, end));
     }
 
     private Optional<Obstacle> heldByCondition() {
@@ -123,11 +125,13 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     private static Optional<Plan.Least> ambiguous(ManagedPool managed) {
+        if (managed.alternatives().isEmpty()) {
+            return Optional.empty();
+        }
         String why =
                 "the policy was written for one group, which could be " + String.join(" or ", managed.alternatives())
                         + "; name it under 'pools', as 'bellows import CLUSTER' does";
-        return Plan.Least.of(Integer.MAX_VALUE, Reason.POOL_AMBIGUOUS, why)
-                .filter(unused -> !managed.alternatives().isEmpty());
+        return Plan.Least.of(Integer.MAX_VALUE, Reason.POOL_AMBIGUOUS, why);
     }
 
     private Optional<Plan.Least> unseenWork(Pool pool) {

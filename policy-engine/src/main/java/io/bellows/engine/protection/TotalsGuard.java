@@ -125,9 +125,9 @@ record TotalsGuard(Situation situation, Memory memory) {
                 .sum();
         int lately = peak.map(Peak::size).orElse(0) - fixed;
         if (use.touched() > lately) {
-            String why =
-                    " nodes may hold shuffle data of a job that still runs, so they stay until an application ends or no task runs";
-            return keeping(pool, use.touched(), use.touched() + why, null);
+            String why = use.touched() + " nodes may hold shuffle data of a job that still runs,"
+                    + " so they stay until an application ends or no task runs";
+            return keeping(pool, use.touched(), why, null);
         }
         String why = lately + " nodes were in use lately and may hold shuffle data, so they stay for "
                 + Text.duration(window()) + " or until no task runs";

@@ -10,7 +10,6 @@ import java.util.OptionalDouble;
  */
 public record Load(
         Instant time, boolean dated, Resources running, Resources waiting, double containers, OptionalDouble totalMb) {
-
     public boolean backlogged() {
         return waiting.memoryMb() > 0;
     }

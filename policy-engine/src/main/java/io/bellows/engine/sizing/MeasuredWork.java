@@ -33,14 +33,17 @@ record MeasuredWork(Resources held, Resources granted, Resources wanted, double 
         double bootMinutes = bootTime.toSeconds() / 60.0;
         List<Work.Tasks> tasks =
                 items.stream().flatMap(item -> item.tasks().stream()).toList();
-        Function<Function<Work.Item, Resources>, Resources> sum =
-                part -> items.stream().map(part).reduce(Resources.NONE, Resources::plus);
+
         return new MeasuredWork(
-                sum.apply(Work.Item::held),
-                sum.apply(Work.Item::granted),
-                sum.apply(Work.Item::wanted),
+                sum(items, Work.Item::held),
+                sum(items, Work.Item::granted),
+                sum(items, Work.Item::wanted),
                 tasks.stream().mapToDouble(each -> share(each, bootMinutes)).sum(),
                 tasks.stream().mapToDouble(Work.Tasks::nodeMinutesLeft).sum());
+    }
+
+    private static Resources sum(List<Work.Item> items, Function<Work.Item, Resources> part) {
+        return items.stream().map(part).reduce(Resources.NONE, Resources::plus);
     }
 
     private static double share(Work.Tasks tasks, double bootMinutes) {

@@ -14,7 +14,6 @@ import java.util.Optional;
 
 /** One threshold rule. It fires once for each datapoint, and not while a cooldown runs. */
 record RuleProposer(Rule rule, Orders orders) {
-
     /** Nothing unless the rule's condition holds. */
     Optional<Proposal> propose(int size) {
         return orders.situation()

@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares what was asked for with what the cloud now shows, and brings the memory up to date. */
 public final class ResizeTracker {
-
     private static final Duration DRAIN_GRACE = Duration.ofMinutes(30);
 
     /**
@@ -138,7 +137,6 @@ public final class ResizeTracker {
     }
 
     private void adopt(Intent intent) {
-
         Map<String, Integer> requested = new HashMap<>(resizes.requested());
         requested.putAll(intent.targets());
         resizes = resizes.withEvidenceSpent().withResizedAt(intent.at()).withRequested(requested);

@@ -23,9 +23,11 @@ record Loads(Situation situation, Resources node) {
     List<Load> since(Instant time) {
         Series allocated = situation.series(Metrics.MEMORY_ALLOCATED);
         Instant newest = allocated.current().map(Series.Sample::time).orElse(null);
+        if (newest == null) {
+            return List.of();
+        }
         return allocated.samples().stream()
-                .filter(sample -> newest != null
-                        && (sample.time().isAfter(time) || sample.time().equals(newest)))
+                .filter(sample -> sample.time().isAfter(time) || sample.time().equals(newest))
                 .map(this::read)
                 .toList();
     }

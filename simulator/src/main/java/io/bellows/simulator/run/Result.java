@@ -27,7 +27,6 @@ public record Result(
         @JsonIgnore List<Moment> timeline,
         double redone,
         double executorHours) {
-
     /** Nodes wanted by running and waiting tasks, nodes paid for, and the nodes that a floor called for, with the core nodes. */
     public record Moment(float demand, int nodes, int floor) {}
 }

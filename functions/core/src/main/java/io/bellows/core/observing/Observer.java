@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a snapshot from the cloud's metrics, what the cluster's own services say, and points sent to Bellows. */
 public record Observer(List<WorkSource> sources, Optional<State.Pause> pauseOfAll, Mode deployed) {
-
     /** A snapshot, and what to keep for the next. */
     public record Observation(Snapshot snapshot, Map<String, List<Point>> kept, Map<String, Contact> contacts) {}
 

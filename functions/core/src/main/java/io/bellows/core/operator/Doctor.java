@@ -82,9 +82,11 @@ public final class Doctor {
             boolean readsYarn =
                     seen.filter(snapshot -> snapshot.nodes() != null).isPresent();
             policy.ifPresent(read -> checks.addAll(DrainCheck.of(cluster, read, readsYarn)));
-            for (String engine : policy.isEmpty() ? cluster.cluster().engines() : List.<String>of()) {
-                String why = "the cluster has " + engine + ", whose work Bellows cannot see";
-                warn("engines", why, "See 'unseen-work' in docs/reasons.md");
+            if (policy.isEmpty()) {
+                for (String engine : cluster.cluster().engines()) {
+                    String why = "the cluster has " + engine + ", whose work Bellows cannot see";
+                    warn("engines", why, "See 'unseen-work' in docs/reasons.md");
+                }
             }
             List<RiskySetting> risks = RiskySetting.of(cluster, readsYarn);
             risks.forEach(risk -> warn("settings", risk.message(), risk.fix()));

@@ -53,7 +53,6 @@ public record Deployment(
         List<WorkSource> workSources,
         Audience audience)
         implements DeploymentBuilder.With {
-
     public static Deployment of(
             Settings settings,
             Clusters clusters,

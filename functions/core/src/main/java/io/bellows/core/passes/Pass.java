@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass over one cluster: read state, read pools, read metrics, decide, save the intent, resize. */
 final class Pass {
-
     private final Deployment deployment;
     private final Commit commit;
     private final Request request;

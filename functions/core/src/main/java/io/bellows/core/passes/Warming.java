@@ -59,9 +59,11 @@ public final class Warming {
                         .policyOf(cluster)
                         .filter(policy -> policy.limits().overrideUpTo() == null)
                         .isPresent();
+        if (!refused) {
+            return Optional.empty();
+        }
         String fix = "add 'overrideUpTo: N' to it, with the largest size that an operator may allow";
         return cluster.policyName()
-                .filter(unused -> refused)
                 .map(name -> "the policy " + Text.quote(name) + " does not let its limits be raised; " + fix);
     }
 

@@ -112,7 +112,6 @@ public record Report(
 
     /** The hold that takes the place of a resize, which is not sent because the cloud refused the last one. */
     public Report refusedBefore(String error, Instant retryAt) {
-
         Decision hold = decision.with()
                 .action(Action.HOLD)
                 .reason(Reason.RESIZE_FAILED)

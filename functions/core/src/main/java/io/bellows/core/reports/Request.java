@@ -35,7 +35,6 @@ public record Request(
         @Nullable String id,
         @Nullable FetchedMetrics fetched)
         implements RequestBuilder.With {
-
     public static Request look(ClusterRef cluster, String trigger) {
         return new Request(cluster, trigger, false, null, Map.of(), Map.of(), null, null, null, null);
     }

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster's recent decisions, oldest first. Each entry stood until the next. */
 public record History(List<Entry> entries) {
-
     /** A decision, and what came of it. */
     public record Entry(
             Decision decision,

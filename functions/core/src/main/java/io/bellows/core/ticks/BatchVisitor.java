@@ -30,7 +30,6 @@ public final class BatchVisitor {
     public record Result(List<Report> reports, List<ClusterRef> starved) {}
 
     public BatchVisitor(Deployment deployment) {
-
         this.reconciler = new Reconciler(deployment);
         this.commit = new Commit(deployment, deployment.records());
     }

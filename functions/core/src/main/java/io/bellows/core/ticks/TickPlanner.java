@@ -44,7 +44,6 @@ import org.jspecify.annotations.Nullable;
  * Judges a batch of clusters on fresh metrics and their remembered descriptions, with no call to the cluster's own API.
  */
 final class TickPlanner {
-
     private static final Set<Reason> SOON_MENDED =
             Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.NO_MANAGED_POOLS, Reason.NATIVE_AUTOSCALER);
 

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /**
  * Use and backlog over all of a cluster's node labels. The plain figures of {@code /metrics} cover only the nodes that
@@ -70,12 +69,14 @@ final class YarnPartitions {
     /** Over the leaf queues, since a parent's figures repeat those of its children. */
     private static double pending(JsonNode queue, String resource) {
         JsonNode children = queue.at("/queues/queue");
-        Stream<JsonNode> partitions =
-                queue.at("/resources/resourceUsagesByPartition").valueStream();
-        return (children.isEmpty()
-                        ? partitions.mapToDouble(
-                                usage -> usage.at("/pending/" + resource).asDouble())
-                        : children.valueStream().mapToDouble(child -> pending(child, resource)))
+        if (!children.isEmpty()) {
+            return children.valueStream()
+                    .mapToDouble(child -> pending(child, resource))
+                    .sum();
+        }
+        return queue.at("/resources/resourceUsagesByPartition")
+                .valueStream()
+                .mapToDouble(usage -> usage.at("/pending/" + resource).asDouble())
                 .sum();
     }
 }
