@@ -172,8 +172,9 @@ final class ScaledYarn implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         threads.shutdownNow();
         rig.close();
+        yarn.closeRelays();
     }
 }

@@ -173,6 +173,13 @@ final class YarnWithSpark {
         }
     }
 
+    /** Frees the shuffle port of each node, so that the next cluster can take it. */
+    void closeRelays() throws IOException {
+        for (Relay relay : relays.values()) {
+            relay.close();
+        }
+    }
+
     /** Has YARN drain these hosts, and put all others back to work. */
     void drain(Set<String> draining) throws IOException {
         Files.move(
