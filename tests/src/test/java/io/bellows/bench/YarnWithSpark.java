@@ -85,10 +85,10 @@ final class YarnWithSpark {
         spark.eventLog.dir=file:%2$s/events
         spark.yarn.populateHadoopClasspath=true
         spark.yarn.maxAppAttempts=1
-            spark.submit.deployMode=cluster
+        spark.submit.deployMode=cluster
         spark.yarn.submit.waitAppCompletion=false
-            spark.eventLog.compress=false
-            spark.eventLog.rolling.enabled=false
+        spark.eventLog.compress=false
+        spark.eventLog.rolling.enabled=false
         spark.executorEnv.SPARK_LOCAL_IP={{NM_HOST}}
         spark.executorEnv.SPARK_LOCAL_HOSTNAME={{NM_HOST}}
         spark.shuffle.service.enabled=true
