@@ -24,8 +24,7 @@ final class DrainCheck {
     private DrainCheck() {}
 
     static List<Doctor.Check> of(Description cluster, Policy policy, boolean readsYarn) {
-        Cluster.DrainWaitsFor waitsFor =
-                requireNonNullElse(cluster.cluster().drainWaitsFor(), Cluster.DrainWaitsFor.CONTAINERS);
+        Cluster.DrainWaitsFor waitsFor = cluster.cluster().drainWaitsFor();
         if (policy.shuffle() == Shuffle.REMOTE
                 || cluster.pools().stream().anyMatch(pool -> pool.has(Pool.Trait.IMMEDIATE_REMOVAL))) {
             return List.of(ok(
