@@ -28,6 +28,9 @@ public record Intent(
     /** For nodes that were just seen to be free. It lasts past the next pass, which ends it if work has landed there. */
     public static final Duration SHORT_DRAIN = Duration.ofSeconds(150);
 
+    /** Longer than a function may run, so that no call made for this resize can still be on its way after it. */
+    private static final Duration LEASE = Duration.ofMinutes(5);
+
     public Intent {
         Checks.that(
                 Stream.of(action, targets, at, cooldown).allMatch(Objects::nonNull)
@@ -39,11 +42,8 @@ public record Intent(
         return drainTimeout != null && drainTimeout.compareTo(SHORT_DRAIN) <= 0;
     }
 
-    public InFlight inFlight() {
-        return new InFlight(action, targets, at);
-    }
-
+    /** Until then, no other resize is decided unless this one shows. */
     public Instant leaseEnd() {
-        return inFlight().leaseEnd();
+        return at.plus(LEASE);
     }
 }

@@ -73,8 +73,8 @@ public record Memory(
                                 : own);
     }
 
-    public Optional<InFlight> inFlight() {
-        return Optional.ofNullable(resizes.intent()).map(Intent::inFlight);
+    public Optional<Intent> inFlight() {
+        return Optional.ofNullable(resizes.intent());
     }
 
     /** The Trino workers that should take no new work, by the cloud's ids. */

@@ -207,6 +207,10 @@ class OnCallTest {
     void anOperatorsResizeReplacesTheOrderInFlight() {
         rig.cluster("j-A", 2, 99);
         rig.alarm("j-A");
+        JsonNode order = run("status emr:j-A --json").json().path("resizeInFlight");
+        assertThat(order.fieldNames()).toIterable().containsExactly("action", "targets", "since");
+        assertThat(order.path("action").asText()).isEqualTo("scale-out");
+        assertThat(order.path("since").asText()).isEqualTo(rig.clock.instant().toString());
         run("resize emr:j-A --pool ig-TASK --to 3 --yes --by kim");
         assertThat(run("status emr:j-A --json").json().path("resizeInFlight").isNull())
                 .isTrue();

@@ -11,6 +11,7 @@ import io.bellows.core.json.Json;
 import io.bellows.core.operator.ClusterStatus;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
+import io.bellows.engine.Intent;
 import io.bellows.engine.Pool;
 import io.bellows.engine.pools.Forecast;
 import io.bellows.policy.Role;
@@ -89,7 +90,7 @@ record StatusView(String deployment, ClusterStatus status) {
                 .orElse("none stored");
         String inFlight = status.inFlight()
                 .map(resize ->
-                        resize.action().code() + " of " + Text.targets(resize.targets()) + " since " + resize.since())
+                        resize.action().code() + " of " + Text.targets(resize.targets()) + " since " + resize.at())
                 .orElse("none");
         String unheld = status.inFlight().isPresent()
                 ? "when the resize ends, or sooner if the load calls for it"
@@ -150,7 +151,9 @@ record StatusView(String deployment, ClusterStatus status) {
                 .put("mode", status.mode())
                 .put("policy", cluster().policyName().orElse(null))
                 .putPOJO("lastDecision", status.last().orElse(null))
-                .putPOJO("resizeInFlight", status.inFlight().orElse(null))
+                .putPOJO(
+                        "resizeInFlight",
+                        status.inFlight().map(StatusView::inFlight).orElse(null))
                 .putPOJO("nextActionAt", status.nextActionAt().orElse(null))
                 .put("error", status.problem().orElse(null));
         ArrayNode pools = json.putArray("pools");
@@ -166,6 +169,13 @@ record StatusView(String deployment, ClusterStatus status) {
                     .putPOJO("volumes", hardware(pool).volumes());
         }
         return json;
+    }
+
+    private static ObjectNode inFlight(Intent resize) {
+        return Json.object()
+                .putPOJO("action", resize.action())
+                .putPOJO("targets", resize.targets())
+                .putPOJO("since", resize.at());
     }
 
     private Description cluster() {

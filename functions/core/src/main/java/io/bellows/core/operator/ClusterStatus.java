@@ -2,7 +2,7 @@ package io.bellows.core.operator;
 
 import io.bellows.core.cloud.Description;
 import io.bellows.engine.Decision;
-import io.bellows.engine.InFlight;
+import io.bellows.engine.Intent;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +22,7 @@ public record ClusterStatus(
         Description cluster,
         String mode,
         Optional<Decision> last,
-        Optional<InFlight> inFlight,
+        Optional<Intent> inFlight,
         Optional<Instant> nextActionAt,
         Optional<String> problem,
         boolean outOfDate,

@@ -16,7 +16,7 @@ import io.bellows.core.state.Jobs;
 import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
-import io.bellows.engine.InFlight;
+import io.bellows.engine.Intent;
 import io.bellows.engine.Trouble;
 import io.bellows.engine.pools.Forecast;
 import java.time.Duration;
@@ -138,7 +138,7 @@ public final class Operator {
     }
 
     /** The state says otherwise until the next pass has seen it. */
-    private static boolean finished(InFlight resize, Description cluster) {
+    private static boolean finished(Intent resize, Description cluster) {
         return cluster.pools().stream()
                 .filter(pool -> resize.targets().containsKey(pool.id()))
                 .allMatch(pool -> Objects.equals(resize.targets().get(pool.id()), pool.requested())

@@ -5,8 +5,8 @@ import io.bellows.core.Fault;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.passes.Deployment;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Pool;
-import io.bellows.engine.Resizes;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -23,11 +23,11 @@ public record Paused(Optional<String> drain, Optional<String> handBack) {
         try {
             Description cluster =
                     deployment.clusters().inspect(new Operator(deployment).find(ref), Clusters.Interest.POOLS_ONLY);
-            Resizes resizes = deployment.records().state(cluster.id()).memory().resizes();
-            Optional<Instant> end = Optional.ofNullable(resizes.intent())
+            Memory memory = deployment.records().state(cluster.id()).memory();
+            Optional<Instant> end = memory.inFlight()
                     .flatMap(
                             intent -> Optional.ofNullable(intent.drainTimeout()).map(intent.at()::plus))
-                    .or(() -> Optional.ofNullable(resizes.drainEnds()));
+                    .or(() -> Optional.ofNullable(memory.resizes().drainEnds()));
             drain = cluster.pools().stream()
                     .filter(Pool::draining)
                     .findFirst()

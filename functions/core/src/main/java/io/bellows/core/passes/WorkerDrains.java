@@ -55,7 +55,7 @@ record WorkerDrains(
         boolean removing = state.memory()
                 .inFlight()
                 .filter(resize -> resize.action() == Action.SCALE_IN
-                        && deployment.now().isBefore(resize.since().plus(SILENT_FOR_GOOD)))
+                        && deployment.now().isBefore(resize.at().plus(SILENT_FOR_GOOD)))
                 .isPresent();
         if (!state.watch().drained().isEmpty() && !removing) {
             // The engine's list is cleared first, so that no other pass removes a worker that is going back to work.
