@@ -88,6 +88,22 @@ class DoubtTest {
                 .containsExactly("blind");
     }
 
+    /** The guard adds up three points. With one of them missing, the sum could only look smaller than it is. */
+    @ParameterizedTest
+    @CsvSource({"3,RULE_FIRED", "2,STALE_DATA"})
+    void aGuardOnASumHoldsWhileAPointIsMissing(int points, Reason reason) {
+        Scene scene = new Scene("""
+        max: 50
+        shuffle: remote
+        rules: [{when: {metric: Queue, below: 1}, remove: 1}]
+        holdScaleInWhile: [{metric: Writes, statistic: sum, above: 100, for: 15m}]
+        """, 10);
+        for (int point = 0; point < points; point++) {
+            scene.after(5).metric("Writes", 1);
+        }
+        assertThat(scene.metric("Queue", 0).decide().reason()).isEqualTo(reason);
+    }
+
     @Test
     void aRuleIsToldWhatWaits() {
         Scene scene =

@@ -52,9 +52,11 @@ class TotalsTest {
         assertThat(decision.explanation()).contains("10 nodes were in use lately");
     }
 
-    @Test
-    void thePreferredPoolKeepsThoseNodesFirst() {
-        Scene scene = scene(1, ", pools: [{market: spot}, {market: on-demand}]").sizes("task", 6, 6);
+    @ParameterizedTest
+    @CsvSource({"1", "4"})
+    void thePreferredPoolKeepsThoseNodesFirst(int weight) {
+        Scene scene =
+                scene(weight, ", pools: [{market: spot}, {market: on-demand}]").sizes("task", 6 * weight, 6 * weight);
         scene.pool(Pool.of("backup", Role.TASK, Market.ON_DEMAND, 14, 14)
                 .withNodeMemoryMb(Scene.NODE_MB)
                 .withNodeVcores(8));
@@ -65,6 +67,20 @@ class TotalsTest {
     @CsvSource({"6,true", "6.1,false"})
     void nothingGoesWhileMoreThanAQuarterOfTheMemoryIsInUse(double inUse, boolean shrinks) {
         assertThat(look(afterAPeakOf(12, scene(1, "")), inUse, 6, 0).acts()).isEqualTo(shrinks);
+    }
+
+    @Test
+    void aFleetsFixedNodesCountAsMachinesAndNotAsUnits() {
+        Scene scene = scene(1, "");
+        scene.pool(scene.pools.get("core").withWeight(4)).sizes("core", 8, 8);
+        assertThat(look(afterAPeakOf(12, scene), 1, 1, 0).targets()).isEqualTo(Map.of("task", 10));
+    }
+
+    @Test
+    void afterALongSilenceEveryWorkerMayHaveBeenInUse() {
+        Scene scene = afterAPeakOf(1, scene(1, ""));
+        scene.metrics.clear();
+        assertThat(look(scene.after(60), 1, 1, 0).explanation()).contains("20 nodes were in use lately");
     }
 
     @Test

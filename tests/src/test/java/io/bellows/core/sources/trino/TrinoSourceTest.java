@@ -82,15 +82,16 @@ class TrinoSourceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,0,STOPPED,0", "2,0,UNKNOWN,1", "1,1,SHUTTING_DOWN,0", "0,0,UNKNOWN,"})
+    @CsvSource({"1,0,0,STOPPED,0", "2,0,0,UNKNOWN,1", "1,1,0,SHUTTING_DOWN,0", "1,0,1,SHUTTING_DOWN,0", "0,0,0,UNKNOWN,"
+    })
     void theCoordinatorsCountSaysWhetherASilentWorkerHasStopped(
-            int active, int draining, TrinoLoad.State state, Integer unread) throws IOException {
+            int active, int draining, int shuttingDown, TrinoLoad.State state, Integer unread) throws IOException {
         for (String manager :
                 List.of("trino_metadata_name_DiscoveryNodeManager_", "trino_node_name_CoordinatorNodeManager_")) {
             server.on(
                     "GET /metrics",
                     GAUGES + manager + "ActiveNodeCount " + active + ".0\n" + manager + "DrainingNodeCount " + draining
-                            + ".0\n");
+                            + ".0\n" + manager + "ShuttingDownNodeCount " + shuttingDown + ".0\n");
             TrinoLoad load = read(source).trino();
             assertThat(load.workers().get(0).state()).isEqualTo(state);
             assertThat(load.unreadWorkers()).isEqualTo(unread);

@@ -1,0 +1,71 @@
+package io.bellows.engine;
+
+import static io.bellows.engine.Cluster.DrainWaitsFor.CONTAINERS;
+import static io.bellows.engine.Cluster.DrainWaitsFor.SHUFFLE;
+import static io.bellows.engine.Scene.node;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.readings.YarnNode;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A needed node is not named for removal, also where the number that must go was settled without it. */
+class NamedNodesTest {
+    private static final String EMPTY = "{max: 50, rules: [{when: {metric: On, above: 0}, size: 0}]%s}";
+    private static final YarnNode MASTER = node("master", 1).withApplicationMaster(true);
+    private static final YarnNode DATA = node("data", 0).withSpark(0, 9.0, "application_1_0001", null, null);
+    private static final YarnNode FREE = node("free", 0).withSpark(0, 0.0, null, null, null);
+
+    private static Scene scene(String policy, Cluster.DrainWaitsFor waitsFor, YarnNode... nodes) {
+        return new Scene(policy, nodes.length)
+                .trait("task", Pool.Trait.CHOOSES_NODES)
+                .drainWaitsFor(waitsFor)
+                .nodes(nodes);
+    }
+
+    private static TrinoLoad.Worker worker(String id, double cpu) {
+        return new TrinoLoad.Worker(id, "task", id, TrinoLoad.State.ACTIVE, cpu, 0, 9999);
+    }
+
+    @Test
+    void aTrinoWorkerIsNotDrainedWhileSparkNeedsItsMachineHoweverIdleItIs() {
+        Scene scene = scene(EMPTY.formatted(", readTrino: true"), CONTAINERS, MASTER, DATA, FREE);
+        scene.trino = new TrinoLoad(0, 0, 0, List.of(worker("master", 0), worker("data", 0), worker("free", 0.1)), 0);
+        scene.metric("On", 1).decide();
+        assertThat(scene.memory.drainingWorkers()).containsExactly("free");
+    }
+
+    /** Someone has emptied the pool, and YARN does not show the drain yet. The minimum takes back only one node. */
+    @ParameterizedTest
+    @CsvSource({"CONTAINERS,free", "SHUFFLE,free data"})
+    void growthDuringADrainNamesOnlyNodesWhoseRemovalLosesNothing(Cluster.DrainWaitsFor waitsFor, String named) {
+        Scene scene = scene("{min: 1, max: 9}", waitsFor, MASTER, MASTER.withId("other-master"), DATA, FREE);
+        Decision.NodeChoice choice = scene.sizes("task", 0, 4).decide().nodes().get("task");
+        assertThat(choice.remove()).containsExactly(named.split(" "));
+        assertThat(choice.protect()).containsExactly("other-master");
+    }
+
+    @Test
+    void nodesThatDrainAlreadyCountTowardTheQuarterThatMayWaitForData() {
+        YarnNode[] nodes = IntStream.range(0, 8)
+                .mapToObj(number -> DATA.withId("n" + number).withDraining(number == 7))
+                .toArray(YarnNode[]::new);
+        Scene scene = scene("{max: 50, demand: balanced}", SHUFFLE, nodes).sizes("task", 7, 8);
+        Decision decision = scene.load(0, 0).decide();
+        assertThat(decision.targets()).isEqualTo(Map.of("task", 6));
+        assertThat(decision.nodes().get("task").remove()).containsExactly("n7", "n0");
+    }
+
+    @Test
+    void aMaximumDrainsANodeThatOnlyMayHoldDataWhereSparkCannotBeAsked() {
+        Scene scene = scene("max: 1", CONTAINERS, node("a", 0), node("b", 0));
+        Decision decision = scene.decide();
+        assertThat(decision.nodes().get("task").remove()).containsExactly("a");
+        assertThat(decision.explanation()).contains("may have to make their shuffle data again");
+    }
+}
