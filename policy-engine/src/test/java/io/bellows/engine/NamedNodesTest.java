@@ -68,4 +68,12 @@ class NamedNodesTest {
         assertThat(decision.nodes().get("task").remove()).containsExactly("a");
         assertThat(decision.explanation()).contains("may have to make their shuffle data again");
     }
+
+    /** A pass asks where the output lies only once it wants a shrink, and that second reading may fail. */
+    @Test
+    void aMaximumLeavesSuchANodeWhereSparkCanBeAskedAndHasNotBeen() {
+        Scene scene = scene("max: 1", CONTAINERS, node("a", 0), node("b", 0));
+        scene.spark = List.of();
+        assertThat(scene.decide().acts()).isFalse();
+    }
 }

@@ -85,7 +85,8 @@ public final class Placement {
     private boolean hasSparksData(YarnNode node, Keep keep) {
         return keep.why() == Need.Kind.DATA
                 || keep.inDoubt()
-                || (keep.why() == Need.Kind.LIKELY_DATA && (sparkRuns || node.askedOfSpark()));
+                || (keep.why() == Need.Kind.LIKELY_DATA
+                        && (sparkRuns || snapshot.spark() != null || node.askedOfSpark()));
     }
 
     /** A maximum also drains a fleet's busy nodes, which then have the timeout that the cluster's owner gave to YARN. */
