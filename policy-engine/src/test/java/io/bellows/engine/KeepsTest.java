@@ -278,6 +278,14 @@ class KeepsTest {
     }
 
     @Test
+    void aDrainThatIsTakenBackAlsoRestoresTheMinimum() {
+        Scene scene = scene(", min: 3", node("a", 1).withApplicationMaster(true).withDraining(true));
+        Decision decision = scene.sizes("task", 0, 1).decide();
+        assertThat(decision.reason()).isEqualTo(Reason.DRAIN_TAKEN_BACK);
+        assertThat(decision.explanation()).contains("and the minimum is 3; 0 → 3");
+    }
+
+    @Test
     void whereTheCloudChoosesThePoolRestsAfterADrainWasTakenBack() {
         Scene scene = onDataproc(free("a"), free("b"));
         shrink(scene);

@@ -95,7 +95,10 @@ record TakeBack(Situation situation, Memory memory) {
     }
 
     private Staged takenBack(Plan plan, String because) {
-        String why = "the drain is taken back, because " + because;
+        int returned = plan.total();
+        plan.growWhile(any -> true, () -> plan.total() < situation.min());
+        String why = "the drain is taken back, because " + because
+                + (plan.total() > returned ? ", and the minimum is " + situation.min() : "");
         Draft draft = Draft.resize(Reason.DRAIN_TAKEN_BACK, why, plan)
                 .withSteps(List.of(new Decision.Step("take-back", plan.startingTotal(), plan.total(), why)));
         return Staged.of(draft, memory.withProtection(memory.protection().withTakenBackAt(situation.now())));
