@@ -98,17 +98,22 @@ final class Invariants implements Log {
     Optional<String> write(FaultyPass pass, String key, Optional<String> basis, Supplier<Optional<String>> write) {
         require(pass.mode != Mode.DRY_RUN, "a dry run wrote");
         Optional<String> replaced = world.store.read(key).map(Store.Stored::revision);
+        Readings shown = pass.services.shown;
+        boolean heard = shown.spark() != null && shown.nodes() != null;
+        JsonNode lastLook = heard ? lookedAt() : null;
         Optional<String> revision = write.get();
         require(
                 revision.isEmpty() || replaced.equals(basis),
                 "state was lost: a write replaced a document that its pass had not read");
-        if (revision.isPresent()
-                && key.equals(world.model.id())
-                && pass.services.shown.spark() != null
-                && pass.services.shown.nodes() != null) {
-            pass.services.shown.spark().forEach(application -> heardFrom.add(application.id()));
+        // A pass that fails stores only its failure, and nothing that it has read.
+        if (heard && !lastLook.equals(lookedAt())) {
+            shown.spark().forEach(application -> heardFrom.add(application.id()));
         }
         return revision;
+    }
+
+    private JsonNode lookedAt() {
+        return world.state().at("/memory/nodesSeenAt");
     }
 
     Clusters.Receipt resize(FaultyPass pass, Clusters.Order order, Supplier<Clusters.Receipt> call) {
