@@ -50,6 +50,15 @@ class MeasuredWorkTest {
                 .contains("Spark has " + nodeMinutes + " node-minutes");
     }
 
+    /** A pass takes the time before it asks Spark, and the driver's clock may be ahead too. */
+    @Test
+    void aStageThatBeganAfterThePassDidHasJustBegun() {
+        Decision justBegun = spark(0, stage(200, 16, null)).load(2, 25).decide();
+        assertThat(spark(0, stage(200, 16, null)).after(-1).load(2, 25).decide())
+                .extracting(Decision::targets, Decision::explanation)
+                .isEqualTo(List.of(justBegun.targets(), justBegun.explanation()));
+    }
+
     @Test
     void nodesThatAreSlowToBootAreOrderedMoreSparingly() {
         IntUnaryOperator orderedAfterABootOf = minutes -> {

@@ -170,9 +170,14 @@ public final class Work {
 
     /** A running task is taken to be half done. Until any has ended, the first ones are taken to be two thirds done. */
     private double taskMinutesLeft(SparkApplication.Stage stage) {
+        // A pass takes the time before it asks Spark, so a stage can seem to begin in the future.
         double soFar = stage.firstTaskAt() == null
                 ? 0
-                : Duration.between(stage.firstTaskAt(), situation.now()).toSeconds() / 60.0;
+                : Math.max(
+                                0,
+                                Duration.between(stage.firstTaskAt(), situation.now())
+                                        .toSeconds())
+                        / 60.0;
         double usual =
                 requireNonNullElse(memory.experience().trend(), LoadTrend.NONE).taskMinutes();
         double each = stage.meanTaskSeconds() == null
