@@ -201,8 +201,9 @@ class KeepsTest {
                 .hasToString(gone);
     }
 
+    /** A list bears the time at which its pass began, so a point from a minute later may still be the older of the two. */
     @ParameterizedTest
-    @CsvSource({"1,1,false", "-1,0,false", "1,0,true"})
+    @CsvSource({"4,1,false", "-1,0,false", "1,0,false", "4,0,true"})
     void withoutYarnsListThePoolStaysUntilNewerTotalsShowNoContainer(
             int minutesLater, int containers, boolean shrinks) {
         Scene scene = scene("", holding("data", 9), free("spare"));
@@ -211,7 +212,7 @@ class KeepsTest {
         Decision decision = shrink(scene.point(
                         Metrics.CONTAINERS_ALLOCATED,
                         new Point(Scene.START.plusSeconds(60L * minutesLater), containers, null))
-                .after(2));
+                .after(5));
         assertThat(decision.acts()).isEqualTo(shrinks);
         assertThat(decision.explanation().contains(ONE + " needed 1 of task when YARN last answered"))
                 .isNotEqualTo(shrinks);

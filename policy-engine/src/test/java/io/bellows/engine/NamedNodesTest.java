@@ -76,4 +76,14 @@ class NamedNodesTest {
         scene.spark = List.of();
         assertThat(scene.decide().acts()).isFalse();
     }
+
+    @Test
+    void aNodeAtWorkMayHoldTheDataOfAnApplicationThatBeganAfterThePassDid() {
+        YarnNode busy = node("busy", 1).withOldestApplication(Scene.START.plusSeconds(5));
+        assertThat(scene(EMPTY.formatted(""), CONTAINERS, busy)
+                        .metric("On", 1)
+                        .decide()
+                        .reason())
+                .isEqualTo(Reason.NODES_IN_USE);
+    }
 }

@@ -113,14 +113,19 @@ public record NodeActivity(
         return busyAt.getOrDefault(node.id(), now);
     }
 
+    /** A pass takes the time before it asks YARN, so an application that it lists can seem to start in the future. */
+    private boolean seenAtWorkSince(YarnNode node, Instant start, Instant now) {
+        return !lastBusy(node, now).isBefore(start.isAfter(now) ? now : start);
+    }
+
     /** Whether the node was seen at work since that time, and since the cluster was last between jobs. */
     public boolean workedForAJobSince(YarnNode node, Instant start, Instant now) {
-        Instant last = lastBusy(node, now);
-        return !last.isBefore(start) && (spentAt == null || last.isAfter(spentAt));
+        return seenAtWorkSince(node, start, now)
+                && (spentAt == null || lastBusy(node, now).isAfter(spentAt));
     }
 
     /** Whether the node was seen at work since that time, or could have worked unseen. */
     public boolean mayHaveWorkedSince(YarnNode node, Instant start, Instant now) {
-        return !lastBusy(node, now).isBefore(start) || (unwatchedAt != null && !unwatchedAt.isBefore(start));
+        return seenAtWorkSince(node, start, now) || (unwatchedAt != null && !unwatchedAt.isBefore(start));
     }
 }

@@ -17,12 +17,16 @@ import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Source;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Brings what is known of the nodes up to date. Only evidence ends a node's protection. */
 public final class NodeTracker {
+    /** A list bears the time at which its pass began. The pass may be slow, and its clock may be behind. */
+    private static final Duration LATEST_LISTING = Duration.ofMinutes(3);
+
     private NodeTracker() {}
 
     /** The memory after one more look. */
@@ -56,7 +60,8 @@ public final class NodeTracker {
 
     /** Whether trusted totals, newer than the last list of nodes, show that no container runs at all. */
     private static boolean emptySinceLastList(Situation situation, Memory memory) {
-        Instant listedAt = requireNonNullElse(memory.activity().seenAt(), Instant.EPOCH);
+        Instant listedAt =
+                requireNonNullElse(memory.activity().seenAt(), Instant.EPOCH).plus(LATEST_LISTING);
         return situation
                         .series(Metrics.CONTAINERS_ALLOCATED)
                         .current()
