@@ -40,6 +40,19 @@ class NamedNodesTest {
         assertThat(scene.memory.drainingWorkers()).containsExactly("free");
     }
 
+    /** An old Trino cannot be called back, so its worker is removed although the shrink is no longer wanted. */
+    @ParameterizedTest
+    @CsvSource({"true,SCALE_IN", "false,HOLD"})
+    void aTrinoWorkerThatHasShutDownGoesOnlyIfYarnShowsThatNoJobNeedsItsMachine(boolean yarnAnswers, Action action) {
+        Scene scene = scene(EMPTY.formatted(", readTrino: true"), CONTAINERS, DATA, FREE);
+        scene.trino = new TrinoLoad(0, 0, 0, List.of(worker("data", 0), worker("free", 0)), 0);
+        scene.metric("On", 1).decide();
+        TrinoLoad.Worker stopped = new TrinoLoad.Worker("free", "task", "free", TrinoLoad.State.STOPPED, 0, 0, 9999);
+        scene.trino = new TrinoLoad(0, 0, 0, List.of(worker("data", 0), stopped), 0);
+        scene.nodes = yarnAnswers ? scene.nodes : null;
+        assertThat(scene.after(6).metric("On", 0).decide().action()).isEqualTo(action);
+    }
+
     /** Someone has emptied the pool, and YARN does not show the drain yet. The minimum takes back only one node. */
     @ParameterizedTest
     @CsvSource({"CONTAINERS,free", "SHUFFLE,free data"})

@@ -11,6 +11,7 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Reason;
 import io.bellows.engine.memory.WorkerDrain;
 import io.bellows.engine.pools.ManagedPool;
+import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -254,6 +255,8 @@ final class TrinoDrain {
 
     private Draft remove(Draft wish, List<TrinoLoad.Worker> workers) {
         Plan plan = Plan.ofRequested(orders);
+        plan.keep(new Guards(situation, memory).keeps(wish.reason() == Reason.ABOVE_MAXIMUM));
+        List<Obstacle> obstacles = new ArrayList<>();
         List<String> removed = new ArrayList<>();
         Map<String, Decision.NodeChoice> named = new HashMap<>();
         for (ManagedPool managed : situation.managedPools()) {
@@ -261,7 +264,8 @@ final class TrinoDrain {
                     .filter(worker -> worker.pool().equals(managed.id()))
                     .toList());
             int staying = managed.pool().inService();
-            plan.shrinkWhile(managed::equals, unused -> !own.isEmpty() && plan.units(managed) > staying - own.size());
+            plan.shrinkWhile(managed::equals, unused -> !own.isEmpty() && plan.units(managed) > staying - own.size())
+                    .ifPresent(obstacles::add);
             List<String> going = own.subList(0, Math.max(0, Math.min(own.size(), staying - plan.units(managed))));
             // Every other worker is protected, so that the cloud cannot take one that was not drained.
             List<String> others = requireNonNull(situation.snapshot().trino())
@@ -275,7 +279,9 @@ final class TrinoDrain {
             }
         }
         if (removed.isEmpty()) {
-            return wish.but(Reason.AT_MINIMUM, "the minimum keeps them");
+            Obstacle why =
+                    obstacles.stream().findFirst().orElse(Obstacle.of(Reason.AT_MINIMUM, "the minimum keeps them"));
+            return wish.but(why.reason(), why.detail());
         }
         after = new WorkerDrain(removed, situation.now(), true, false);
         String why =
