@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.YarnNode;
+import io.bellows.policy.Market;
+import io.bellows.policy.Role;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -98,5 +100,42 @@ class NamedNodesTest {
                         .decide()
                         .reason())
                 .isEqualTo(Reason.NODES_IN_USE);
+    }
+
+    /** The ordered nodes may arrive just before the call, which is then a shrink. */
+    @ParameterizedTest
+    @CsvSource({"true,free data", "false,data"})
+    void theWithdrawalOfAnOrderProtectsTheNodesThatRun(boolean yarnAnswers, String spared) {
+        Scene scene = scene("{max: 9, pools: [{market: spot}, {market: on-demand}]}", CONTAINERS, DATA, FREE)
+                .pool(Pool.of("backup", Role.TASK, Market.ON_DEMAND, 0, 0))
+                .sizes("task", 5, 2);
+        scene.decide();
+        scene.after(20).nodes = yarnAnswers ? scene.nodes : null;
+        Decision decision = scene.decide();
+        assertThat(decision.targets()).isEqualTo(Map.of("task", 2, "backup", 3));
+        assertThat(decision.nodes())
+                .isEqualTo(Map.of("task", new Decision.NodeChoice(List.of(), List.of(spared.split(" ")))));
+    }
+
+    @Test
+    void theWithdrawalOfAnOrderProtectsTrinosWorkersWhereThereIsNoYarn() {
+        Scene scene = new Scene("{max: 1, readTrino: true}", 1)
+                .trait("task", Pool.Trait.CHOOSES_NODES)
+                .sizes("task", 3, 1);
+        scene.trino = new TrinoLoad(0, 1, 0, List.of(worker("busy", 1)), 0);
+        assertThat(scene.decide().nodes().get("task").protect()).containsExactly("busy");
+    }
+
+    /** Spark lets an idle executor go at any moment, and its node then looks like any other empty one. */
+    @ParameterizedTest
+    @CsvSource({"0,false", "1,true"})
+    void aFleetHoldsWhileANodeWithDataHasOnlyIdleExecutors(int tasks, boolean shrinks) {
+        Scene scene =
+                scene(EMPTY.formatted(""), CONTAINERS, DATA.withContainers(1).withRunningTasks(tasks), FREE);
+        assertThat(scene.trait("task", Pool.Trait.UNTIMED_DRAIN)
+                        .metric("On", 1)
+                        .decide()
+                        .acts())
+                .isEqualTo(shrinks);
     }
 }

@@ -214,7 +214,16 @@ final class Invariants implements Log {
                 .filter(worker ->
                         pass.needed.get(worker).equals(now.get(worker)) && pass.heardFrom.contains(now.get(worker)))
                 .filter(worker -> world.staying(worker.id()) && !(overMaximum && pass.services.showedBusy(worker.id())))
+                .filter(worker -> !inAFleetThatGrewUnseen(worker, pass))
                 .toList();
+    }
+
+    /** A fleet takes no names. If an order is met just before the call that withdraws it, the cloud chooses which nodes go. */
+    private boolean inAFleetThatGrewUnseen(Worker worker, FaultyPass pass) {
+        return pass.seen.stream()
+                .filter(pool -> pool.inFleet() && pool.booting())
+                .anyMatch(seen -> world.model.pool(seen.id()).running() > seen.running()
+                        && world.model.pool(seen.id()).joined().contains(worker));
     }
 
     Set<String> heardFrom() {
@@ -302,6 +311,9 @@ final class Invariants implements Log {
     @Override
     public void decision(Report report) {
         trail.add(report);
+        require(
+                !report.decision().explanation().contains("NaN"),
+                "a size was worked out from something that is no number");
         if (report.decision().acts()) {
             reasons.add(report.decision().reason());
         }

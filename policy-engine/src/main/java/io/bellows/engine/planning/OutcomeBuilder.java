@@ -114,9 +114,7 @@ final class OutcomeBuilder {
             notes.add("EMR runs a fleet's resizes in sequence, so growth of a draining fleet may wait for the drain");
         }
         Map<String, Decision.NodeChoice> nodes =
-                draft.action() == Action.REROUTE || !draft.named().isEmpty()
-                        ? new TreeMap<>(draft.named())
-                        : choose(draining);
+                draft.named().isEmpty() ? choose(draining) : new TreeMap<>(draft.named());
         if (situation.policy().sizesByLoad() || !situation.policy().allRules().isEmpty()) {
             new DataQuality(situation, memory)
                     .doubt()
@@ -152,21 +150,25 @@ final class OutcomeBuilder {
                 present.requested(), present.running(), wanted, situation.min(), situation.max(), stuck, waiting);
     }
 
-    /** The nodes to name in the shrink of each pool that takes names. */
+    /** The nodes to name for each pool that takes names. An order that is withdrawn needs them too, since its nodes may arrive before the call. */
     private Map<String, Decision.NodeChoice> choose(List<Pool> shrinking) {
         Map<String, Decision.NodeChoice> choices = new LinkedHashMap<>();
-        if (situation.snapshot().nodes() == null && !shrinking.isEmpty()) {
+        if (situation.snapshot().nodes() == null
+                && shrinking.stream().anyMatch(pool -> target(pool) < pool.running())) {
             notes.add("Where application masters run is not known, so the cloud chooses the nodes");
-            return choices;
         }
         // A Trino worker that is not leaving already has to be drained before it may be named.
         for (Pool pool : shrinking) {
             if (pool.has(Pool.Trait.CHOOSES_NODES)) {
-                int target = targets.getOrDefault(pool.id(), pool.requested());
-                choices.put(pool.id(), guards.placement(pool).choose(target, situation.followsTrino()));
+                choices.put(pool.id(), guards.placement(pool).choose(target(pool), situation.followsTrino()));
             }
         }
+        choices.values().removeIf(Decision.NodeChoice.NONE::equals);
         return choices;
+    }
+
+    private int target(Pool pool) {
+        return targets.getOrDefault(pool.id(), pool.requested());
     }
 
     /** The dearer market is never bought in silence. */

@@ -13,11 +13,13 @@ import io.bellows.engine.memory.Need;
 import io.bellows.engine.memory.Protection;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
+import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.YarnNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -138,8 +140,7 @@ public final class Placement {
                 needed.add(node);
             }
         }
-        List<YarnNode> empty =
-                needed.stream().filter(node -> node.containers() == 0).toList();
+        List<YarnNode> empty = needed.stream().filter(this::mayBeEmptySoon).toList();
         int unmatched = overMaximum && mayBeBusy && !sparkRuns ? 0 : unmatchedUnits();
         if (sparesData && !named && (!empty.isEmpty() || (sparkRuns && unmatched > 0))) {
             String risk = empty.isEmpty()
@@ -157,6 +158,15 @@ public final class Placement {
                 .filter(clause -> !clause.isEmpty())
                 .collect(joining("; "));
         return keeping(kept, "Bellows is keeping " + kept + " of " + pool.id() + ": " + why, needed);
+    }
+
+    /** Spark lets an idle executor go at any moment, which may be between this look and the cloud's choice of nodes. */
+    private boolean mayBeEmptySoon(YarnNode node) {
+        return node.containers() == 0
+                || (Objects.equals(node.runningTasks(), 0)
+                        && keeps.of(node)
+                                .filter(keep -> keep.why() == Need.Kind.DATA)
+                                .isPresent());
     }
 
     private int drainingListed() {
@@ -252,14 +262,28 @@ public final class Placement {
                                 || (drainLosesData() && harm(node) == Harm.LOSES_DATA)))
                 .toList();
         Set<YarnNode> leaving = new HashSet<>(remove);
-        List<String> others = inOrderOfRemoval.stream()
-                .filter(node -> !leaving.contains(node))
-                .map(YarnNode::id)
-                .toList();
+        List<String> others = snapshot.nodes() == null
+                ? knownWithoutYarn()
+                : inOrderOfRemoval.stream()
+                        .filter(node -> !leaving.contains(node))
+                        .map(YarnNode::id)
+                        .toList();
         // A size cannot be reached if more nodes are protected than it has.
         return new Decision.NodeChoice(
                 remove.stream().map(YarnNode::id).toList(),
                 others.subList(Math.max(0, others.size() - target), others.size()));
+    }
+
+    /** The nodes that jobs needed at the last look, and those on which Trino serves. */
+    private List<String> knownWithoutYarn() {
+        Stream<String> kept = keeps.byNode().entrySet().stream()
+                .filter(node -> node.getValue().pool().equals(pool.id()))
+                .map(Map.Entry::getKey);
+        Stream<String> serving = Stream.ofNullable(snapshot.trino())
+                .flatMap(trino -> trino.in(pool.id()))
+                .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)
+                .map(TrinoLoad.Worker::id);
+        return Stream.concat(kept, serving).distinct().toList();
     }
 
     /** Whether a drain that ran out now could end work or lose data. Without YARN's list, it could. */
