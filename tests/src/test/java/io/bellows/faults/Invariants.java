@@ -1,6 +1,7 @@
 package io.bellows.faults;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.Fault;
@@ -18,6 +19,7 @@ import io.bellows.engine.Reason;
 import io.bellows.engine.Trouble;
 import io.bellows.engine.readings.TrinoLoad;
 import io.bellows.engine.readings.WarmFloor;
+import io.bellows.engine.readings.YarnNode;
 import io.bellows.model.Worker;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
@@ -214,16 +216,23 @@ final class Invariants implements Log {
                 .filter(worker ->
                         pass.needed.get(worker).equals(now.get(worker)) && pass.heardFrom.contains(now.get(worker)))
                 .filter(worker -> world.staying(worker.id()) && !(overMaximum && pass.services.showedBusy(worker.id())))
-                .filter(worker -> !inAFleetThatGrewUnseen(worker, pass))
+                .filter(worker -> !inAFleetThatChangedUnseen(worker, pass))
                 .toList();
     }
 
-    /** A fleet takes no names. If an order is met just before the call that withdraws it, the cloud chooses which nodes go. */
-    private boolean inAFleetThatGrewUnseen(Worker worker, FaultyPass pass) {
-        return pass.seen.stream()
-                .filter(pool -> pool.inFleet() && pool.booting())
-                .anyMatch(seen -> world.model.pool(seen.id()).running() > seen.running()
-                        && world.model.pool(seen.id()).joined().contains(worker));
+    /** A fleet takes no names, and chooses by what runs at the time of the call. That may not be what the pass saw. */
+    private boolean inAFleetThatChangedUnseen(Worker worker, FaultyPass pass) {
+        Map<String, Integer> shown = Stream.ofNullable(pass.services.shown.nodes())
+                .flatMap(List::stream)
+                .collect(toMap(YarnNode::id, YarnNode::containers));
+        return pass.seen.stream().filter(Pool::inFleet).anyMatch(seen -> {
+            List<Worker> now = world.model.pool(seen.id()).joined();
+            return now.contains(worker)
+                    && (now.size() > seen.running()
+                            || now.stream()
+                                    .anyMatch(
+                                            one -> shown.getOrDefault(one.id(), one.containers()) != one.containers()));
+        });
     }
 
     Set<String> heardFrom() {
