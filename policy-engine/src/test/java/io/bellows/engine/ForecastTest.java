@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.bellows.engine.pools.Forecast;
 import io.bellows.policy.read.PolicyReader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job of 30 nodes that runs for 20 minutes, seen every five minutes. The first day is a Monday. */
@@ -19,23 +23,28 @@ class ForecastTest {
     private final List<Decision> decisions = new ArrayList<>();
     private int stream;
 
-    /** Runs a day with the job at these minutes, and returns the minutes at which a floor began. */
-    private List<Integer> day(int... starts) {
+    /** Runs a day in which the work fills this many nodes at each minute, and returns the floor of each minute. */
+    private List<Integer> floorsOfADay(IntUnaryOperator work) {
         List<Integer> floors = new ArrayList<>();
-        int floor = 0;
         for (int minute = 0; minute < 1440; minute += 5) {
-            int now = minute;
-            boolean runs = IntStream.of(starts).anyMatch(start -> now >= start && now < start + 20);
             scene.metrics.clear();
-            Decision decision = scene.settle().load(stream + (runs ? 32 : 0), 0).decide();
+            Decision decision =
+                    scene.settle().load(stream + work.applyAsInt(minute), 0).decide();
             decisions.add(decision);
-            if (floor == 0 && decision.sizes().min() > 0) {
-                floors.add(minute);
-            }
-            floor = decision.sizes().min();
+            floors.addAll(Collections.nCopies(5, decision.sizes().min()));
             scene.after(5);
         }
         return floors;
+    }
+
+    /** Runs a day with the job at these minutes, and returns the minutes at which a floor began. */
+    private List<Integer> day(int... starts) {
+        List<Integer> floors = floorsOfADay(minute ->
+                IntStream.of(starts).anyMatch(start -> minute >= start && minute < start + 20) ? 32 : 0);
+        return IntStream.range(1, floors.size())
+                .filter(minute -> floors.get(minute) > 0 && floors.get(minute - 1) == 0)
+                .boxed()
+                .toList();
     }
 
     private void days(int count, int... starts) {
@@ -50,8 +59,8 @@ class ForecastTest {
                 .singleElement()
                 .extracting(Decision::explanation)
                 .asString()
-                .contains("expects work for 30 nodes", "on 2 of the last 2 days", "0 → 27");
-        assertThat(Forecast.of(scene.memory).nextRise(scene.now).orElseThrow().by())
+                .contains("expects work for 30 nodes", "on 2 of the last 2 days", "0 → 30");
+        assertThat(new Forecast(scene.memory).nextRise(scene.now).orElseThrow().by())
                 .isEqualTo(scene.now.plusSeconds(60 * AT));
     }
 
@@ -89,21 +98,48 @@ class ForecastTest {
         stream = 4;
         days(7, AT, AT + 100, AT + 200, AT + 300);
 
-        assertThat(day()).containsExactly(AT - 5);
+        assertThat(day()).containsExactly(AT - 5, AT + 95);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'speed, shuffle: remote', 95",
+        "'balanced, shuffle: remote', 71",
+        "'cost, shuffle: remote', 35",
+        "balanced, 35"
+    })
+    void aShortBurstGetsFewerNodesThanItWouldFillAndFewerStillWhereTheyAreDearer(String policy, int nodes) {
+        scene = new Scene("{max: 200, forecast: true, demand: " + policy + "}", 0);
+        for (int day = 0; day < 2; day++) {
+            floorsOfADay(minute -> minute == AT ? 102 : 0);
+        }
+        assertThat(floorsOfADay(minute -> 0).get(AT - 5)).isEqualTo(nodes);
     }
 
     @Test
-    void aNeedThatIsOverInAMomentIsWorthOneNode() {
-        for (int minute = 0; minute < 3 * 1440; minute++) {
-            scene.metrics.clear();
-            decisions.add(scene.settle().load(minute % 1440 == AT ? 32 : 0, 0).decide());
-            scene.after(1);
+    void theFloorRisesOneBootBeforeALaterWideStageAndEndsWithTheWork() {
+        IntUnaryOperator pipeline = minute -> minute < AT || minute >= AT + 60 ? 0 : minute < AT + 30 ? 12 : 42;
+        for (int day = 0; day < 3; day++) {
+            floorsOfADay(pipeline);
         }
+        List<Integer> floors = floorsOfADay(minute -> minute < AT + 40 ? pipeline.applyAsInt(minute) : 0);
 
-        assertThat(decisions.stream()
-                        .mapToInt(decision -> decision.sizes().min())
-                        .max())
-                .hasValue(1);
+        assertThat(Stream.of(-10, -5, 15, 25, 35, 45).map(minute -> floors.get(AT + minute)))
+                .containsExactly(0, 10, 10, 40, 40, 0);
+    }
+
+    @Test
+    void workThatKeepsNoTimeGetsNoFloorThoughItRunsInTheSameHoursEachDay() {
+        for (int late : List.of(0, 40, 20, 60, 80)) {
+            assertThat(floorsOfADay(minute -> minute >= AT + late && minute < AT + 300 ? 32 : 0))
+                    .containsOnly(0);
+        }
+    }
+
+    @Test
+    void oneSkippedRunCostsTheNextOnesNothing() {
+        days(4, AT, AT + 100, AT + 200);
+        assertThat(day(AT + 100, AT + 200)).containsExactly(AT - 5, AT + 95, AT + 195);
     }
 
     @Test
@@ -116,9 +152,9 @@ class ForecastTest {
     }
 
     @Test
-    void onAHolidayOrWhenTheClocksChangeOnlyTheFirstJobIsWaitedFor() {
+    void whenTheClocksChangeOnlyTheFirstTwoJobsAreWaitedFor() {
         days(7, AT, AT + 100, AT + 200);
-        assertThat(day(AT + 60, AT + 160, AT + 260)).containsExactly(AT - 5);
+        assertThat(day(AT + 60, AT + 160, AT + 260)).containsExactly(AT - 5, AT + 95);
         days(7, AT + 60, AT + 160, AT + 260);
         assertThat(day(AT + 60, AT + 160, AT + 260)).containsExactly(AT + 55, AT + 155, AT + 255);
     }

@@ -312,6 +312,6 @@ class OnCallTest {
             rig.after(1440 - 30);
         }
         assertThat(run("status emr:j-A").out())
-                .containsPattern("Next rise +the forecast expects work for 26 nodes by 2026-03-04T09:0");
+                .containsPattern("Next rise +the forecast expects work for 30 nodes by 2026-03-04T09:0");
     }
 }

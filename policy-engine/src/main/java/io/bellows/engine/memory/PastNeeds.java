@@ -3,7 +3,6 @@ package io.bellows.engine.memory;
 import io.bellows.engine.readings.Checks;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -39,22 +38,6 @@ public record PastNeeds(long newestMinute, String newestFirst) {
         long age = newestMinute - minute;
         int letter = age < 0 || age >= newestFirst.length() ? -1 : LETTERS.indexOf(newestFirst.charAt((int) age));
         return letter < 0 ? UNKNOWN : SIZES.get(letter);
-    }
-
-    /** The largest need from one minute to another, both included. It is unknown only if all are. */
-    public int peak(long from, long to) {
-        int peak = UNKNOWN;
-        for (long minute = from; minute <= to; minute++) {
-            peak = Math.max(peak, at(minute));
-        }
-        return peak;
-    }
-
-    /** The largest need that at least this many of the minutes from one to another had. */
-    public int reachedFor(int minutes, long from, long to) {
-        int[] sorted =
-                LongStream.rangeClosed(from, to).mapToInt(this::at).sorted().toArray();
-        return sorted[sorted.length - minutes];
     }
 
     /** A minute keeps the first need that it is given. */

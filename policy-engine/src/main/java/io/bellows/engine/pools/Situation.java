@@ -12,8 +12,10 @@ import io.bellows.engine.metrics.Series;
 import io.bellows.engine.readings.SourceState;
 import io.bellows.policy.Demand;
 import io.bellows.policy.Metric;
+import io.bellows.policy.Metrics;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
+import io.bellows.policy.Shuffle;
 import io.bellows.policy.Source;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,11 +56,27 @@ public record Situation(
             return this;
         }
         int perNode = managedPools.get(0).perNode();
-        return Forecast.of(memory)
-                .floorAt(time)
-                .map(expected -> timetable.expecting(expected, expected.worthOrdering(demand, cluster()) * perNode))
+        Duration sampled = series(Metrics.MEMORY_ALLOCATED)
+                .current()
+                .map(Series.Sample::period)
+                .orElse(Duration.ZERO);
+        return new Forecast(memory)
+                .floorAt(time, sampled, thrift(demand))
+                .map(floor -> timetable.expecting(floor.expected(), floor.nodes() * perNode))
                 .map(raised -> new Situation(policy, snapshot, figures, managedPools, raised, health))
                 .orElse(this);
+    }
+
+    /** Fewer nodes are worth ordering where they stay long after their work, because they may hold data or a drain waits for applications. */
+    private double thrift(Demand demand) {
+        double thrift = switch (demand) {
+            case COST -> 2;
+            case BALANCED -> 1;
+            case SPEED -> 0.5;
+        };
+        boolean keptForData = policy.shuffle() == Shuffle.LOCAL && source(Source.SPARK) != SourceState.READ;
+        boolean drainWaits = cluster().drainWaitsFor() == Cluster.DrainWaitsFor.APPLICATIONS;
+        return thrift * (keptForData ? 2 : 1) * (drainWaits ? 2 : 1);
     }
 
     public Instant now() {

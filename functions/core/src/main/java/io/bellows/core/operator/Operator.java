@@ -212,6 +212,6 @@ public final class Operator {
 
     /** When the forecast next expects more work, if it has learnt of any. */
     public Optional<Forecast.Expected> nextRise(ClusterRef ref) {
-        return Forecast.of(records.state(idOf(ref)).memory()).nextRise(deployment.now());
+        return new Forecast(records.state(idOf(ref)).memory()).nextRise(deployment.now());
     }
 }
