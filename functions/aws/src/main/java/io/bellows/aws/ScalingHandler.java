@@ -7,33 +7,23 @@ import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.alerts.Announcement;
 import io.bellows.core.alerts.Audience;
 import io.bellows.core.cloud.Description;
-import io.bellows.core.cloud.Shortages;
-import io.bellows.core.events.Payloads;
 import io.bellows.core.events.Platform;
 import io.bellows.core.events.Reply;
 import io.bellows.core.events.WarmUp;
 import io.bellows.core.http.ClusterHttp;
 import io.bellows.core.json.Json;
 import io.bellows.core.passes.Deployment;
-import io.bellows.core.passes.Reconciler;
-import io.bellows.core.reports.Report;
-import io.bellows.core.reports.Request;
 import io.bellows.core.settings.Secrets;
 import io.bellows.core.settings.Settings;
-import io.bellows.core.ticks.BatchVisitor;
-import io.bellows.core.ticks.Roster;
-import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,10 +42,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
     private final Aws aws;
 
     private final Deployment deployment;
-    private final Reconciler reconciler;
-    private final Roster roster;
-    private final BatchVisitor visitor;
-    private final Optional<VisitQueue> queue;
+    private final Events events;
 
     /** For Lambda: settings from the environment, the log on standard output. */
     public ScalingHandler() {
@@ -86,10 +73,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
                         settings.get(ChatTopic.SETTING).stream()
                                 .<Announcement.Channel>map(arn -> new ChatTopic(aws, arn))
                                 .toList()));
-        reconciler = new Reconciler(deployment);
-        roster = new Roster(deployment);
-        visitor = new BatchVisitor(deployment);
-        queue = settings.get(Aws.QUEUE).map(url -> new VisitQueue(aws, url));
+        events = new Events(deployment, settings.get(Aws.QUEUE).map(url -> new VisitQueue(aws, url)));
     }
 
     @Override
@@ -114,7 +98,7 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
             if (event.at("/Records/0/eventSource").asText().equals("aws:sqs")) {
                 reply.put("batchItemFailures", failures(event.path("Records"), outOfTime));
             } else {
-                Events.dispatch(event, new Work(reply, outOfTime));
+                events.handle(event, 0, reply, outOfTime);
             }
         });
     }
@@ -124,10 +108,8 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
         List<SQSBatchResponse.BatchItemFailure> failures = new ArrayList<>();
         for (JsonNode message : messages) {
             try {
-                Reply.to(
-                        message.path("body").asText(),
-                        deployment.log(),
-                        (event, reply) -> Events.dispatch(event, new Work(reply, outOfTime)));
+                String body = message.path("body").asText();
+                Reply.to(body, deployment.log(), (event, reply) -> events.handle(event, 0, reply, outOfTime));
             } catch (Fault passing) {
                 failures.add(new SQSBatchResponse.BatchItemFailure(
                         message.path("messageId").asText()));
@@ -144,60 +126,5 @@ public final class ScalingHandler implements RequestStreamHandler, Platform {
     @Override
     public Optional<String> nativePolicy(Description cluster) {
         return new NativePolicies(aws).document(cluster);
-    }
-
-    /** The handling of one event. */
-    private final class Work implements Events.Listener {
-        private final Reply reply;
-        private final BooleanSupplier outOfTime;
-
-        Work(Reply reply, BooleanSupplier outOfTime) {
-            this.reply = reply;
-            this.outOfTime = outOfTime;
-        }
-
-        @Override
-        public void look(ClusterRef cluster, String trigger) {
-            reply.looked(pass(Request.look(cluster, trigger)));
-        }
-
-        @Override
-        public void shortage(ClusterRef cluster, Optional<Instant> time, String text) {
-            Shortages.Notice notice = new Shortages.Notice(time.orElseGet(deployment::now), text);
-            reply.looked(pass(Request.look(cluster, "emr-event").withShortage(notice)));
-        }
-
-        @Override
-        public void manual(JsonNode payload) {
-            reply.manual(payload, () -> pass(Payloads.manual(payload, Cloud.EMR, deployment.now())));
-        }
-
-        private Report pass(Request request) {
-            Report report = reconciler.pass(request);
-            roster.learn(report);
-            return report;
-        }
-
-        @Override
-        public void tick(boolean scheduled) {
-            List<ClusterRef> all = roster.clusters();
-            queue.ifPresentOrElse(sqs -> sqs.fanOut(all), () -> visit(new VisitQueue.Visit(all, all.size(), 0)));
-            reply.put("clusters", all.size());
-            if (scheduled) {
-                deployment.log().heartbeat(all.size(), Optional.empty());
-            }
-        }
-
-        @Override
-        public void visit(VisitQueue.Visit visit) {
-            BatchVisitor.Result result = visitor.visit(visit.clusters(), visit.fleet(), outOfTime);
-            reply.swept(result.reports());
-            queue.ifPresent(sqs -> sqs.retry(visit, result.starved()));
-        }
-
-        @Override
-        public void ignore(String why) {
-            reply.ignored(why);
-        }
     }
 }
