@@ -112,21 +112,20 @@ public record EmrClusters(Aws aws) implements Clusters {
 
     /** A cluster with all its pools, whether or not it has ended. */
     public Optional<Description> asItWas(ClusterRef ref) {
-        return endedOrNot(ref)
-                .map(cluster -> withPools(new EmrPools(cluster, true)).description());
+        return endedOrNot(ref).map(cluster -> withPools(new EmrPools(cluster, true)));
     }
 
     public Optional<Description> endedOrNot(ClusterRef ref) {
         return get(ref).map(cluster -> description(ref, cluster));
     }
 
-    private EmrPools withPools(EmrPools pools) {
+    private Description withPools(EmrPools pools) {
         if (usesFleets(pools.found)) {
             new InstanceFleets(aws).read(pools);
         } else {
             new InstanceGroups(aws).read(pools);
         }
-        return pools;
+        return pools.description();
     }
 
     private Optional<software.amazon.awssdk.services.emr.model.Cluster> get(ClusterRef ref) {
@@ -193,18 +192,13 @@ public record EmrClusters(Aws aws) implements Clusters {
 
     @Override
     public Description inspect(Description found, Interest interest) {
-        EmrPools pools = withPools(new EmrPools(found, false));
-        if (interest.machines()) {
-            new EmrMachines(aws).complete(pools);
-        }
-        return pools.description();
+        Description inspected = withPools(new EmrPools(found, false));
+        return interest.machines() ? withMachines(inspected) : inspected;
     }
 
     @Override
     public Description withMachines(Description inspected) {
-        EmrPools pools = EmrPools.of(inspected);
-        new EmrMachines(aws).complete(pools);
-        return pools.description();
+        return EmrMachines.complete(aws, inspected);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.bellows.aws;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -16,13 +15,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -30,7 +26,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.emr.model.Configuration;
 import software.amazon.awssdk.services.emr.model.EbsBlockDevice;
-import software.amazon.awssdk.services.emr.model.Instance;
 import software.amazon.awssdk.services.emr.model.MarketType;
 
 /** Gathers a cluster's pools, with what groups and fleets have in common. */
@@ -39,9 +34,6 @@ final class EmrPools {
     private final List<Pool> pools = new ArrayList<>();
     private final Map<String, Description.Hardware> hardware = new TreeMap<>();
 
-    private final Map<String, Description.Machine> machines = new TreeMap<>();
-    private final Set<String> masters = new LinkedHashSet<>();
-    private final List<String> notes = new ArrayList<>();
     private final Map<String, String> properties;
     private final boolean withEnded;
     private Cluster cluster;
@@ -59,16 +51,6 @@ final class EmrPools {
         this.found = found;
         this.cluster = found.cluster();
         this.properties = new HashMap<>(found.properties());
-        machines.putAll(found.machines());
-    }
-
-    /** Goes on from a description that has its pools already. */
-    static EmrPools of(Description inspected) {
-        EmrPools known = new EmrPools(inspected, false);
-        known.pools.addAll(inspected.pools());
-        known.hardware.putAll(inspected.hardware());
-        known.notes.addAll(inspected.notes());
-        return known;
     }
 
     static Map<String, String> properties(Map<String, String> inherited, List<Configuration> configurations) {
@@ -198,50 +180,10 @@ final class EmrPools {
         properties.merge(Property.GROUPS_WITH_NODE_LISTS, groupId, (others, id) -> others + "," + id);
     }
 
-    void note(String sentence) {
-        notes.add(sentence);
-    }
-
-    /** The worker pools that run more than their known machines account for. */
-    List<Pool> withUnknownMachines() {
-        Map<String, Integer> known = machines.values().stream()
-                .collect(Collectors.toMap(Description.Machine::pool, Description.Machine::units, Integer::sum));
-        return pools.stream()
-                .filter(pool -> pool.role() != Role.MASTER && pool.running() > known.getOrDefault(pool.id(), 0))
-                .toList();
-    }
-
-    void addMachine(Instance instance) {
-        String poolId = instance.instanceFleetId() == null
-                ? instance.instanceGroupId()
-                : InstanceFleets.poolId(instance.instanceFleetId(), market(instance.market()));
-        String host = instance.privateDnsName();
-        Pool pool = pools.stream()
-                .filter(one -> one.id().equals(poolId))
-                .findFirst()
-                .orElse(null);
-        if (pool != null && host != null && pool.role() == Role.MASTER) {
-            masters.addAll(Property.resourceManagers(found.properties(), host));
-        } else if (pool != null && host != null) {
-            int units = requireNonNull(hardware.get(poolId)).weights().getOrDefault(instance.instanceType(), 1);
-            List<String> addresses = Stream.concat(Stream.ofNullable(instance.privateIpAddress()), Stream.of(host))
-                    .toList();
-            // YARN may know a node under another domain than EC2's, so the short name is the key.
-            String name = host.toLowerCase(Locale.ROOT).replaceFirst("^([a-z][^.]*)\\..*", "$1");
-            machines.put(name, new Description.Machine(instance.ec2InstanceId(), poolId, units, addresses));
-        }
-    }
-
     Description description() {
-        masters.addAll(found.resourceManagers());
-        return found.with()
-                .cluster(cluster)
-                .pools(pools)
-                .properties(properties)
-                .resourceManagers(List.copyOf(masters))
-                .machines(machines)
-                .hardware(hardware)
-                .notes(notes)
-                .build();
+        return found.withCluster(cluster)
+                .withPools(pools)
+                .withProperties(properties)
+                .withHardware(hardware);
     }
 }
