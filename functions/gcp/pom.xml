@@ -44,11 +44,6 @@
     </dependency>
     <dependency>
       <groupId>com.google.apis</groupId>
-      <artifactId>google-api-services-monitoring</artifactId>
-      <version>v3-rev20260129-2.0.0</version>
-    </dependency>
-    <dependency>
-      <groupId>com.google.apis</groupId>
       <artifactId>google-api-services-storage</artifactId>
       <version>v1-rev20260524-2.0.0</version>
     </dependency>

@@ -2,6 +2,8 @@ package io.bellows.gcp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.api.client.http.GenericUrl;
+import com.google.api.client.json.GenericJson;
 import com.google.cloud.dataproc.v1.UpdateClusterRequest;
 import com.google.cloud.functions.CloudEventsFunction;
 import io.bellows.core.settings.Settings;
@@ -41,20 +43,24 @@ public final class BareFunction implements CloudEventsFunction {
         store.read("jobs/" + name);
         store.write("jobs/" + name, "{}", Optional.empty(), now);
         for (String type : List.of("memory_size", "containers", "nodemanagers", "apps")) {
-            String token = null;
+            GenericUrl series = new GenericUrl(google.storage().getRootUrl() + "v3/projects/sandbox/timeSeries")
+                    .set("interval.startTime", now.minusSeconds(1200).toString())
+                    .set("interval.endTime", now.toString())
+                    .set(
+                            "filter",
+                            "metric.type = \"dataproc.googleapis.com/cluster/yarn/" + type
+                                    + "\" AND resource.labels.cluster_uuid = \"" + uuid + "\"");
             do {
-                token = google.monitoring()
-                        .projects()
-                        .timeSeries()
-                        .list("projects/sandbox")
-                        .setIntervalStartTime(now.minusSeconds(1200).toString())
-                        .setIntervalEndTime(now.toString())
-                        .setPageToken(token)
-                        .setFilter("metric.type = \"dataproc.googleapis.com/cluster/yarn/" + type
-                                + "\" AND resource.labels.cluster_uuid = \"" + uuid + "\"")
-                        .execute()
-                        .getNextPageToken();
-            } while (token != null);
+                series.set(
+                        "pageToken",
+                        google.storage()
+                                .getRequestFactory()
+                                .buildGetRequest(series)
+                                .setParser(google.storage().getObjectParser())
+                                .execute()
+                                .parseAs(GenericJson.class)
+                                .get("nextPageToken"));
+            } while (series.get("pageToken") != null);
         }
         yarn.answers(name);
         Optional<String> revision = store.write(uuid, "{}", Optional.empty(), now);

@@ -17,6 +17,7 @@ import io.bellows.core.state.Jobs;
 import io.bellows.engine.Cloud;
 import io.bellows.gcp.DataprocFigures;
 import io.bellows.gcp.Google;
+import io.bellows.gcp.MonitoringMetrics;
 import io.bellows.policy.Market;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -35,7 +36,6 @@ import java.util.regex.Pattern;
 
 /** Cloud Monitoring's record of Dataproc's clusters, which outlasts them, and the list prices of Cloud Billing. */
 public final class DataprocHistory implements CloudHistory {
-    private static final String PREFIX = "dataproc.googleapis.com/cluster/";
     private static final List<String> TYPES =
             List.of("yarn/memory_size", "yarn/pending_memory_size", "yarn/nodemanagers", "yarn/apps", "nodes/running");
     private static final String COMPUTE_ENGINE = "6F81-5844-456A";
@@ -69,31 +69,11 @@ public final class DataprocHistory implements CloudHistory {
         this.to = to;
     }
 
-    private List<JsonNode> pages(String permission, String api, String path, Map<String, String> query, String field) {
-        List<JsonNode> items = new ArrayList<>();
-        Map<String, String> next = new HashMap<>(query);
-        do {
-            JsonNode page = Google.call(permission, () -> google.json(api, path, next));
-            if (!page.path("executionErrors").isEmpty()
-                    || !page.path("unreachable").isEmpty()) {
-                throw Fault.ofStatus(0, permission, "the answer is incomplete; try again");
-            }
-            page.path(field).forEach(items::add);
-            next.put("pageToken", page.path("nextPageToken").asText());
-        } while (!"".equals(next.get("pageToken")));
-        return items;
-    }
-
-    private List<JsonNode> series(String project, String type, String labels, String view) {
-        Map<String, String> query = new TreeMap<>(
-                Map.of("interval.startTime", from.toString(), "interval.endTime", to.toString(), "view", view));
-        query.put("filter", "metric.type = " + Json.write(PREFIX + type) + labels);
-        return pages(
-                "monitoring.timeSeries.list",
-                "monitoring",
-                "/v3/projects/" + project + "/timeSeries",
-                query,
-                "timeSeries");
+    private List<JsonNode> series(String project, String type, Map<String, String> labels, String view) {
+        return new MonitoringMetrics(google)
+                .list(project, MonitoringMetrics.PREFIX + type, labels, from, to, view)
+                .orElseThrow(
+                        () -> Fault.ofStatus(0, "monitoring.timeSeries.list", "the answer is incomplete; try again"));
     }
 
     @Override
@@ -102,7 +82,7 @@ public final class DataprocHistory implements CloudHistory {
             throw new BadInput("which project? Pass --project");
         }
         return projects.stream()
-                .flatMap(project -> series(project, "yarn/nodemanagers", "", "HEADERS").stream()
+                .flatMap(project -> series(project, "yarn/nodemanagers", Map.of(), "HEADERS").stream()
                         .map(one -> one.at("/resource/labels"))
                         .flatMap(labels -> ClusterRef.tryParse("dataproc:" + project + "/"
                                         + labels.path("region").asText() + "/"
@@ -134,7 +114,7 @@ public final class DataprocHistory implements CloudHistory {
 
     private List<Usage.Life> lives(ClusterRef ref) {
         Optional<Description> live = clusters.describe(ref);
-        String filter = " AND resource.labels.cluster_name = " + Json.write(ref.name());
+        Map<String, String> filter = Map.of("resource.labels.cluster_name", ref.name());
         List<JsonNode> series = TYPES.stream()
                 .flatMap(type -> series(ref.project(), type, filter, "FULL").stream())
                 .filter(one ->
@@ -158,7 +138,7 @@ public final class DataprocHistory implements CloudHistory {
             for (JsonNode point : one.path("points")) {
                 Moment moment = new Moment(
                         one.at("/resource/labels/cluster_uuid").asText(),
-                        one.at("/metric/type").asText().replace(PREFIX, ""),
+                        one.at("/metric/type").asText().replace(MonitoringMetrics.PREFIX, ""),
                         HistoryFile.time(point.at("/interval/endTime")).truncatedTo(ChronoUnit.MINUTES));
                 double value = HistoryFile.number(
                         point.path("value").valueStream().findFirst().orElse(point));
@@ -181,12 +161,11 @@ public final class DataprocHistory implements CloudHistory {
     }
 
     private List<JsonNode> listSkus() {
-        return pages(
-                "cloudbilling.skus.list (enable the Cloud Billing API)",
-                "cloudbilling",
-                "/v1/services/" + COMPUTE_ENGINE + "/skus",
-                Map.of("currencyCode", "USD"),
-                "skus");
+        String permission = "cloudbilling.skus.list (enable the Cloud Billing API)";
+        String path = "/v1/services/" + COMPUTE_ENGINE + "/skus";
+        return google.pages(permission, "cloudbilling", path, Map.of("currencyCode", "USD")).stream()
+                .flatMap(page -> page.path("skus").valueStream())
+                .toList();
     }
 
     /** A machine has no price of its own. It costs its vCPUs and its memory. */

@@ -17,7 +17,6 @@ import java.util.function.BiFunction;
 
 /** State or policies in Cloud Storage. An object's generation is its revision. */
 record Bucket(Google google, Settings.Location location) {
-    private static final int NOT_FOUND = 404;
     private static final int PRECONDITION_FAILED = 412;
 
     private static final int LARGEST_DOCUMENT_BYTES = 16 << 20;
@@ -58,7 +57,7 @@ record Bucket(Google google, Settings.Location location) {
     }
 
     private <T> Optional<T> download(String name, int largest, BiFunction<byte[], String, T> withGeneration) {
-        return Google.unless(NOT_FOUND, "storage.objects.get", () -> {
+        return Google.unless(Google.NOT_FOUND, "storage.objects.get", () -> {
             HttpResponse response = google.storage()
                     .objects()
                     .get(location.container(), location.prefix() + name)

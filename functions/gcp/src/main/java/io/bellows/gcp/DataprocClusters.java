@@ -30,7 +30,6 @@ record DataprocClusters(Google google, Settings settings) implements Clusters {
     static final String PROJECT = "BELLOWS_GCP_PROJECT";
     static final String REGIONS = "BELLOWS_GCP_REGIONS";
 
-    private static final int NOT_FOUND = 404;
     private static final Pattern BUSY =
             Pattern.compile("(?i)ABORTED|cannot be modified outside of|in progress|another (update|operation)|updating"
                     + "|(other|active|running|pending|concurrent)( \\w+)? operations?|cannot be cancelled");
@@ -85,7 +84,7 @@ record DataprocClusters(Google google, Settings settings) implements Clusters {
 
     private Optional<Cluster> get(ClusterRef ref) {
         return Google.unless(
-                        NOT_FOUND,
+                        Google.NOT_FOUND,
                         "dataproc.clusters.get",
                         () -> google.dataproc().getCluster(ref.project(), ref.region(), ref.name()))
                 .map(cluster -> {

@@ -10,11 +10,13 @@ import java.util.Optional;
 
 /** Follows and cancels Dataproc's long-running updates. */
 record DataprocOperations(Google google) {
-    private static final int NOT_FOUND = 404;
 
     /** Nothing if Dataproc no longer knows it. */
     Optional<io.bellows.engine.Cluster.Operation> read(String name) {
-        return Google.unless(NOT_FOUND, "dataproc.operations.get", () -> google.dataprocJson(name, Map.of()))
+        return Google.unless(
+                        Google.NOT_FOUND,
+                        "dataproc.operations.get",
+                        () -> google.json("dataproc", "/v1/" + name, Map.of()))
                 .map(DataprocOperations::progress);
     }
 
@@ -42,9 +44,9 @@ record DataprocOperations(Google google) {
     /** The list may also hold a diagnosis, or an operation on an earlier cluster of the same name. */
     private Optional<String> activeUpdate(Description cluster) {
         ClusterRef ref = cluster.ref();
-        String resource = "projects/" + ref.project() + "/regions/" + ref.region() + "/operations";
+        String resource = "/v1/projects/" + ref.project() + "/regions/" + ref.region() + "/operations";
         Map<String, String> query = Map.of("filter", "status.state = ACTIVE AND clusterName = " + ref.name());
-        return Google.call("dataproc.operations.list", () -> google.dataprocJson(resource, query))
+        return Google.call("dataproc.operations.list", () -> google.json("dataproc", resource, query))
                 .path("operations")
                 .valueStream()
                 .filter(operation -> !operation.path("done").asBoolean()

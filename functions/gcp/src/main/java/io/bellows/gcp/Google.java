@@ -15,7 +15,6 @@ import com.google.api.gax.core.FixedCredentialsProvider;
 import com.google.api.gax.core.NoCredentialsProvider;
 import com.google.api.gax.retrying.RetrySettings;
 import com.google.api.gax.rpc.ClientSettings;
-import com.google.api.services.monitoring.v3.Monitoring;
 import com.google.api.services.storage.Storage;
 import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.auth.oauth2.GoogleCredentials;
@@ -38,9 +37,11 @@ import io.bellows.policy.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -50,6 +51,8 @@ import java.util.function.Supplier;
 /** Google's clients, each built on first use, and the translation of their errors. */
 public final class Google {
     public static final String ENDPOINT = "BELLOWS_GCP_ENDPOINT";
+
+    static final int NOT_FOUND = 404;
 
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
@@ -71,7 +74,6 @@ public final class Google {
     private final Optional<String> endpoint;
     private final Supplier<Optional<GoogleCredentials>> credentials;
     private final Supplier<ClusterControllerClient> dataproc = Suppliers.memoize(this::buildDataproc);
-    private final Supplier<Monitoring> monitoring = Suppliers.memoize(this::buildMonitoring);
     private final Supplier<Storage> storage = Suppliers.memoize(this::buildStorage);
 
     /** A call to one of the clients. */
@@ -103,20 +105,25 @@ public final class Google {
         return dataproc.get();
     }
 
-    public Monitoring monitoring() {
-        return monitoring.get();
-    }
-
     public Storage storage() {
         return storage.get();
     }
 
-    /** Reads one of Dataproc's resources as plain JSON, which unlike the generated client takes any error's details. */
-    public JsonNode dataprocJson(String resource, Map<String, String> query) throws IOException {
-        return json("dataproc", "/v1/" + resource, query);
+    /** Every page of a list. One that is not found has none. */
+    public List<JsonNode> pages(String permission, String api, String path, Map<String, String> query) {
+        List<JsonNode> pages = new ArrayList<>();
+        Map<String, String> next = new TreeMap<>(query);
+        do {
+            Optional<JsonNode> page = unless(NOT_FOUND, permission, () -> json(api, path, next));
+            page.ifPresent(pages::add);
+            next.put(
+                    "pageToken",
+                    page.map(one -> one.path("nextPageToken").asText()).orElse(""));
+        } while (!"".equals(next.get("pageToken")));
+        return pages;
     }
 
-    /** Reads a resource of any of Google's APIs. */
+    /** Reads a resource of any of Google's APIs as plain JSON, which unlike Dataproc's own client takes any error's details. */
     public JsonNode json(String api, String path, Map<String, String> query) throws IOException {
         GenericUrl url = new GenericUrl(endpoint.orElse("https://" + api + ".googleapis.com") + path);
         url.putAll(query);
@@ -171,13 +178,6 @@ public final class Google {
                 .<CredentialsProvider>map(FixedCredentialsProvider::create)
                 .orElseGet(NoCredentialsProvider::create));
         return builder;
-    }
-
-    private Monitoring buildMonitoring() {
-        return new Monitoring.Builder(new NetHttpTransport(), GsonFactory.getDefaultInstance(), this::prepare)
-                .setApplicationName("bellows")
-                .setRootUrl(endpoint.orElse(Monitoring.DEFAULT_ROOT_URL))
-                .build();
     }
 
     private Storage buildStorage() {

@@ -1,11 +1,8 @@
 package io.bellows.gcp;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.google.api.services.monitoring.v3.model.ListTimeSeriesResponse;
-import com.google.api.services.monitoring.v3.model.TimeSeries;
-import com.google.api.services.monitoring.v3.model.TypedValue;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.cloud.MetricSource;
 import io.bellows.core.json.Json;
@@ -16,21 +13,23 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads Cloud Monitoring: Dataproc's own series, and any other metric type by its full name. */
-record MonitoringMetrics(Google google) implements MetricSource {
+public record MonitoringMetrics(Google google) implements MetricSource {
+    public static final String PREFIX = "dataproc.googleapis.com/cluster/";
+
     private static final int SAMPLE_SECONDS = 60;
 
     private record Sample(Instant time, String status, double value) {}
@@ -50,50 +49,37 @@ record MonitoringMetrics(Google google) implements MetricSource {
                 .forEach(query -> DataprocFigures.typeOf(query.metric().name())
                         .ifPresent(type -> byType.computeIfAbsent(type, unused -> new ArrayList<>())
                                 .add(query)));
-        byType.forEach((type, served) -> collect(series, served, () -> own(cluster, type, served, now)));
+        byType.forEach((type, served) -> own(cluster, type, served, now, series));
         for (Query query : queries) {
             if (query.metric().name().contains("/")) {
-                collect(series, List.of(query), () -> Map.of(query.metric().key(), custom(cluster, query, now)));
+                custom(cluster, query, now, series);
             }
         }
         return series;
     }
 
-    /** Monitoring could not reach all of the data that was asked for. */
-    private static final class Incomplete extends RuntimeException {}
-
-    private static void collect(
-            Map<String, List<Point>> series, List<Query> queries, Supplier<Map<String, List<Point>>> fetch) {
-        try {
-            fetch.get().forEach((key, points) -> series.compute(key, (unused, old) -> points.isEmpty() ? old : points));
-        } catch (Incomplete partly) {
-            queries.forEach(query -> series.put(query.metric().key(), List.of()));
-        }
-    }
-
     /** One call answers every query that a type supplies. */
-    private Map<String, List<Point>> own(Description cluster, String type, List<Query> served, Instant now) {
-        Map<String, List<Point>> series = new TreeMap<>();
-        served.forEach(query -> series.put(query.metric().name(), new ArrayList<>()));
-        Duration lookback = served.stream()
-                .map(Query::lookback)
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
+    private void own(
+            Description cluster, String type, List<Query> served, Instant now, Map<String, List<Point>> series) {
+        List<String> names = served.stream().map(query -> query.metric().name()).toList();
         Map<String, String> labels = Map.of("resource.labels.cluster_uuid", cluster.id());
-        for (List<Sample> moment : fetch(cluster, "dataproc.googleapis.com/cluster/" + type, labels, lookback, now)) {
+        for (List<Sample> moment : fetch(cluster, PREFIX + type, labels, served, now, series)) {
             Map<String, Double> byStatus = new HashMap<>();
             moment.forEach(sample -> byStatus.put(sample.status(), sample.value()));
             DataprocFigures.ofType(type, byStatus).forEach((name, value) -> {
-                if (series.containsKey(name)) {
-                    series.get(name).add(new Point(moment.get(0).time(), value, SAMPLE_SECONDS));
+                if (names.contains(name)) {
+                    add(series, name, new Point(moment.get(0).time(), value, SAMPLE_SECONDS));
                 }
             });
         }
-        return series;
+    }
+
+    private static void add(Map<String, List<Point>> series, String key, Point point) {
+        series.computeIfAbsent(key, unused -> new ArrayList<>()).add(point);
     }
 
     /** Any metric type, by its full name. Series that match the same filter are combined by the statistic. */
-    private List<Point> custom(Description cluster, Query query, Instant now) {
+    private void custom(Description cluster, Query query, Instant now, Map<String, List<Point>> series) {
         Metric metric = query.metric();
         Map<String, String> labels = new TreeMap<>();
         if (metric.dimensions().equals(Metric.OWN_CLUSTER)) {
@@ -108,7 +94,7 @@ record MonitoringMetrics(Google google) implements MetricSource {
                 labels.put(scoped.matches() ? label(scoped.group(1), scoped.group(2)) : label("metric", key), value);
             });
         }
-        List<List<Sample>> moments = fetch(cluster, metric.name(), labels, query.lookback(), now);
+        List<List<Sample>> moments = fetch(cluster, metric.name(), labels, List.of(query), now, series);
         // The type does not say how often it is written, but its points do. A lone point covers one sample.
         List<Instant> times =
                 moments.stream().map(moment -> moment.get(0).time()).toList();
@@ -116,77 +102,72 @@ record MonitoringMetrics(Google google) implements MetricSource {
                 .mapToLong(index -> (times.get(index - 1).until(times.get(index), ChronoUnit.SECONDS) + 30) / 60 * 60)
                 .min()
                 .orElse(SAMPLE_SECONDS);
-        return moments.stream()
-                .map(moment -> new Point(
-                        moment.get(0).time(),
-                        metric.statistic()
-                                .of(moment.stream().mapToDouble(Sample::value).summaryStatistics()),
-                        (int) Math.min(86_400, Math.max(SAMPLE_SECONDS, period))))
-                .toList();
+        int seconds = (int) Math.min(86_400, Math.max(SAMPLE_SECONDS, period));
+        for (List<Sample> moment : moments) {
+            double value = metric.statistic()
+                    .of(moment.stream().mapToDouble(Sample::value).summaryStatistics());
+            add(series, metric.key(), new Point(moment.get(0).time(), value, seconds));
+        }
     }
 
     private static String label(String scope, String key) {
         return scope + ".labels." + (key.matches("\\w+") ? key : Json.write(key));
     }
 
-    /**
-     * A type's samples, grouped by the minute in which they were taken, oldest first. Values are quoted, so none can
-     * change the filter.
-     */
+    /** A type's samples by their minutes, oldest first. If the answer is incomplete there are none, and each query gets an empty series. */
     private List<List<Sample>> fetch(
-            Description cluster, String type, Map<String, String> labels, Duration lookback, Instant now) {
+            Description cluster,
+            String type,
+            Map<String, String> labels,
+            List<Query> served,
+            Instant now,
+            Map<String, List<Point>> series) {
+        Duration lookback = Collections.max(served.stream().map(Query::lookback).toList());
+        Optional<List<JsonNode>> whole = list(cluster.ref().project(), type, labels, now.minus(lookback), now, "FULL");
+        if (whole.isEmpty()) {
+            served.forEach(query -> series.put(query.metric().key(), List.of()));
+        }
+        Map<Instant, List<Sample>> byMinute = whole.orElse(List.of()).stream()
+                .flatMap(MonitoringMetrics::samples)
+                .collect(Collectors.groupingBy(sample -> sample.time().truncatedTo(ChronoUnit.MINUTES)));
+        return List.copyOf(new TreeMap<>(byMinute).values());
+    }
+
+    /** The series of a type that have these labels. Nothing if Monitoring could not reach them all. Values are quoted, so none can change the filter. */
+    public Optional<List<JsonNode>> list(
+            String project, String type, Map<String, String> labels, Instant from, Instant to, String view) {
         String filter = labels.entrySet().stream()
                 .map(pair -> " AND " + pair.getKey() + " = " + Json.write(pair.getValue()))
                 .collect(joining("", "metric.type = " + Json.write(type), ""));
-        Map<Instant, List<Sample>> byMinute = new TreeMap<>();
-        String token = null;
-        do {
-            String pageToken = token;
-            // A custom type that nothing has written yet is "not found".
-            ListTimeSeriesResponse page = Google.unless(
-                            404,
-                            "monitoring.timeSeries.list",
-                            () -> google.monitoring()
-                                    .projects()
-                                    .timeSeries()
-                                    .list("projects/" + cluster.ref().project())
-                                    .setFilter(filter)
-                                    .setIntervalStartTime(now.minus(lookback).toString())
-                                    .setIntervalEndTime(now.toString())
-                                    .setView("FULL")
-                                    .setPageToken(pageToken)
-                                    .execute())
-                    .orElseGet(ListTimeSeriesResponse::new);
-            if (Stream.of(page.getExecutionErrors(), page.getUnreachable())
-                    .anyMatch(list -> list != null && !list.isEmpty())) {
-                throw new Incomplete();
-            }
-            requireNonNullElse(page.getTimeSeries(), List.<TimeSeries>of()).stream()
-                    .flatMap(MonitoringMetrics::samples)
-                    .forEach(sample -> byMinute.computeIfAbsent(
-                                    sample.time().truncatedTo(ChronoUnit.MINUTES), unused -> new ArrayList<>())
-                            .add(sample));
-            token = page.getNextPageToken();
-        } while (token != null && !token.isEmpty());
-        return List.copyOf(byMinute.values());
+        Map<String, String> query = Map.of(
+                "filter",
+                filter,
+                "interval.startTime",
+                from.toString(),
+                "interval.endTime",
+                to.toString(),
+                "view",
+                view);
+        List<JsonNode> pages = google.pages(
+                "monitoring.timeSeries.list", "monitoring", "/v3/projects/" + project + "/timeSeries", query);
+        return pages.stream()
+                        .allMatch(page -> page.path("executionErrors").isEmpty()
+                                && page.path("unreachable").isEmpty())
+                ? Optional.of(pages.stream()
+                        .flatMap(page -> page.path("timeSeries").valueStream())
+                        .toList())
+                : Optional.empty();
     }
 
-    private static Stream<Sample> samples(TimeSeries series) {
-        String status = Optional.ofNullable(series.getMetric())
-                .map(metric -> metric.getLabels())
-                .map(labels -> labels.get("status"))
-                .orElse("")
-                .toLowerCase(Locale.ROOT);
-        return Stream.ofNullable(series.getPoints()).flatMap(List::stream).flatMap(point -> {
-            TypedValue value = point.getValue();
-            return Stream.<Number>of(
-                            value.getDoubleValue(),
-                            value.getInt64Value(),
-                            value.getBoolValue() == null ? null : Boolean.compare(value.getBoolValue(), false))
-                    .filter(number -> number != null && Double.isFinite(number.doubleValue()))
-                    .limit(1)
-                    .map(number ->
-                            new Sample(Instant.parse(point.getInterval().getEndTime()), status, number.doubleValue()));
-        });
+    /** A value is a double, a whole number in quotes, or a truth. Any other kind has no sample. */
+    private static Stream<Sample> samples(JsonNode series) {
+        String status = series.at("/metric/labels/status").asText().toLowerCase(Locale.ROOT);
+        return series.path("points")
+                .valueStream()
+                .flatMap(point -> Stream.of("doubleValue", "int64Value", "boolValue")
+                        .map(kind -> point.path("value").path(kind).asDouble(Double.NaN))
+                        .filter(Double::isFinite)
+                        .map(value -> new Sample(
+                                Instant.parse(point.at("/interval/endTime").asText()), status, value)));
     }
 }
