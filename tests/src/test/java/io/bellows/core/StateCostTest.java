@@ -9,7 +9,6 @@ import io.bellows.engine.Cloud;
 import io.bellows.engine.Memory;
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
-import io.bellows.engine.memory.Need;
 import io.bellows.engine.memory.NodeActivity;
 import io.bellows.engine.memory.Protection;
 import io.bellows.testing.Rig;
@@ -65,7 +64,7 @@ class StateCostTest {
                 busyAt.put(id, rig.birth().plusSeconds(60 * random.nextInt(40)));
                 keeps.put(
                         id,
-                        new Keep("ig-2X4XXXXXXXQ", Need.Kind.LIKELY_DATA, "application_1_0001", busyAt.get(id), false));
+                        new Keep("ig-2X4XXXXXXXQ", Keep.Kind.LIKELY_DATA, "application_1_0001", busyAt.get(id), false));
             }
             Memory memory = Memory.empty()
                     .withActivity(new NodeActivity(rig.birth(), busyAt, null, null, null, Map.of()))

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /** The nodes that must stay, by the cloud's ids. */
 public record Keeps(Map<String, Keep> byNode) {
@@ -62,23 +61,6 @@ public record Keeps(Map<String, Keep> byNode) {
 
     public boolean anyInDoubt() {
         return byNode.values().stream().anyMatch(Keep::inDoubt);
-    }
-
-    /** After a look that listed the nodes. One that is not listed has left the cluster. */
-    public Keeps after(List<YarnNode> nodes, Function<YarnNode, Need> needs) {
-        Map<String, Keep> next = new HashMap<>();
-        for (YarnNode node : nodes) {
-            Need need = needs.apply(node);
-            if (need instanceof Need.Needed needed) {
-                next.put(node.id(), new Keep(node.pool(), needed.kind(), needed.owner(), needed.until(), false));
-            } else if (need instanceof Need.Unknown unknown) {
-                Keep last = of(node).filter(
-                                keep -> keep.owner().equals(unknown.owner()) && keep.why() != Need.Kind.MASTER)
-                        .orElseGet(() -> new Keep(node.pool(), Need.Kind.DATA, unknown.owner(), null, true));
-                next.put(node.id(), last.doubted());
-            }
-        }
-        return new Keeps(next);
     }
 
     /** After a look that listed no nodes. */

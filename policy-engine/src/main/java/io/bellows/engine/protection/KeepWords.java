@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
-import io.bellows.engine.memory.Need;
 import io.bellows.engine.readings.YarnNode;
 import io.bellows.policy.Text;
 import java.time.Instant;
@@ -26,7 +25,7 @@ public final class KeepWords {
      * each kind get one such clause.
      */
     public static String of(List<YarnNode> nodes, Keeps keeps) {
-        Map<Need.Kind, List<YarnNode>> alike = new EnumMap<>(Need.Kind.class);
+        Map<Keep.Kind, List<YarnNode>> alike = new EnumMap<>(Keep.Kind.class);
         List<YarnNode> doubted = new ArrayList<>();
         for (YarnNode node : nodes) {
             Keep keep = keeps.of(node).orElseThrow();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Keep;
-import io.bellows.engine.memory.Need;
+import io.bellows.engine.memory.Keeps;
 import io.bellows.engine.memory.NodeActivity;
 import io.bellows.engine.memory.Protection;
 import io.bellows.engine.readings.SparkApplication;
@@ -17,7 +17,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -65,50 +67,59 @@ final class Needs {
                 .toList();
     }
 
-    Need of(YarnNode node) {
+    /** A node that is not listed has left the cluster. */
+    Keeps of(List<YarnNode> nodes) {
+        Map<String, Keep> keeps = new HashMap<>();
+        nodes.forEach(node -> of(node).ifPresent(keep -> keeps.put(node.id(), keep)));
+        return new Keeps(keeps);
+    }
+
+    /** Nothing if no application needs the node. */
+    private Optional<Keep> of(YarnNode node) {
         return lasting(node)
                 .or(() -> poolsWithData.contains(node.pool()) ? reported(node) : Optional.empty())
                 .or(() -> unanswered(node))
-                .or(() -> poolsWithData.contains(node.pool()) ? likely(node) : Optional.empty())
-                .orElseGet(Need.Free::new);
+                .or(() -> poolsWithData.contains(node.pool()) ? likely(node) : Optional.empty());
     }
 
-    private Optional<Need> lasting(YarnNode node) {
+    private Optional<Keep> lasting(YarnNode node) {
         if (node.applicationMaster()) {
-            return needed(Need.Kind.MASTER, idOf(application -> node.id().equals(application.masterNode())), null);
+            return needed(
+                    node, Keep.Kind.MASTER, idOf(application -> node.id().equals(application.masterNode())), null);
         }
-        return node.steadyFor() == null ? Optional.empty() : needed(Need.Kind.STEADY, node.steadyFor(), null);
+        return node.steadyFor() == null ? Optional.empty() : needed(node, Keep.Kind.STEADY, node.steadyFor(), null);
     }
 
     /** What Spark has on the node. Output of a job that still runs cannot expire before the job has ended. */
-    private Optional<Need> reported(YarnNode node) {
+    private Optional<Keep> reported(YarnNode node) {
         String owner = requireNonNullElse(
                 node.neededBy(), spark.size() == 1 ? spark.get(0).id() : SOMEONE);
         Instant earliest = snapshot.time().plus(policy.keepShuffleFor());
         if (requireNonNullElse(node.shuffleMb(), 0.0) > 0) {
             return needed(
-                    Need.Kind.DATA,
+                    node,
+                    Keep.Kind.DATA,
                     owner,
                     requireNonNullElse(node.neededUntil(), earliest)
                             .plusMillis(999)
                             .truncatedTo(ChronoUnit.SECONDS));
         }
         if (requireNonNullElse(node.runningTasks(), 0) > 0) {
-            return needed(Need.Kind.TASKS, owner, null);
+            return needed(node, Keep.Kind.TASKS, owner, null);
         }
         // An executor that is still starting has a container, and Spark does not list it yet.
         return awaitsExecutors
                 .filter(unused -> node.askedOfSpark() && node.containers() > 0)
-                .flatMap(waiting -> needed(Need.Kind.TASKS, waiting, null));
+                .flatMap(waiting -> needed(node, Keep.Kind.TASKS, waiting, null));
     }
 
     /** A silent application may need what it needed before, and any node that has worked since it began. */
-    private Optional<Need> unanswered(YarnNode node) {
+    private Optional<Keep> unanswered(YarnNode node) {
         Optional<String> owner = known.keeps()
                 .of(node)
-                .filter(keep -> keep.why() == Need.Kind.STEADY
+                .filter(keep -> keep.why() == Keep.Kind.STEADY
                         || (poolsWithData.contains(node.pool())
-                                && (keep.why() == Need.Kind.DATA || keep.why() == Need.Kind.TASKS)))
+                                && (keep.why() == Keep.Kind.DATA || keep.why() == Keep.Kind.TASKS)))
                 .map(Keep::owner)
                 .filter(id -> isSilent(id, node));
         return owner.or(() -> silent.stream()
@@ -116,7 +127,11 @@ final class Needs {
                                 && activity.mayHaveWorkedSince(node, application.started(), snapshot.time()))
                         .map(YarnApplication::id)
                         .findFirst())
-                .map(Need.Unknown::new);
+                .map(id -> known.keeps()
+                        .of(node)
+                        .filter(keep -> keep.owner().equals(id) && keep.why() != Keep.Kind.MASTER)
+                        .orElseGet(() -> new Keep(node.pool(), Keep.Kind.DATA, id, null, true))
+                        .doubted());
     }
 
     /** A recording need not list the applications. Each is then taken to live for as long as anything runs. */
@@ -127,7 +142,7 @@ final class Needs {
     }
 
     /** YARN does not say where files lie. Any node that has worked since an unread application's job began may have some. */
-    private Optional<Need> likely(YarnNode node) {
+    private Optional<Keep> likely(YarnNode node) {
         Instant oldest = node.askedOfSpark() ? node.oldestUnread() : node.oldestApplication();
         Instant until = activity.lastBusy(node, snapshot.time())
                 .plus(Collections.max(List.of(DATA_LIFE, policy.keepShuffleFor())));
@@ -146,7 +161,7 @@ final class Needs {
                                         .isPresent())
                         .min(Comparator.comparing(YarnApplication::started))
                         .map(YarnApplication::id);
-        return owner.flatMap(id -> needed(Need.Kind.LIKELY_DATA, id, until));
+        return owner.flatMap(id -> needed(node, Keep.Kind.LIKELY_DATA, id, until));
     }
 
     private String idOf(Predicate<YarnApplication> which) {
@@ -157,7 +172,7 @@ final class Needs {
                 .orElse(SOMEONE);
     }
 
-    private static Optional<Need> needed(Need.Kind kind, String owner, @Nullable Instant until) {
-        return Optional.of(new Need.Needed(kind, owner, until));
+    private static Optional<Keep> needed(YarnNode node, Keep.Kind kind, String owner, @Nullable Instant until) {
+        return Optional.of(new Keep(node.pool(), kind, owner, until, false));
     }
 }

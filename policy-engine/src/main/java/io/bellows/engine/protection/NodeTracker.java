@@ -54,8 +54,7 @@ public final class NodeTracker {
                 situation.source(Source.SPARK) == SourceState.OFF ? List.of() : stillAnswered(known, snapshot, nodes));
         return memory.withUse(RecentUse.NONE)
                 .withActivity(activity)
-                .withProtection(
-                        asked.withKeeps(known.keeps().after(nodes, new Needs(policy, snapshot, activity, asked)::of)));
+                .withProtection(asked.withKeeps(new Needs(policy, snapshot, activity, asked).of(nodes)));
     }
 
     /** Whether trusted totals, newer than the last list of nodes, show that no container runs at all. */

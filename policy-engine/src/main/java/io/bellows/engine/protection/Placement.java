@@ -9,7 +9,6 @@ import io.bellows.engine.Pool;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.memory.Keep;
 import io.bellows.engine.memory.Keeps;
-import io.bellows.engine.memory.Need;
 import io.bellows.engine.memory.Protection;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
@@ -85,9 +84,9 @@ public final class Placement {
 
     /** Spark has said so, or would be able to say and has not. */
     private boolean hasSparksData(YarnNode node, Keep keep) {
-        return keep.why() == Need.Kind.DATA
+        return keep.why() == Keep.Kind.DATA
                 || keep.inDoubt()
-                || (keep.why() == Need.Kind.LIKELY_DATA
+                || (keep.why() == Keep.Kind.LIKELY_DATA
                         && (sparkRuns || snapshot.spark() != null || node.askedOfSpark()));
     }
 
@@ -165,7 +164,7 @@ public final class Placement {
         return node.containers() == 0
                 || (Objects.equals(node.runningTasks(), 0)
                         && keeps.of(node)
-                                .filter(keep -> keep.why() == Need.Kind.DATA)
+                                .filter(keep -> keep.why() == Keep.Kind.DATA)
                                 .isPresent());
     }
 
@@ -236,7 +235,7 @@ public final class Placement {
                 .filter(node -> node.draining() && atRisk(node, cutShort || drainLosesData()))
                 .filter(node -> keeps.of(node)
                         .filter(keep ->
-                                !keep.inDoubt() && (keep.why() != Need.Kind.LIKELY_DATA || node.containers() > 0))
+                                !keep.inDoubt() && (keep.why() != Keep.Kind.LIKELY_DATA || node.containers() > 0))
                         .isPresent())
                 .toList();
     }
