@@ -8,19 +8,14 @@ import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
 import io.bellows.engine.pools.FleetMarkets;
-import io.bellows.engine.pools.Obstacle;
 import io.bellows.engine.pools.Orders;
 import io.bellows.engine.pools.Plan;
 import io.bellows.engine.pools.Situation;
-import io.bellows.engine.protection.Guards;
 import io.bellows.engine.protection.NodeTracker;
 import io.bellows.engine.tracking.ResizeTracker;
-import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Policy;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -79,17 +74,5 @@ public final class Stages {
                         || Plan.ofRequested(Orders.of(situation, memory)).total() > situation.max()
                 ? bounds.apply(memory).or(fallback)
                 : fallback.apply(memory).or(bounds);
-    }
-
-    public static Optional<String> doubt(Policy policy, Snapshot snapshot) {
-        return new DataQuality(Situation.of(policy, snapshot, List.of()), Memory.empty()).doubt();
-    }
-
-    public static List<String> standingHolds(Policy policy, Snapshot snapshot) {
-        return new Guards(Situation.of(policy, snapshot, List.of()), Memory.empty())
-                .standing()
-                .map(Obstacle::detail)
-                .distinct()
-                .toList();
     }
 }

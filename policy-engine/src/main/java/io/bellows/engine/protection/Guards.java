@@ -117,11 +117,12 @@ public record Guards(Situation situation, Memory memory) {
     }
 
     /** The holds that only a person can end. */
-    public Stream<Obstacle> standing() {
+    public Stream<String> standing() {
         return situation.managedPools().stream()
                 .flatMap(managed -> Stream.of(ambiguous(managed), unseenWork(managed.pool())))
                 .flatMap(Optional::stream)
-                .map(Plan.Least::why);
+                .map(least -> least.why().detail())
+                .distinct();
     }
 
     private static Optional<Plan.Least> ambiguous(ManagedPool managed) {

@@ -13,12 +13,14 @@ import io.bellows.core.sources.WorkSource;
 import io.bellows.core.state.History;
 import io.bellows.core.state.State;
 import io.bellows.engine.Decision;
-import io.bellows.engine.Engine;
+import io.bellows.engine.Memory;
 import io.bellows.engine.Reason;
 import io.bellows.engine.Snapshot;
-import io.bellows.engine.metrics.NodeHealth;
+import io.bellows.engine.pools.Situation;
+import io.bellows.engine.protection.Guards;
 import io.bellows.engine.readings.SourceState;
 import io.bellows.engine.readings.TrinoLoad;
+import io.bellows.engine.work.DataQuality;
 import io.bellows.policy.Coded;
 import io.bellows.policy.Policy;
 import io.bellows.policy.Text;
@@ -156,15 +158,17 @@ public final class Doctor {
     private Snapshot dryRun(Description cluster, Policy policy, State state) {
         Request request = Request.dryRun(cluster.ref(), policy, Map.of());
         Evaluation seen = new Evaluator(deployment).evaluate(cluster, policy, state, request, deployment.now());
-        metrics(policy, seen);
+        Situation afresh = Situation.of(policy, seen.snapshot(), List.of());
+        metrics(afresh, seen);
         deployment.workSources().stream()
                 .filter(source -> !Set.of(SourceState.OFF, SourceState.ABSENT)
                         .contains(seen.snapshot().sources().get(source.source().code())))
                 .forEach(source -> work(source, seen.snapshot()));
         Optional.ofNullable(seen.snapshot().trino()).ifPresent(trino -> trinoWorkers(cluster, trino));
-        Engine.standingHolds(policy, seen.snapshot())
+        new Guards(afresh, Memory.empty())
+                .standing()
                 .forEach(why -> warn("shrinking", why, "Until then, Bellows removes no node"));
-        NodeHealth.of(seen.snapshot())
+        afresh.health()
                 .finding()
                 .ifPresent(sick -> warn(
                         "nodes", sick, "Run 'yarn node -list -all' on the master; a full disk is the usual cause"));
@@ -196,13 +200,17 @@ public final class Doctor {
         }
     }
 
-    private void metrics(Policy policy, Evaluation seen) {
+    private void metrics(Situation afresh, Evaluation seen) {
         if (seen.fault() != null) {
             report("metrics", seen.fault());
             return;
         }
         String fix = "Check the metric's name and dimensions; a new cluster needs a few minutes";
-        judge("metrics", Engine.doubt(policy, seen.snapshot()), fix, "every series that the policy reads is fresh");
+        judge(
+                "metrics",
+                new DataQuality(afresh, Memory.empty()).doubt(),
+                fix,
+                "every series that the policy reads is fresh");
     }
 
     private void work(WorkSource source, Snapshot snapshot) {
