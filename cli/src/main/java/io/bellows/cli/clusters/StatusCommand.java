@@ -56,7 +56,7 @@ public final class StatusCommand extends Subcommand {
         Operator operator = new Operator(deployment);
         ClusterStatus status = operator.status(found.ref());
         Optional<Decision> now = operator.decisionNow(status.cluster());
-        Optional<Forecast.Expected> rise = operator.nextRise(found.ref());
+        Optional<Forecast.Expected> rise = new Forecast(status.state().memory()).nextRise(console.now());
         StatusView one = new StatusView(found.site().name(), status);
         if (json) {
             console.printJson(
@@ -64,7 +64,7 @@ public final class StatusCommand extends Subcommand {
         } else {
             console.print(one.inFull(now, rise));
         }
-        return status.outOfDate() ? Console.FAILURE : 0;
+        return status.outOfDate().isPresent() ? Console.FAILURE : 0;
     }
 
     private static void warnIfStateless(Console console, String site, Deployment deployment) {
@@ -116,6 +116,10 @@ public final class StatusCommand extends Subcommand {
         } else {
             console.print(StatusView.overview(shown, console.now()));
         }
-        return unread.isEmpty() && all.stream().noneMatch(view -> view.status().outOfDate()) ? 0 : Console.FAILURE;
+        return unread.isEmpty()
+                        && all.stream()
+                                .noneMatch(view -> view.status().outOfDate().isPresent())
+                ? 0
+                : Console.FAILURE;
     }
 }

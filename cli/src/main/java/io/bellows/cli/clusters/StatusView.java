@@ -70,7 +70,7 @@ record StatusView(String deployment, ClusterStatus status) {
                 total(workers, Pool::requested),
                 total(workers, Pool::running),
                 conditions(),
-                status.lastSeen()
+                lastSeen()
                         .map(time -> Math.max(0, Duration.between(time, now).toMinutes()) + " min ago")
                         .orElse("never"),
                 status.problem().map(problem -> "error: " + problem).orElse(decided));
@@ -104,13 +104,16 @@ record StatusView(String deployment, ClusterStatus status) {
         String job = cluster().job().equals(cluster().name())
                 ? ""
                 : ", a run of the job " + cluster().job();
-        String release =
-                status.release().map(version -> " by Bellows " + version).orElse("");
+        String release = status.state().watch().release();
         String error = status.problem().map(problem -> "; error: " + problem).orElse("");
         Table summary = new Table("Cluster", cluster().ref() + " (" + state + ")")
                 .row("Name", cluster().name() + job)
                 .row("Conditions", conditions())
-                .row("Last seen", status.lastSeen().map(time -> time + release).orElse("never"))
+                .row(
+                        "Last seen",
+                        lastSeen()
+                                .map(time -> time + (release == null ? "" : " by Bellows " + release))
+                                .orElse("never"))
                 .row("Mode", status.mode())
                 .row("Policy", cluster().policyName().orElse("none: the cluster has not opted in"))
                 .row("Last decision", decided + error)
@@ -145,8 +148,8 @@ record StatusView(String deployment, ClusterStatus status) {
                 .put("name", cluster().name())
                 .put("deployment", deployment)
                 .putPOJO("conditions", status.conditions())
-                .putPOJO("lastSeen", status.lastSeen().orElse(null))
-                .put("release", status.release().orElse(null))
+                .putPOJO("lastSeen", status.state().passedAt())
+                .put("release", status.state().watch().release())
                 .put("state", cluster().cluster().state().code())
                 .put("mode", status.mode())
                 .put("policy", cluster().policyName().orElse(null))
@@ -176,6 +179,10 @@ record StatusView(String deployment, ClusterStatus status) {
                 .putPOJO("action", resize.action())
                 .putPOJO("targets", resize.targets())
                 .putPOJO("since", resize.at());
+    }
+
+    private Optional<Instant> lastSeen() {
+        return Optional.ofNullable(status.state().passedAt());
     }
 
     private Description cluster() {

@@ -16,15 +16,11 @@ import io.bellows.core.state.Jobs;
 import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
-import io.bellows.engine.Intent;
-import io.bellows.engine.Trouble;
-import io.bellows.engine.pools.Forecast;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -54,19 +50,11 @@ public final class Operator {
     private ClusterStatus ended(ClusterRef ref) {
         State state = records.state(idOf(ref));
         History.Entry last = Optional.ofNullable(state.last()).orElseThrow(() -> gone(ref));
-        Description cluster = Description.unknown(ref).withName(state.watch().name());
-        return new ClusterStatus(
-                cluster.withCluster(cluster.cluster().withDetail("ended"))
-                        .withTags(last.policy() == null ? Map.of() : Map.of(Description.POLICY_TAG, last.policy())),
-                ClusterStatus.ENDED,
-                Optional.of(last.decision()),
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty(),
-                false,
-                List.of(),
-                Optional.ofNullable(state.passedAt()),
-                Optional.ofNullable(state.watch().release()));
+        Map<String, String> tags = last.policy() == null ? Map.of() : Map.of(Description.POLICY_TAG, last.policy());
+        Description cluster =
+                Description.unknown(ref).withName(state.watch().name()).withTags(tags);
+        Description ended = cluster.withCluster(cluster.cluster().withDetail("ended"));
+        return new ClusterStatus(ended, ClusterStatus.ENDED, state, Optional.empty(), Optional.empty());
     }
 
     public ClusterStatus status(Description found) {
@@ -91,33 +79,23 @@ public final class Operator {
             State stored = clusters.rationed() ? records.state(ref.name()) : State.BLANK;
             if (stored.seen() != null) {
                 return Optional.of(stored.seen().description())
-                        .filter(Operator::optedIn)
+                        .filter(cluster -> cluster.policyName().isPresent())
                         .map(seen -> status(seen, stored));
             }
-            return clusters.describe(ref).filter(Operator::optedIn).map(this::status);
+            return clusters.describe(ref)
+                    .filter(cluster -> cluster.policyName().isPresent())
+                    .map(this::status);
         } catch (Fault fault) {
+            Optional<String> why = Optional.of(fault.getMessage());
             return Optional.of(new ClusterStatus(
-                    Description.unknown(ref),
-                    "unknown",
-                    Optional.empty(),
-                    Optional.empty(),
-                    Optional.empty(),
-                    Optional.of(fault.getMessage()),
-                    true,
-                    List.of(Trouble.FAILING.code()),
-                    Optional.empty(),
-                    Optional.empty()));
+                    Description.unknown(ref), ClusterStatus.UNKNOWN, State.BLANK, Optional.empty(), why));
         }
-    }
-
-    private static boolean optedIn(Description cluster) {
-        return cluster.policyName().isPresent();
     }
 
     private ClusterStatus status(Description cluster, State state) {
         Instant now = deployment.now();
         Optional<History.Entry> last = Optional.ofNullable(state.last());
-        Optional<Decision> decision = last.map(History.Entry::decision);
+
         Optional<Instant> pauseEnd =
                 state.pauseAt(now).or(() -> records.pauseOfAll(now)).map(State.Pause::until);
         // The function's own mode shows in its decisions; the asker's setting may differ from it.
@@ -125,30 +103,18 @@ public final class Operator {
         return new ClusterStatus(
                 cluster.withPools(state.learnt().withKnownMarkets(cluster.pools())),
                 cluster.pausedByTag() || pauseEnd.isPresent() ? "paused" : mode.code(),
-                decision,
-                state.memory().inFlight().filter(resize -> !finished(resize, cluster)),
-                Stream.concat(pauseEnd.stream(), decision.map(Decision::nextActionAt).stream())
+                state,
+                Stream.concat(
+                                pauseEnd.stream(),
+                                last.map(entry -> entry.decision().nextActionAt()).stream())
                         .filter(now::isBefore)
                         .max(Comparator.naturalOrder()),
-                state.silence(now).or(() -> last.map(History.Entry::error)),
-                state.silence(now).isPresent(),
-                state.watch().conditions(),
-                Optional.ofNullable(state.passedAt()),
-                Optional.ofNullable(state.watch().release()));
-    }
-
-    /** The state says otherwise until the next pass has seen it. */
-    private static boolean finished(Intent resize, Description cluster) {
-        return cluster.pools().stream()
-                .filter(pool -> resize.targets().containsKey(pool.id()))
-                .allMatch(pool -> Objects.equals(resize.targets().get(pool.id()), pool.requested())
-                        && !pool.booting()
-                        && !pool.draining());
+                state.silence(now));
     }
 
     /** Returns a warning if the pause may not have the effect that was meant. */
     public Optional<String> pause(ClusterRef ref, Instant until, String why) {
-        requireState();
+        deployment.sharedRecords();
         String id = find(ref).id();
         State before = records.state(id);
         State.Pause pause = new State.Pause(until, why);
@@ -164,7 +130,7 @@ public final class Operator {
 
     /** Ends a pause. False if the cluster stays paused by its tag, or by a pause of all clusters. */
     public boolean resume(ClusterRef ref) {
-        requireState();
+        deployment.sharedRecords();
         Description cluster = find(ref);
         records.pause(cluster.id(), null, deployment.now());
         records.notePause(cluster.id(), null, deployment.now());
@@ -177,13 +143,9 @@ public final class Operator {
                 deployment, clusters.inspect(find(ref), Clusters.Interest.POOLS_ONLY), poolId, target, drainTimeout);
     }
 
-    private void requireState() {
-        deployment.sharedRecords();
-    }
-
     /** A cluster's history outlives it. */
     public History history(ClusterRef ref) {
-        requireState();
+        deployment.sharedRecords();
         History history = records.history(idOf(ref));
         if (history.entries().isEmpty()) {
             // An empty history is an answer only for a cluster that exists.
@@ -208,10 +170,5 @@ public final class Operator {
 
     private static Fault gone(ClusterRef ref) {
         return new Fault(Fault.Cause.REJECTED, ref + " does not exist, or has ended");
-    }
-
-    /** When the forecast next expects more work, if it has learnt of any. */
-    public Optional<Forecast.Expected> nextRise(ClusterRef ref) {
-        return new Forecast(records.state(idOf(ref)).memory()).nextRise(deployment.now());
     }
 }
