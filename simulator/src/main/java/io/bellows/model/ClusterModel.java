@@ -24,19 +24,12 @@ import java.util.stream.Stream;
 public final class ClusterModel {
     private static final Duration METRIC_RETENTION = Duration.ofHours(3);
 
-    /** A job, and when it ended. */
-    public record Completion(Job job, double finishSeconds) {
-        /** How much longer the job took than one of its tasks. */
-        public double delaySeconds() {
-            return Math.max(0, finishSeconds - job.submitSeconds() - job.taskSeconds());
-        }
-    }
-
     /** The cluster's figures at one moment, under EMR's names. */
     public record Sample(Instant time, Map<String, Double> figures) {}
 
     final Agenda agenda = new Agenda();
-    final Scheduler scheduler = new Scheduler(agenda, worker -> worker.pool.leaveIfDrained(worker));
+    final Scheduler scheduler = new Scheduler(agenda, this::finished);
+    final List<Finished> queries = new ArrayList<>();
 
     private final String id;
     private final Profile profile;
@@ -47,10 +40,10 @@ public final class ClusterModel {
     private final Map<String, Double> published = new TreeMap<>(Map.of(Metrics.HDFS_UTILIZATION, 10.0));
     private final Updates updates = new Updates(this);
     private final Map<String, FleetResizes> fleets = new HashMap<>();
+    private final List<Finished> jobs = new ArrayList<>();
     private int workers;
     private int submitted;
     private int sparkApplications;
-    private final List<Finished> queries = new ArrayList<>();
 
     /** The node-seconds that Spark tasks have run, those that were lost or repeated too. */
     double workDone;
@@ -165,20 +158,20 @@ public final class ClusterModel {
         agenda.in(Math.round(app.submitSeconds() * 1000) - agenda.now(), () -> new SparkDriver(this, app, number));
     }
 
-    void queryEnded(Finished query) {
-        queries.add(query);
+    /** A job is delayed by as much as it took longer than one of its tasks. */
+    private void finished(Job job) {
+        double now = agenda.now() / 1000.0;
+        jobs.add(new Finished(
+                now, Math.max(0, now - job.submitSeconds() - job.taskSeconds()), job.nodeSeconds(profile)));
     }
 
     /** The jobs and queries that have ended. */
     public List<Finished> ended() {
-        Stream<Finished> jobs = scheduler.completions.stream()
-                .map(done -> new Finished(
-                        done.finishSeconds(), done.delaySeconds(), done.job().nodeSeconds(profile)));
-        return Stream.concat(jobs, queries.stream()).toList();
+        return Stream.concat(jobs.stream(), queries.stream()).toList();
     }
 
     public int endedCount() {
-        return scheduler.completions.size() + queries.size();
+        return jobs.size() + queries.size();
     }
 
     /** The time that Spark tasks have run over the time that the ended queries needed, less one. */
@@ -308,10 +301,6 @@ public final class ClusterModel {
         }
         spark(Duration.ZERO).forEach(app -> all.add(app.inYarn()));
         return all;
-    }
-
-    public List<Completion> completions() {
-        return Collections.unmodifiableList(scheduler.completions);
     }
 
     public boolean finished() {

@@ -1,6 +1,5 @@
 package io.bellows.model;
 
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,11 +47,11 @@ final class Scheduler {
     private static final int LARGEST_TASK_MB = 1 << 24;
 
     final Set<Application> live = new LinkedHashSet<>();
-    final List<ClusterModel.Completion> completions = new ArrayList<>();
+
     int killed;
 
     private final Agenda agenda;
-    private final Consumer<Worker> relieved;
+    private final Consumer<Job> finished;
 
     /** By the vcores of a task. */
     private final Map<Integer, WaitingJobs> queues = new TreeMap<>();
@@ -61,10 +60,9 @@ final class Scheduler {
             (a, b) -> a.freeMemoryMb != b.freeMemoryMb ? b.freeMemoryMb - a.freeMemoryMb : a.number - b.number);
     private int arrivals;
 
-    /** {@code relieved} hears of each node that has lost a task or a job's data. */
-    Scheduler(Agenda agenda, Consumer<Worker> relieved) {
+    Scheduler(Agenda agenda, Consumer<Job> finished) {
         this.agenda = agenda;
-        this.relieved = relieved;
+        this.finished = finished;
     }
 
     void arrive(Job job) {
@@ -95,7 +93,7 @@ final class Scheduler {
 
     void release(Task container, Worker worker) {
         if (free(container, worker)) {
-            relieved.accept(worker);
+            worker.pool.leaveIfDrained(worker);
         }
     }
 
@@ -103,7 +101,7 @@ final class Scheduler {
         ask(application, 0);
         live.remove(application);
         application.visited.forEach(visited -> visited.visitors.remove(application));
-        application.visited.forEach(relieved);
+        application.visited.forEach(visited -> visited.pool.leaveIfDrained(visited));
     }
 
     /** Call when a node's phase has changed. */
@@ -174,10 +172,10 @@ final class Scheduler {
         }
         Application application = task.application;
         if (application.waiting + application.running == 0) {
-            completions.add(new ClusterModel.Completion(application.job, agenda.now() / 1000.0));
+            finished.accept(application.job);
             end(application);
         } else {
-            relieved.accept(worker);
+            worker.pool.leaveIfDrained(worker);
         }
     }
 

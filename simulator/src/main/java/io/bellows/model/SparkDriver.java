@@ -142,7 +142,7 @@ final class SparkDriver implements Scheduler.Driver {
         double seconds = (agenda.now() - query.startedAt()) / 1000.0;
         queries.remove(query);
         ended.addFirst(Map.entry(agenda.now(), query));
-        cluster.queryEnded(new Finished(
+        cluster.queries.add(new Finished(
                 agenda.now() / 1000.0,
                 Math.max(0, seconds - plan.criticalPathSeconds()),
                 nodeSeconds(plan.taskSeconds())));
