@@ -1,7 +1,5 @@
 package io.bellows.sandbox;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.bellows.core.settings.Settings;
@@ -11,15 +9,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Clock;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,17 +21,12 @@ import java.util.stream.Stream;
  * One loopback server that stands in for both clouds. Its clusters move on to the clock's time whenever they are asked
  * about.
  */
-public final class Sandbox implements AutoCloseable {
-    /** A call that arrived: its IAM action or permission, and its parameters and JSON body. */
-    public record Received(Instant time, String action, Map<String, String> query, JsonNode body, int status) {}
+public class Sandbox implements AutoCloseable {
 
-    private final Clock clock;
+    final Clock clock;
     private final HttpServer server;
     private final Map<String, Hosted> clusters = new LinkedHashMap<>();
-    private final StorageServices storage = new StorageServices();
-    private final List<Received> received = new ArrayList<>();
-    private final Map<String, Refusal> failing = new HashMap<>();
-    private Predicate<String> throttled = action -> false;
+    final StorageServices storage = new StorageServices();
 
     /** Port 0 takes any free one. */
     public Sandbox(Clock clock, int port) throws IOException {
@@ -50,7 +38,7 @@ public final class Sandbox implements AutoCloseable {
         server.start();
     }
 
-    public String url() {
+    public final String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
@@ -79,32 +67,6 @@ public final class Sandbox implements AutoCloseable {
     /** A name that is a secret's ARN holds that secret. */
     public synchronized void putObject(String bucketAndName, String content) {
         storage.put(bucketAndName, content);
-    }
-
-    /** Takes the queue's messages whose delay is over. */
-    public synchronized List<String> receiveMessages() {
-        return storage.receive(clock.instant());
-    }
-
-    /** Makes every call of an action, or to a path, fail, until {@link #mend}. */
-    public synchronized void fail(String action, int status, String code) {
-        failing.put(action, new Refusal(status, code, "The sandbox was told to fail this call."));
-    }
-
-    public synchronized void mend() {
-        failing.clear();
-    }
-
-    /** Answers as AWS does to too many calls, whenever the test holds of a call's action. */
-    public synchronized void throttle(Predicate<String> when) {
-        throttled = when;
-    }
-
-    /** The calls since this was last asked. */
-    public synchronized List<Received> takeCalls() {
-        List<Received> calls = List.copyOf(received);
-        received.clear();
-        return calls;
     }
 
     Optional<Hosted> find(Cloud cloud, String id) {
@@ -140,28 +102,12 @@ public final class Sandbox implements AutoCloseable {
         }
     }
 
-    private synchronized Answer answer(Call call) throws IOException {
-        Answer answer;
-        Optional<Refusal> failure = Stream.of(call.action(), call.path())
-                .flatMap(key -> Stream.ofNullable(failing.get(key)))
-                .findFirst();
+    synchronized Answer answer(Call call) throws IOException {
         try {
-            if (failure.isPresent()) {
-                throw failure.get();
-            }
-            Refusal.unless(!throttled.test(call.action()), "ThrottlingException", "Rate exceeded");
-            answer = route(call);
+            return route(call);
         } catch (Refusal refusal) {
-            answer = Wire.error(call.action(), refusal);
+            return Wire.error(call.action(), refusal);
         }
-        boolean kept = call.action().matches(".*(:Modify.*|\\.update)|webhook");
-        received.add(new Received(
-                clock.instant(),
-                call.action(),
-                call.query(),
-                kept ? call.json() : MissingNode.getInstance(),
-                answer.status()));
-        return answer;
     }
 
     private Answer route(Call call) throws IOException {

@@ -14,7 +14,7 @@ import io.bellows.model.Profile;
 import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import io.bellows.testing.Rig;
 import java.time.Duration;
 import java.time.Instant;
@@ -176,7 +176,7 @@ class EmrBehaviourTest {
         rig.ticks(7);
         // It is sampled at 09:45, and reaches CloudWatch two minutes later.
         assertThat(rig.resizes())
-                .extracting(Sandbox.Received::time)
+                .extracting(WatchedSandbox.Received::time)
                 .containsExactly(Instant.parse("2026-03-02T09:47:00Z"));
     }
 

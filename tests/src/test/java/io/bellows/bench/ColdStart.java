@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import io.bellows.testing.FunctionHost;
 import io.bellows.testing.InvokerHost;
 import io.bellows.testing.LambdaHost;
@@ -97,7 +97,7 @@ final class ColdStart {
                     : new InvokerHost(rig.settings, "2.0.2", classPath, handler)) {
                 host.invoke(alarms.get(0));
                 List<String> calls = rig.sandbox.takeCalls().stream()
-                        .map(Sandbox.Received::action)
+                        .map(WatchedSandbox.Received::action)
                         .toList();
                 List<Double> warm = new ArrayList<>();
                 for (String alarm : alarms.subList(1, alarms.size())) {

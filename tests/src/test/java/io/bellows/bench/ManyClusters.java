@@ -12,7 +12,7 @@ import io.bellows.model.WorkerPool;
 import io.bellows.policy.Market;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Role;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import io.bellows.testing.Rig;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -113,7 +113,7 @@ final class ManyClusters {
                 .forEach(since -> waits.add(
                         (double) Duration.between(since, rig.clock.instant()).toSeconds()));
         Map<String, Long> calls = rig.sandbox.takeCalls().stream()
-                .collect(Collectors.groupingBy(Sandbox.Received::action, TreeMap::new, Collectors.counting()));
+                .collect(Collectors.groupingBy(WatchedSandbox.Received::action, TreeMap::new, Collectors.counting()));
         rig.close();
         Bench.heading("Action, " + clusters + " clusters", "Calls in the hour", "A cluster a day");
         calls.forEach((action, count) -> Bench.row(action, count, Bench.round(24.0 * count / clusters)));

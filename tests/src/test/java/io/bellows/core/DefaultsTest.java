@@ -10,7 +10,7 @@ import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Worker;
 import io.bellows.sandbox.Hosted;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import io.bellows.testing.FakeTrino;
 import io.bellows.testing.Rig;
 import java.io.IOException;
@@ -52,7 +52,7 @@ class DefaultsTest {
     void aSourceThatNeverAnsweredIsTriedEveryQuarterOfAnHourAndPagesNobody() {
         Hosted cluster = idle(Cloud.EMR, BARE.formatted(", min: 8"));
         rig.ticks(40);
-        assertThat(rig.calls("yarn").stream().map(Sandbox.Received::time).distinct())
+        assertThat(rig.calls("yarn").stream().map(WatchedSandbox.Received::time).distinct())
                 .hasSize(3);
         assertThat(rig.calls(".*ListInstances")).isEmpty();
         assertThat(rig.log).noneMatch(record -> !record.path("conditions").isEmpty());

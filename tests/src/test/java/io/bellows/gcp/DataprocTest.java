@@ -9,7 +9,7 @@ import io.bellows.core.store.Store;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import io.bellows.testing.Rig;
 import io.bellows.testing.Samples;
 import java.io.IOException;
@@ -55,7 +55,7 @@ class DataprocTest {
     void aShrinkSendsTheTimeoutAndTouchesOnlyTheCount() {
         rig.cluster("a", 10, 12);
         rig.alarm("a");
-        Sandbox.Received update = rig.resizes().get(0);
+        WatchedSandbox.Received update = rig.resizes().get(0);
         assertThat(update.query())
                 .containsEntry("gracefulDecommissionTimeout", "7200s")
                 .containsEntry("updateMask", "config.secondaryWorkerConfig.numInstances")
@@ -86,7 +86,7 @@ class DataprocTest {
         rig.cluster("a", 10, 999).model().updates().start("by-hand", Map.of("secondary", 6), Duration.ofHours(1));
         assertThat(rig.alarm("a").path("outcome").asText()).isEqualTo("accepted");
         assertThat(rig.calls("dataproc.operations.*"))
-                .extracting(Sandbox.Received::action)
+                .extracting(WatchedSandbox.Received::action)
                 .containsExactly("dataproc.operations.list", "dataproc.operations.cancel");
     }
 

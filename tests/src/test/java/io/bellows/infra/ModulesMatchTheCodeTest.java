@@ -11,7 +11,7 @@ import io.bellows.model.Profile;
 import io.bellows.policy.Coded;
 import io.bellows.policy.Market;
 import io.bellows.policy.Role;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import io.bellows.testing.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ class ModulesMatchTheCodeTest {
 
     private static Set<String> actions(Rig rig) {
         return rig.calls("(?!yarn).*").stream()
-                .map(Sandbox.Received::action)
+                .map(WatchedSandbox.Received::action)
                 .collect(Collectors.toCollection(HashSet::new));
     }
 

@@ -13,7 +13,7 @@ import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.SteppedClock;
 import io.bellows.sandbox.Hosted;
-import io.bellows.sandbox.Sandbox;
+import io.bellows.sandbox.WatchedSandbox;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -37,11 +37,11 @@ public final class Rig implements AutoCloseable {
             """;
 
     public final SteppedClock clock;
-    public final Sandbox sandbox;
+    public final WatchedSandbox sandbox;
     public final Map<String, String> settings;
     public final List<JsonNode> log = Collections.synchronizedList(new ArrayList<>());
     private final Cloud cloud;
-    private final List<Sandbox.Received> calls = new ArrayList<>();
+    private final List<WatchedSandbox.Received> calls = new ArrayList<>();
     private final List<Hosted> hosted = new ArrayList<>();
     private boolean route;
     private Platform handler;
@@ -55,7 +55,7 @@ public final class Rig implements AutoCloseable {
         this.cloud = cloud;
         clock = new SteppedClock(start);
         try {
-            sandbox = new Sandbox(clock, 0);
+            sandbox = new WatchedSandbox(clock);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -162,14 +162,14 @@ public final class Rig implements AutoCloseable {
         IntStream.range(0, minutes).forEach(minute -> after(1).tick());
     }
 
-    public List<Sandbox.Received> calls(String actionPattern) {
+    public List<WatchedSandbox.Received> calls(String actionPattern) {
         calls.addAll(sandbox.takeCalls());
         return calls.stream()
                 .filter(call -> call.action().matches(actionPattern))
                 .toList();
     }
 
-    public List<Sandbox.Received> resizes() {
+    public List<WatchedSandbox.Received> resizes() {
         return calls(".*(:Modify.*|\\.update)");
     }
 

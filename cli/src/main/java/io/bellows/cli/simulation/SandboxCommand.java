@@ -75,10 +75,8 @@ public final class SandboxCommand extends Subcommand {
                                     .map(ref -> "  bellows plan " + ref + "\n")
                                     .collect(joining())
                             + "  bellows invoke events/aws/tick.json\n  bellows status\n  bellows assess --all --report savings.html");
-            while (true) {
-                Thread.sleep(60_000);
-                sandbox.takeCalls();
-            }
+            Thread.currentThread().join();
+            return 0;
         }
     }
 
