@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.bellows.core.cloud.Property;
 import io.bellows.core.operator.Doctor;
-import io.bellows.core.operator.Operator;
+import io.bellows.core.operator.ManualResize;
 import io.bellows.core.sources.trino.TrinoSource;
 import io.bellows.engine.Cloud;
 import io.bellows.model.ClusterModel;
@@ -114,9 +114,7 @@ class DefaultsTest {
                 .property(Property.DRAIN_TIMEOUT, own);
         assertThat(rig.alarm("j-a").path("gracefulDecommissionTimeoutSeconds").asInt())
                 .isEqualTo(sent);
-        assertThat(new Operator(rig.handler().deployment())
-                        .prepare(cluster.ref(), "ig-TASK", 0, Optional.empty())
-                        .drain())
+        assertThat(new ManualResize(rig.handler().deployment(), cluster.ref(), "ig-TASK", 0, Optional.empty()).drain())
                 .contains(Duration.ofSeconds(sent));
     }
 

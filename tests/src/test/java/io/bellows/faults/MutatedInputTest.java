@@ -200,7 +200,7 @@ class MutatedInputTest {
     void histories(String history) {
         mutate(
                 history,
-                text -> assertThat(read(text, in -> HistoryFile.read("h", in)).name())
+                text -> assertThat(read(text, in -> HistoryFile.read("h", text)).name())
                         .isEqualTo("h"));
     }
 

@@ -13,10 +13,8 @@ import io.bellows.engine.Cloud;
 import io.bellows.policy.Metrics;
 import io.bellows.policy.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +24,12 @@ import java.util.stream.Stream;
 
 /** A history that was exported with {@code aws cloudwatch get-metric-data} or Monitoring's {@code timeSeries.list}. */
 public final class HistoryFile {
-    private static final int LARGEST_BYTES = 64 << 20;
 
     private HistoryFile() {}
 
     /** Several replies may follow one another, or stand in a list. Throws {@link BadInput}. */
-    public static Usage read(String name, InputStream content) throws IOException {
-        byte[] bytes = content.readNBytes(LARGEST_BYTES + 1);
-        if (bytes.length > LARGEST_BYTES) {
-            throw new BadInput("a history may be at most 64 MB");
-        }
-        if (Text.decode(Arrays.copyOf(bytes, Math.min(bytes.length, 400)))
-                .matches("(?s)\\s*[^\\s{\\[][^\\n]*[,;\\t].*")) {
+    public static Usage read(String name, String text) throws IOException {
+        if (text.substring(0, Math.min(text.length(), 400)).matches("(?s)\\s*[^\\s{\\[][^\\n]*[,;\\t].*")) {
             throw new BadInput(
                     "this is a CSV or a table, as the clouds' consoles save them; export the history as JSON, with 'aws cloudwatch get-metric-data --output json' or Monitoring's timeSeries.list");
         }
@@ -45,7 +37,7 @@ public final class HistoryFile {
         try (MappingIterator<JsonNode> values = Json.MAPPER
                 .readerFor(JsonNode.class)
                 .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                .readValues(Text.decode(bytes))) {
+                .readValues(text)) {
             values.readAll(replies);
         } catch (JsonProcessingException broken) {
             throw new BadInput("not valid JSON: " + Text.complaint(broken.getOriginalMessage())

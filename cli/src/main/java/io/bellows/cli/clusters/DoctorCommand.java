@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 public final class DoctorCommand extends ClusterCommand {
     @Override
     protected int runOnCluster(Console console) {
-        List<Doctor.Check> checks = Doctor.examine(console.deployment(cluster().cloud()), cluster());
+        List<Doctor.Check> checks = Doctor.examine(deployment(console), cluster());
         boolean healthy = checks.stream().noneMatch(check -> check.status() == Doctor.Status.ERROR);
         Table table = new Table("Check", "Result", "Finding");
         for (Doctor.Check check : checks) {
@@ -24,11 +24,7 @@ public final class DoctorCommand extends ClusterCommand {
                 table.row("", "", "Fix: " + check.fix() + ".");
             }
         }
-        if (json) {
-            console.printJson(Json.object().put("healthy", healthy).putPOJO("checks", checks));
-        } else {
-            console.print(table.toString());
-        }
+        show(console, Json.object().put("healthy", healthy).putPOJO("checks", checks), table.toString());
         return healthy ? 0 : Console.FAILURE;
     }
 }

@@ -8,6 +8,7 @@ import io.bellows.cli.console.Table;
 import io.bellows.cli.sites.ClusterCommand;
 import io.bellows.core.BadInput;
 import io.bellows.core.json.Json;
+import io.bellows.core.operator.Operator;
 import io.bellows.core.state.ClusterRecords;
 import io.bellows.core.state.History;
 import io.bellows.engine.Decision;
@@ -55,7 +56,8 @@ public final class HistoryCommand extends ClusterCommand {
 
     @Override
     protected int runOnCluster(Console console) {
-        History history = operator(console).history(cluster());
+        Operator operator = new Operator(deployment(console));
+        History history = operator.history(cluster());
         List<History.Entry> entries = history.entries();
         if (limit != null && limit < 1) {
             throw new BadInput("--limit must be at least 1");
@@ -64,35 +66,30 @@ public final class HistoryCommand extends ClusterCommand {
             throw new BadInput("--show: there is no decision " + show + "; the history has " + entries.size());
         }
         if (show != null) {
-            show(console, entries.get(entries.size() - show));
+            History.Entry entry = entries.get(entries.size() - show);
+            String error = entry.error() == null ? "" : "\n  error     " + entry.error();
+            show(
+                    console,
+                    entry,
+                    entry.decision().time() + " [" + result(entry) + "] " + Decisions.inFull(entry.decision()) + error);
         } else {
-            list(console, history);
+            list(console, history, operator.idOf(cluster()));
         }
         return 0;
     }
 
-    private void show(Console console, History.Entry entry) {
-        if (json) {
-            console.printJson(entry);
-        } else {
-            console.print(entry.decision().time() + " [" + result(entry) + "] " + Decisions.inFull(entry.decision())
-                    + (entry.error() == null ? "" : "\n  error     " + entry.error()));
-        }
-    }
-
-    private void list(Console console, History history) {
+    private void list(Console console, History history, String id) {
         List<History.Entry> entries = history.entries();
-        ClusterRecords records = console.deployment(cluster().cloud()).records();
-        String id = operator(console).idOf(cluster());
+        ClusterRecords records = deployment(console).records();
         Optional<Shadow> shadow = Shadow.of(records.watched(id));
-        if (since != null
-                && until != null
-                && time("--since", since, console).isAfter(time("--until", until, console))) {
+        Instant from = since == null ? Instant.MIN : time("--since", since, console);
+        Instant to = until == null ? Instant.MAX : time("--until", until, console);
+        if (from.isAfter(to)) {
             throw new BadInput("--since is later than --until");
         }
-        int end = until == null ? entries.size() : decidedBy(time("--until", until, console), entries);
+        int end = decidedBy(to, entries);
         // The decision that stood at the start counts too.
-        int start = since == null ? 0 : Math.max(0, decidedBy(time("--since", since, console), entries) - 1);
+        int start = Math.max(0, decidedBy(from, entries) - 1);
         int first = Math.max(start, end - requireNonNullElse(limit, since == null ? 20 : end));
         if (json) {
             console.printJson(Json.object()

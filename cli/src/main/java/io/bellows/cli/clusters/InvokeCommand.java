@@ -10,9 +10,7 @@ import io.bellows.core.ClusterRef;
 import io.bellows.core.events.Reply;
 import io.bellows.core.json.Json;
 import io.bellows.engine.Cloud;
-import io.bellows.policy.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +24,6 @@ import picocli.CommandLine.Parameters;
         description = "Run one event through the real handler. With BELLOWS_MODE=live it may resize.",
         footer = {"  bellows invoke events/aws/alarm-direct.json", "  bellows invoke events/gcp/tick.json --log"})
 public final class InvokeCommand extends Subcommand {
-    private static final int LARGEST_BYTES = 6 << 20;
 
     @Parameters(
             paramLabel = "EVENT_FILE",
@@ -38,7 +35,7 @@ public final class InvokeCommand extends Subcommand {
 
     @Override
     protected int run(Console console) throws IOException {
-        String event = read(console);
+        String event = console.read(file, 6, "an event");
         List<ObjectNode> records = new ArrayList<>();
         JsonNode answer = console.platform(cloudOf(event), Collections.synchronizedList(records)::add)
                 .handle(event);
@@ -67,16 +64,6 @@ public final class InvokeCommand extends Subcommand {
             return Console.FAILURE;
         }
         return records.stream().anyMatch(record -> record.has("cause")) ? Console.FAILURE : 0;
-    }
-
-    private String read(Console console) throws IOException {
-        try (InputStream in = console.open(file)) {
-            byte[] bytes = in.readNBytes(LARGEST_BYTES + 1);
-            if (bytes.length > LARGEST_BYTES) {
-                throw new BadInput(file + ": an event may be at most 6 MB");
-            }
-            return Text.decode(bytes);
-        }
     }
 
     private Cloud cloudOf(String text) {

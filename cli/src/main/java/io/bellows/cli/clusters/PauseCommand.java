@@ -1,5 +1,6 @@
 package io.bellows.cli.clusters;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.cli.console.Console;
 import io.bellows.cli.console.Subcommand;
 import io.bellows.cli.sites.AuthorOptions;
@@ -54,22 +55,20 @@ public final class PauseCommand extends Subcommand {
                 .pause(one.ref(), until, "an operator paused the cluster" + signature)
                 .ifPresent(console::warn);
         Paused paused = Paused.of(one.site().deployment(), one.ref());
-        if (json) {
-            console.printJson(Json.object()
-                    .put("cluster", one.ref().toString())
-                    .put("paused", true)
-                    .put("until", until.toString())
-                    .put("drain", paused.drain().orElse(null))
-                    .put("handBack", paused.handBack().orElse(null)));
-        } else {
-            console.print(
-                    one.ref() + " is paused until " + until
-                            + ". Until then Bellows neither grows nor shrinks it, so nothing scales it unless you hand it back.");
-            paused.drain().ifPresent(console::print);
-            paused.handBack()
-                    .ifPresent(command -> console.print(
-                            "To hand it to the cloud's own scaler, within the same limits:\n\n  " + command));
-        }
+        ObjectNode result = Json.object()
+                .put("cluster", one.ref().toString())
+                .put("paused", true)
+                .put("until", until.toString())
+                .put("drain", paused.drain().orElse(null))
+                .put("handBack", paused.handBack().orElse(null));
+        String told = one.ref() + " is paused until " + until
+                + ". Until then Bellows neither grows nor shrinks it, so nothing scales it unless you hand it back."
+                + paused.drain().map(drain -> "\n" + drain).orElse("")
+                + paused.handBack()
+                        .map(command ->
+                                "\nTo hand it to the cloud's own scaler, within the same limits:\n\n  " + command)
+                        .orElse("");
+        show(console, result, told);
         return one.inDoubt() ? Console.FAILURE : 0;
     }
 }

@@ -60,7 +60,7 @@ public final class PlanCommand extends ClusterCommand {
         }
         Policy policy = file == null ? null : policies.policy(console, file);
         Optional<Instant> then = Optional.ofNullable(at).map(written -> Console.time("--at", written));
-        Deployment deployment = console.deployment(cluster().cloud());
+        Deployment deployment = deployment(console);
         Report now = new Reconciler(deployment).pass(Request.dryRun(cluster(), policy, whatIf));
         Report report = now;
         if (then.isPresent() && now.snapshot() != null) {
@@ -72,11 +72,7 @@ public final class PlanCommand extends ClusterCommand {
                             .orElseThrow();
             report = now.withDecision(Engine.decideAt(then.get(), used, now.snapshot(), requireNonNull(now.memory())));
         }
-        if (json) {
-            console.printJson(report.summary());
-        } else {
-            console.print(Decisions.pass(report.summary()));
-        }
+        show(console, report.summary(), Decisions.pass(report.summary()));
         if (report.decision().reason() == Reason.NOT_OPTED_IN) {
             console.warn("Pass --policy FILE to try a policy on it.");
         }

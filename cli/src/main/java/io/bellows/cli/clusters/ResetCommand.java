@@ -4,6 +4,8 @@ import io.bellows.cli.console.Console;
 import io.bellows.cli.sites.AuthorOptions;
 import io.bellows.cli.sites.ClusterCommand;
 import io.bellows.core.json.Json;
+import io.bellows.core.operator.Operator;
+import io.bellows.core.passes.Deployment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -19,15 +21,15 @@ public final class ResetCommand extends ClusterCommand {
     @Override
     protected int runOnCluster(Console console) {
         String signature = who.author(console).signature();
-        console.deployment(cluster().cloud())
+        Deployment deployment = deployment(console);
+        deployment
                 .sharedRecords()
-                .reset(operator(console).find(cluster()).id(), signature, console.now());
-        if (json) {
-            console.printJson(Json.object().put("cluster", cluster().toString()).put("reset", true));
-        } else {
-            console.print("The state of " + cluster()
-                    + " was reset. Its history stays, and the next tick starts from the sizes that it finds.");
-        }
+                .reset(new Operator(deployment).find(cluster()).id(), signature, console.now());
+        String told = " was reset. Its history stays, and the next tick starts from the sizes that it finds.";
+        show(
+                console,
+                Json.object().put("cluster", cluster().toString()).put("reset", true),
+                "The state of " + cluster() + told);
         return 0;
     }
 }

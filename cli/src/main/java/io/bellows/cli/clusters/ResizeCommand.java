@@ -2,6 +2,7 @@ package io.bellows.cli.clusters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.cli.console.Console;
 import io.bellows.cli.sites.AuthorOptions;
 import io.bellows.cli.sites.ClusterCommand;
@@ -67,7 +68,8 @@ public final class ResizeCommand extends ClusterCommand {
         if (target < 0) {
             throw new BadInput("--to must not be negative");
         }
-        ManualResize resize = operator(console).prepare(cluster(), pool, target, Optional.ofNullable(timeout));
+        ManualResize resize =
+                new ManualResize(deployment(console), cluster(), pool, target, Optional.ofNullable(timeout));
         Duration drain = resize.drain().orElse(null);
         String limit = drain == null ? "until YARN's own timeout" : "for up to " + Text.duration(drain);
         String change = pool + " of " + cluster() + ": " + resize.pool().requested() + " → " + target
@@ -81,17 +83,14 @@ public final class ResizeCommand extends ClusterCommand {
         if (needed) {
             resize.send(signature).ifPresent(console::warn);
         }
-        if (json) {
-            console.printJson(Json.object()
-                    .put("cluster", cluster().toString())
-                    .put("pool", pool)
-                    .put("from", resize.pool().requested())
-                    .put("to", target)
-                    .put("gracefulDecommissionTimeoutSeconds", drain == null ? null : drain.toSeconds())
-                    .put("outcome", needed ? "accepted" : "unchanged"));
-        } else {
-            console.print(needed ? "Resizing " + change + "." : pool + " is already at " + target + ".");
-        }
+        ObjectNode result = Json.object()
+                .put("cluster", cluster().toString())
+                .put("pool", pool)
+                .put("from", resize.pool().requested())
+                .put("to", target)
+                .put("gracefulDecommissionTimeoutSeconds", drain == null ? null : drain.toSeconds())
+                .put("outcome", needed ? "accepted" : "unchanged");
+        show(console, result, needed ? "Resizing " + change + "." : pool + " is already at " + target + ".");
         return 0;
     }
 

@@ -32,16 +32,11 @@ public final class ResumeCommand extends Subcommand {
         boolean stays = !operator.resume(one.ref());
         Description resumed = operator.status(one.ref()).cluster();
         BoundsWarning.of(deployment, resumed, resumed.pools()).ifPresent(console::warn);
-        if (json) {
-            console.printJson(Json.object().put("cluster", one.ref().toString()).put("paused", stays));
-        } else if (stays) {
-            console.print(one.ref() + " stays paused until you "
-                    + (resumed.pausedByTag()
-                            ? "remove its tag " + Description.MODE_TAG + "=paused."
-                            : "run 'bellows resume --all'."));
-        } else {
-            console.print(one.ref() + " is scaled again from the next tick.");
-        }
+        String remedy = resumed.pausedByTag()
+                ? "remove its tag " + Description.MODE_TAG + "=paused."
+                : "run 'bellows resume --all'.";
+        String told = stays ? " stays paused until you " + remedy : " is scaled again from the next tick.";
+        show(console, Json.object().put("cluster", one.ref().toString()).put("paused", stays), one.ref() + told);
         return one.inDoubt() ? Console.FAILURE : 0;
     }
 }

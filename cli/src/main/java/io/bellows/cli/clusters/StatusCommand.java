@@ -1,5 +1,6 @@
 package io.bellows.cli.clusters;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.bellows.cli.console.Console;
 import io.bellows.cli.console.Subcommand;
 import io.bellows.cli.sites.Site;
@@ -58,12 +59,8 @@ public final class StatusCommand extends Subcommand {
         Optional<Decision> now = operator.decisionNow(status.cluster());
         Optional<Forecast.Expected> rise = new Forecast(status.state().memory()).nextRise(console.now());
         StatusView one = new StatusView(found.site().name(), status);
-        if (json) {
-            console.printJson(
-                    one.json().putPOJO("decisionNow", now.orElse(null)).putPOJO("nextRise", rise.orElse(null)));
-        } else {
-            console.print(one.inFull(now, rise));
-        }
+        ObjectNode result = one.json().putPOJO("decisionNow", now.orElse(null)).putPOJO("nextRise", rise.orElse(null));
+        show(console, result, one.inFull(now, rise));
         return status.outOfDate().isPresent() ? Console.FAILURE : 0;
     }
 
@@ -104,18 +101,15 @@ public final class StatusCommand extends Subcommand {
         }
         List<StatusView> shown =
                 all.stream().filter(view -> !problems || view.troubled()).toList();
-        if (json) {
-            console.printJson(Json.object()
-                    .putPOJO("clusters", shown.stream().map(StatusView::json).toList())
-                    .putPOJO("unread", unread));
-        } else if (shown.isEmpty()) {
-            console.print(
-                    all.isEmpty()
-                            ? "No cluster has the " + Description.POLICY_TAG + " tag or label."
-                            : "No cluster that was read has a problem.");
-        } else {
-            console.print(StatusView.overview(shown, console.now()));
-        }
+        String none = all.isEmpty()
+                ? "No cluster has the " + Description.POLICY_TAG + " tag or label."
+                : "No cluster that was read has a problem.";
+        ObjectNode result = Json.object()
+                .putPOJO("clusters", shown.stream().map(StatusView::json).toList());
+        show(
+                console,
+                result.putPOJO("unread", unread),
+                shown.isEmpty() ? none : StatusView.overview(shown, console.now()));
         return unread.isEmpty()
                         && all.stream()
                                 .noneMatch(view -> view.status().outOfDate().isPresent())

@@ -75,7 +75,7 @@ public final class WarmCommand extends ClusterCommand {
     @Override
     protected int runOnCluster(Console console) {
         WarmFloor floor = Warming.floor(min, max, maxOnDemand, length, who.author(console), console.now());
-        Deployment deployment = console.deployment(cluster().cloud());
+        Deployment deployment = deployment(console);
         deployment.sharedRecords();
         ClusterStatus status = new Operator(deployment).status(cluster());
         if (status.cluster().policyName().isEmpty()) {

@@ -8,7 +8,6 @@ import io.bellows.core.BadInput;
 import io.bellows.core.events.Platform;
 import io.bellows.core.json.Json;
 import io.bellows.core.json.Scalars;
-import io.bellows.core.operator.Operator;
 import io.bellows.core.passes.Deployment;
 import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
@@ -27,6 +26,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,10 +80,6 @@ public record Console(Settings settings, Clock clock, InputStream in, PrintWrite
         return platform(cloud, record -> {}).deployment();
     }
 
-    public Operator operator(Cloud cloud) {
-        return new Operator(deployment(cloud));
-    }
-
     /** A file, or standard input for "-". */
     public InputStream open(String file) throws IOException {
         if (file.equals("-")) {
@@ -93,6 +89,25 @@ public record Console(Settings settings, Clock clock, InputStream in, PrintWrite
             throw new BadInput(file + ": no such file, or it cannot be read");
         }
         return Files.newInputStream(Path.of(file));
+    }
+
+    /** The text of a file that is read whole. {@code what} names it in the error, as in "an event". */
+    public String read(String file, int mostMegabytes, String what) throws IOException {
+        try (InputStream content = open(file)) {
+            byte[] bytes = content.readNBytes((mostMegabytes << 20) + 1);
+            if (bytes.length > mostMegabytes << 20) {
+                throw new BadInput(file + ": " + what + " may be at most " + mostMegabytes + " MB");
+            }
+            return Text.decode(bytes);
+        }
+    }
+
+    /** Writes a page, if a file was named for it. */
+    public void write(@Nullable Path file, IOSupplier<String> page) throws IOException {
+        if (file != null) {
+            Files.writeString(file, page.get());
+            warn("Wrote " + file + ".");
+        }
     }
 
     /** Checked before a long run, so that neither its result nor one of its inputs is lost. */

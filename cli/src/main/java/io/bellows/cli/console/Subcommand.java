@@ -17,6 +17,15 @@ public abstract class Subcommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print the result as JSON.")
     protected boolean json;
 
+    /** Prints the result in the form that was asked for. */
+    protected final void show(Console console, Object asJson, String inWords) {
+        if (json) {
+            console.printJson(asJson);
+        } else {
+            console.print(inWords);
+        }
+    }
+
     protected abstract int run(Console console) throws IOException, InterruptedException;
 
     @Override

@@ -17,6 +17,10 @@ public final class Table {
         rows.add(List.of(headings));
     }
 
+    public Table(List<List<String>> headingsAndRows) {
+        headingsAndRows.forEach(cells -> row(cells.toArray()));
+    }
+
     public Table row(Object... cells) {
         rows.add(Arrays.stream(cells).map(String::valueOf).map(Text::oneLine).toList());
         return this;

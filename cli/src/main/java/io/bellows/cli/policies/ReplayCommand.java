@@ -70,12 +70,10 @@ public final class ReplayCommand extends Subcommand {
 
     private void print(Console console, Decision decision) {
         decisions++;
-        if (json) {
-            console.printJson(decision);
-        } else {
-            console.print(
-                    decision.time() + " " + Text.oneLine(decision.cluster()) + " " + Decisions.headline(decision));
-        }
+        show(
+                console,
+                decision,
+                decision.time() + " " + Text.oneLine(decision.cluster()) + " " + Decisions.headline(decision));
     }
 
     /** Like {@code readLine}, but with a limit on the line's length. */

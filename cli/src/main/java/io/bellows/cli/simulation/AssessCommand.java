@@ -17,6 +17,7 @@ import io.bellows.cli.clusters.Readiness;
 import io.bellows.cli.console.Console;
 import io.bellows.cli.console.ProgressBar;
 import io.bellows.cli.console.Subcommand;
+import io.bellows.cli.console.Table;
 import io.bellows.cli.policies.PolicyOptions;
 import io.bellows.cli.sites.Site;
 import io.bellows.cli.sites.SiteOptions;
@@ -29,8 +30,6 @@ import io.bellows.policy.Policy;
 import io.bellows.policy.Shuffle;
 import io.bellows.policy.Text;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -167,26 +166,18 @@ public final class AssessCommand extends Subcommand {
         if (view.ranked().isEmpty()) {
             return subjects.cloudFailed || all ? Console.FAILURE : Console.BAD_INPUT;
         }
-        if (json) {
-            console.printJson(view.json(all || clusters.size() > 1));
-        } else {
-            console.print(view.toString());
-        }
-        if (report != null) {
-            Files.writeString(report, view.page());
-            console.warn("Wrote " + report + ".");
-        }
+        show(console, view.json(all || clusters.size() > 1), view.toString());
+        console.write(report, view::page);
         return subjects.cloudFailed ? Console.FAILURE : 0;
     }
 
     private <T> T ofFile(Console console, String file, BiFunction<Usage, Prices, T> work) throws IOException {
-        try (InputStream in = console.open(file)) {
-            try {
-                Usage usage = HistoryFile.read(String.valueOf(Path.of(file).getFileName()), in);
-                return work.apply(usage, prices.of(usage, "", kind -> Optional.empty()));
-            } catch (BadInput unfit) {
-                throw new BadInput(file + ": " + unfit.getMessage());
-            }
+        String text = console.read(file, 64, "a history");
+        try {
+            Usage usage = HistoryFile.read(String.valueOf(Path.of(file).getFileName()), text);
+            return work.apply(usage, prices.of(usage, "", kind -> Optional.empty()));
+        } catch (BadInput unfit) {
+            throw new BadInput(file + ": " + unfit.getMessage());
         }
     }
 
@@ -221,15 +212,8 @@ public final class AssessCommand extends Subcommand {
         } else {
             result = ofFile(console, history, (usage, priced) -> Measuring.of(usage, priced, time, Optional.empty()));
         }
-        if (json) {
-            console.printJson(result.json());
-        } else {
-            console.print(Measuring.told(result));
-        }
-        if (report != null) {
-            Files.writeString(report, MeasurementPage.render(result));
-            console.warn("Wrote " + report + ".");
-        }
+        show(console, result.json(), result.summary() + "\n\n" + new Table(MeasurementPage.rows(result)));
+        console.write(report, () -> MeasurementPage.render(result));
         return 0;
     }
 

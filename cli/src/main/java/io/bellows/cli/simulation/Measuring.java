@@ -2,10 +2,8 @@ package io.bellows.cli.simulation;
 
 import io.bellows.assess.billing.Measurement;
 import io.bellows.assess.billing.Run;
-import io.bellows.assess.report.MeasurementPage;
 import io.bellows.assess.usage.Prices;
 import io.bellows.assess.usage.Usage;
-import io.bellows.cli.console.Table;
 import io.bellows.core.BadInput;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Description;
@@ -62,12 +60,5 @@ final class Measuring {
         return new Run.Scaler(
                 live ? "Bellows" + policy.map(name -> " (" + name + ")").orElse("") : rival.orElse("Something else"),
                 live);
-    }
-
-    static String told(Measurement measured) {
-        List<List<String>> rows = MeasurementPage.rows(measured);
-        Table table = new Table(rows.get(0).toArray(String[]::new));
-        rows.stream().skip(1).forEach(row -> table.row(row.toArray()));
-        return measured.summary() + "\n\n" + table;
     }
 }

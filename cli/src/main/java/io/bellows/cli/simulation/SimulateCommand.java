@@ -117,18 +117,14 @@ public final class SimulateCommand extends Subcommand {
         contenders.addAll(Contender.baselines(profile, trace, maxNodes));
 
         Comparison comparison = new Comparison(trace, profile, price, simulate(console, contenders, trace, profile));
-        if (json) {
-            console.printJson(comparison.json());
-        } else {
-            console.print(comparison.caption() + "\n\n" + table(comparison) + "\n\n" + comparison.conclusion());
-        }
+        show(
+                console,
+                comparison.json(),
+                comparison.caption() + "\n\n" + new Table(comparison.rows()) + "\n\n" + comparison.conclusion());
         comparison.results().stream()
                 .filter(result -> result.warning() != null)
                 .forEach(result -> console.warn(result.policy() + " held for most of the run: " + result.warning()));
-        if (report != null) {
-            Files.writeString(report, ReportPage.render(comparison));
-            console.warn("Wrote " + report + ".");
-        }
+        console.write(report, () -> ReportPage.render(comparison));
         return 0;
     }
 
@@ -184,14 +180,5 @@ public final class SimulateCommand extends Subcommand {
                 .toList();
         progress.finish();
         return results;
-    }
-
-    private static Table table(Comparison comparison) {
-        Table table = new Table(comparison.columns().toArray(String[]::new));
-        comparison
-                .results()
-                .forEach(result -> table.row(comparison.cells(result).toArray()));
-        comparison.asItRan().ifPresent(cells -> table.row(cells.toArray()));
-        return table;
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.bellows.cli.console.Console;
 import io.bellows.cli.console.Subcommand;
 import io.bellows.core.ClusterRef;
-import io.bellows.core.operator.Operator;
+import io.bellows.core.passes.Deployment;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -40,7 +40,7 @@ public abstract class ClusterCommand extends Subcommand {
         return requireNonNull(cluster);
     }
 
-    protected Operator operator(Console console) {
-        return console.operator(cluster().cloud());
+    protected Deployment deployment(Console console) {
+        return console.deployment(cluster().cloud());
     }
 }

@@ -9,7 +9,6 @@ import io.bellows.core.settings.Settings;
 import io.bellows.engine.Cloud;
 import io.bellows.policy.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +27,6 @@ import org.yaml.snakeyaml.error.YAMLException;
 
 /** The configuration that lists deployments. Each Terraform module outputs one such file. */
 final class DeploymentsFile {
-    private static final int LARGEST_BYTES = 1 << 20;
     private static final List<String> KEYS = List.of(
             "name", "cloud", "profile", "region", "project", "regions", "state", "policies", "mode", "settings");
 
@@ -77,12 +75,9 @@ final class DeploymentsFile {
         LoaderOptions options = new LoaderOptions();
         options.setAllowDuplicateKeys(false);
         options.setMaxAliasesForCollections(0);
-        try (InputStream in = console.open(file)) {
-            byte[] bytes = in.readNBytes(LARGEST_BYTES + 1);
-            if (bytes.length > LARGEST_BYTES) {
-                throw new BadInput(file + ": a configuration may be at most 1 MB");
-            }
-            return Json.MAPPER.valueToTree(new Yaml(new SafeConstructor(options)).<Object>load(Text.decode(bytes)));
+        String text = console.read(file, 1, "a configuration");
+        try {
+            return Json.MAPPER.valueToTree(new Yaml(new SafeConstructor(options)).<Object>load(text));
         } catch (YAMLException | IllegalArgumentException broken) {
             throw new BadInput(file + ": not valid YAML: " + Text.oneLine(String.valueOf(broken.getMessage())));
         }

@@ -20,14 +20,14 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
             "Policy", "Node-hours", "Cost", "Waste", "Mean delay", "Weighted delay", "p95 delay", "Killed", "Resizes");
 
     /** The headings of {@link #cells}. A Spark workload has more than {@link #COLUMNS}, and event logs have more still. */
-    public List<String> columns() {
+    List<String> columns() {
         int more = trace.asItRan().isPresent() ? 3 : Math.min(1, trace.spark().size());
         Stream<String> extra = Stream.of("Work redone", "Duration", "Executor-hours");
         return Stream.concat(COLUMNS.stream(), extra.limit(more)).toList();
     }
 
     /** What the event logs record, under the same headings. The nearer a row of the model comes to it, the more the others can be believed. */
-    public Optional<List<String>> asItRan() {
+    Optional<List<String>> asItRan() {
         return trace.asItRan()
                 .map(real -> Stream.of(
                                 List.of("as it ran"),
@@ -37,6 +37,13 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
                                         real.executorHours() > 0 ? Text.number(real.executorHours()) : "-"))
                         .flatMap(List::stream)
                         .toList());
+    }
+
+    /** The headings, a row for each policy, and any for the real run. */
+    public List<List<String>> rows() {
+        return Stream.of(Stream.of(columns()), results.stream().map(this::cells), asItRan().stream())
+                .flatMap(rows -> rows)
+                .toList();
     }
 
     public String caption() {
@@ -81,7 +88,7 @@ public record Comparison(Trace trace, Profile profile, double pricePerNodeHour, 
         return result.nodeHours() * pricePerNodeHour;
     }
 
-    public List<String> cells(Result result) {
+    List<String> cells(Result result) {
         return List.of(
                         result.policy() + (result.baseline() ? " (baseline)" : ""),
                         result.nodeHours() < 10

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import io.bellows.core.BadInput;
+import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
 import io.bellows.core.Mode;
 import io.bellows.core.cloud.Clusters;
@@ -49,7 +50,9 @@ public final class ManualResize {
     /** Dataproc takes no other update while it drains. */
     private final boolean cancelsDrain;
 
-    ManualResize(Deployment deployment, Description cluster, String poolId, int target, Optional<Duration> timeout) {
+    /** Checks the resize against the live cluster. Nothing is changed until it is sent. */
+    public ManualResize(Deployment deployment, ClusterRef ref, String poolId, int target, Optional<Duration> timeout) {
+        cluster = new Operator(deployment).inspect(ref);
         Cluster condition = cluster.cluster();
         cancelsDrain = condition.state() == Cluster.State.UPDATING
                 && condition.canCancelDrain()
@@ -61,7 +64,7 @@ public final class ManualResize {
             throw new Fault(Fault.Cause.REJECTED, cluster.ref() + " takes no resize now: " + why);
         }
         this.deployment = deployment;
-        this.cluster = cluster;
+
         this.pool = resizable(cluster, poolId);
         this.target = target;
         this.drainTimeout =

@@ -16,7 +16,6 @@ import io.bellows.core.state.Jobs;
 import io.bellows.core.state.State;
 import io.bellows.engine.Cloud;
 import io.bellows.engine.Decision;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -36,6 +35,11 @@ public final class Operator {
         this.deployment = deployment;
         this.clusters = deployment.clusters();
         this.records = deployment.records();
+    }
+
+    /** With its pools as they are now. */
+    Description inspect(ClusterRef ref) {
+        return clusters.inspect(find(ref), Clusters.Interest.POOLS_ONLY);
     }
 
     public Description find(ClusterRef ref) {
@@ -135,12 +139,6 @@ public final class Operator {
         records.pause(cluster.id(), null, deployment.now());
         records.notePause(cluster.id(), null, deployment.now());
         return !cluster.pausedByTag() && records.pauseOfAll(deployment.now()).isEmpty();
-    }
-
-    /** Checks a resize against the live cluster. Nothing is changed until it is sent. */
-    public ManualResize prepare(ClusterRef ref, String poolId, int target, Optional<Duration> drainTimeout) {
-        return new ManualResize(
-                deployment, clusters.inspect(find(ref), Clusters.Interest.POOLS_ONLY), poolId, target, drainTimeout);
     }
 
     /** A cluster's history outlives it. */

@@ -2,7 +2,6 @@ package io.bellows.core.operator;
 
 import io.bellows.core.ClusterRef;
 import io.bellows.core.Fault;
-import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
 import io.bellows.core.passes.Deployment;
 import io.bellows.engine.Memory;
@@ -21,8 +20,7 @@ public record Paused(Optional<String> drain, Optional<String> handBack) {
     public static Paused of(Deployment deployment, ClusterRef ref) {
         Optional<String> drain = Optional.empty();
         try {
-            Description cluster =
-                    deployment.clusters().inspect(new Operator(deployment).find(ref), Clusters.Interest.POOLS_ONLY);
+            Description cluster = new Operator(deployment).inspect(ref);
             Memory memory = deployment.records().state(cluster.id()).memory();
             Optional<Instant> end = memory.inFlight()
                     .flatMap(
