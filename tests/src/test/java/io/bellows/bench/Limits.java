@@ -40,9 +40,11 @@ final class Limits {
             quality         /.*/billOverReactiveAtEqualDelay             <= 0.92  misses 0.85
             quality         /.*/(cost/0|speed/1)                         <= 1
             quality         /.*/(cost/1|speed/0)                         >= 1
-            quality         /forecast/(scheduled/emr.*|given/emr)        <= 0.8
-            quality         /forecast/(scheduled|given)/.*               <= 0.89  misses 0.8
-            quality         /forecast/weekdays/.*                        <= 0.95  misses 0.8
+            quality         /forecast/short/(emr.*|dataproc/0)           <= 0.8
+            quality         /forecast/(given|pipelines)/emr/.*           <= 0.8
+            quality         /forecast/(given|pipelines)/.*/0             <= 0.82  misses 0.8
+            quality         /forecast/(short|given|pipelines)/.*/1       <= 0.89  misses 0.8
+            quality         /forecast/weekdays/.*                        <= 0.93  misses 0.8
             quality         /forecast/(loose|unscheduled)/.*             <= 1.02
             robustness      /.*/[012]                                    <= 0.90
             simulator-speed /tenTimesTheJobsRatio                        <= 12

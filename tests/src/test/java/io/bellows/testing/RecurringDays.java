@@ -41,6 +41,28 @@ public final class RecurringDays {
         return trace(apps);
     }
 
+    /** Short jobs on the quarter hour: six a day and one every four hours. A run starts up to 90 s late, is up to a fifth larger or smaller, and is skipped one time in twenty. */
+    public static Trace onTheQuarterHour(long seed) {
+        Random random = new Random(new SplittableRandom(seed).nextLong());
+        List<SparkApp> pipelines =
+                SyntheticSpark.day(seed, List.of(SyntheticSpark.Kind.BATCH)).spark();
+        List<SparkApp> apps = new ArrayList<>();
+        for (int job = 0; job < 7; job++) {
+            SparkApp pipeline = pipelines.get(job);
+            int queries = Math.min(pipeline.queries().size(), job == 0 ? 1 : random.nextInt(1, 4));
+            SparkApp shorter = new SparkApp(pipeline.name(), pipeline.queries().subList(0, queries));
+            int period = job == 0 ? DAY_SECONDS / 6 : DAY_SECONDS;
+            for (int due = 900 * random.nextInt(period / 900); due < DAYS * DAY_SECONDS; due += period) {
+                if (random.nextDouble() > 0.05) {
+                    apps.add(resized(shorter, random.nextDouble(0.8, 1.2))
+                            .later(due + random.nextDouble(90) - shorter.submitSeconds()));
+                }
+            }
+        }
+        IntStream.range(0, DAYS).forEach(day -> apps.addAll(oneOffs(random, day, 3)));
+        return trace(apps);
+    }
+
     /** Queries that share nothing but office hours. */
     public static Trace unscheduled(long seed) {
         Random random = new Random(new SplittableRandom(seed).nextLong());
