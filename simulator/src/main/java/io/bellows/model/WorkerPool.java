@@ -3,6 +3,7 @@ package io.bellows.model;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
 import io.bellows.policy.Market;
+import io.bellows.policy.Policy;
 import io.bellows.policy.Role;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -130,6 +131,15 @@ public final class WorkerPool {
                 });
         fill();
         cluster.scheduler.dispatch();
+    }
+
+    /** For a scaler that drains for as long as it takes. False if that is the size already. */
+    public boolean resizeTo(int target) {
+        boolean changes = target != requested;
+        if (changes) {
+            resize(target, Policy.LONGEST_DRAIN);
+        }
+        return changes;
     }
 
     public void resize(int target, Duration drainTimeout) {

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -65,14 +64,13 @@ record Past(List<ClusterModel.Sample> samples, List<Machine> machines) {
 
     private static List<Minute> day(Contender scaler, Trace trace, Profile profile) {
         List<Minute> minutes = new ArrayList<>();
-        Simulation.Scaler watcher = (minute, model) ->
+        Simulation.Watcher watcher = (minute, model) ->
                 minutes.add(new Minute(model.figures(), model.pools().get(1).nodes()));
         Simulation.run(
                 scaler,
                 trace,
                 profile,
-                new Simulation.Setup(
-                        Simulation.Setup.standard(profile).pools(), DAY_MINUTES, Optional.empty(), watcher));
+                new Simulation.Setup(Simulation.Setup.standard(profile).pools(), DAY_MINUTES, watcher));
         return minutes;
     }
 }

@@ -101,22 +101,19 @@ final class AssessAccuracy {
         LoadHistory readings = new LoadHistory();
         IntPredicate recorded = minute -> kind != Kind.GAPS || minute % 240 < 180;
         List<Pool> groups = Simulation.Setup.standard(profile).pools();
-        Result paid = Simulation.run(
-                scaler, trace, profile, new Simulation.Setup(groups, 0, Optional.empty(), (minute, model) -> {
-                    if (minute % profile.metricInterval().toMinutes() == 0 && recorded.test(minute)) {
-                        model.figures().forEach((name, value) -> {
-                            if (LoadHistory.OF_EMR.contains(name)
-                                    || (profile.rich() && name.equals(Metrics.MEMORY_PENDING))) {
-                                readings.put(name, trace.start().plusSeconds(60L * minute), value);
-                            }
-                        });
-                        // Dataproc also counts the nodes that boot and drain.
-                        if (profile.rich()) {
-                            readings.put(
-                                    LoadHistory.BILLED_NODES, trace.start().plusSeconds(60L * minute), model.nodes());
-                        }
+        Result paid = Simulation.run(scaler, trace, profile, new Simulation.Setup(groups, 0, (minute, model) -> {
+            if (minute % profile.metricInterval().toMinutes() == 0 && recorded.test(minute)) {
+                model.figures().forEach((name, value) -> {
+                    if (LoadHistory.OF_EMR.contains(name) || (profile.rich() && name.equals(Metrics.MEMORY_PENDING))) {
+                        readings.put(name, trace.start().plusSeconds(60L * minute), value);
                     }
-                }));
+                });
+                // Dataproc also counts the nodes that boot and drain.
+                if (profile.rich()) {
+                    readings.put(LoadHistory.BILLED_NODES, trace.start().plusSeconds(60L * minute), model.nodes());
+                }
+            }
+        }));
         List<Pool> pools = kind == Kind.FLEET
                 ? List.of(groups.get(0), Pool.of("if-TASK/spot", Role.TASK, Market.SPOT, 0, 0))
                 : groups;
@@ -136,7 +133,7 @@ final class AssessAccuracy {
                         "policy", PolicyReader.read("policy", assessed.policy()).orElseThrow()),
                 trace,
                 profile,
-                new Simulation.Setup(pools, paid.timeline().size(), Optional.empty(), (minute, model) -> {}));
+                new Simulation.Setup(pools, paid.timeline().size(), (minute, model) -> {}));
         // With gaps, only the shares can be compared.
         double truth = under.nodeHours() / paid.nodeHours() * assessed.actual().nodeHours();
         return new Case(

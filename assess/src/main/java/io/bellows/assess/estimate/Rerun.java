@@ -89,28 +89,6 @@ public final class Rerun {
                 .sorted(Comparator.comparing(pool -> pool.running() + pool.requested() == 0))
                 .map(pool -> Pool.of(pool.id(), Role.TASK, pool.market(), 0, 0))
                 .toList();
-        return run(policy, load, own, Optional.empty());
-    }
-
-    /** The same load at the sizes that the cluster really had, for a fair comparison of waiting. */
-    Result asItWas(Policy policy, Trace load) {
-        NavigableMap<Instant, Double> sizes = new TreeMap<>();
-        paid.periods.forEach(period -> sizes.put(period.time(), period.nodes()));
-        return run(policy, load, List.of(), Optional.of((minute, model) -> {
-            double nodes = requireNonNull(sizes.floorEntry(
-                            paid.start().plusSeconds(60L * minute).plus(profile.boot())))
-                    .getValue();
-            model.pools().get(1).resize((int) Math.max(0, Math.round(nodes) - paid.coreNodes), Policy.LONGEST_DRAIN);
-        }));
-    }
-
-    private Result run(Policy policy, Trace load, List<Pool> taskPools, Optional<Simulation.Scaler> script) {
-        List<Pool> usual = Simulation.Setup.standard(profile).pools();
-        List<Pool> pools = new ArrayList<>(
-                List.of(Pool.of(usual.get(0).id(), Role.CORE, Market.ON_DEMAND, paid.coreNodes, paid.coreNodes)));
-        pools.addAll(taskPools.isEmpty() ? usual.subList(1, 2) : taskPools);
-        int first = (int) Math.max(0, Math.round(paid.periods.get(0).nodes()) - paid.coreNodes);
-        pools.set(1, pools.get(1).withRequested(first).withRunning(first));
         // The model counts machines, so it takes a policy's sizes as vCPUs, also where they are a fleet's units.
         int vcpus = life.pools(Role.TASK)
                 .flatMap(pool -> Stream.ofNullable(pool.vcpus()))
@@ -118,10 +96,31 @@ public final class Rerun {
                 .orElse(RebuiltLoad.SLOTS_A_NODE);
         int units = weight * (policy.limits().unit() == Limits.Unit.VCPUS ? vcpus : 1);
         Policy counted = weight > 1 ? policy.withLimits(policy.limits().withUnit(Limits.Unit.VCPUS)) : policy;
+        return run(Contender.of("the policy", counted), load, own, profile.withUnitsANode(units));
+    }
+
+    /** The same load at the sizes that the cluster really had, for a fair comparison of waiting. */
+    Result asItWas(Policy policy, Trace load) {
+        NavigableMap<Instant, Double> sizes = new TreeMap<>();
+        paid.periods.forEach(period -> sizes.put(period.time(), period.nodes()));
+        Contender replay = Contender.of("as it was", policy).by(model -> now -> {
+            double nodes =
+                    requireNonNull(sizes.floorEntry(now.plus(profile.boot()))).getValue();
+            return model.pools().get(1).resizeTo((int) Math.max(0, Math.round(nodes) - paid.coreNodes));
+        });
         // The real jobs survived those shrinks, or their repeated work is in the load already.
-        Profile platform = script.isPresent() ? profile.withWaitingDrain() : profile;
-        Simulation.Setup setup = new Simulation.Setup(pools, (int) paid.minutes(), script, (minute, model) -> {});
-        return Simulation.run(Contender.of("the policy", counted), load, platform.withUnitsANode(units), setup);
+        return run(replay, load, List.of(), profile.withWaitingDrain());
+    }
+
+    private Result run(Contender scaler, Trace load, List<Pool> taskPools, Profile platform) {
+        List<Pool> usual = Simulation.Setup.standard(profile).pools();
+        List<Pool> pools = new ArrayList<>(
+                List.of(Pool.of(usual.get(0).id(), Role.CORE, Market.ON_DEMAND, paid.coreNodes, paid.coreNodes)));
+        pools.addAll(taskPools.isEmpty() ? usual.subList(1, 2) : taskPools);
+        int first = (int) Math.max(0, Math.round(paid.periods.get(0).nodes()) - paid.coreNodes);
+        pools.set(1, pools.get(1).withRequested(first).withRunning(first));
+        return Simulation.run(
+                scaler, load, platform, new Simulation.Setup(pools, (int) paid.minutes(), (minute, model) -> {}));
     }
 
     List<Moment> moments(Result result) {

@@ -43,7 +43,7 @@ public record Contender(
                 .by(model -> new ReactiveScaler(model, share, maxNodes));
     }
 
-    private Contender by(Function<ClusterModel, Baseline> other) {
+    public Contender by(Function<ClusterModel, Baseline> other) {
         return new Contender(name, policy, baseline, Optional.of(other));
     }
 

@@ -48,10 +48,6 @@ final class NativeRules implements Baseline {
                         Math.min(policy.limits().max(), rule.adjustment().applyTo(tasks.requested())))
                 .max()
                 .orElse(tasks.requested());
-        boolean changes = size != tasks.requested();
-        if (changes) {
-            tasks.resize(size, Policy.LONGEST_DRAIN);
-        }
-        return changes;
+        return tasks.resizeTo(size);
     }
 }

@@ -42,10 +42,8 @@ public final class Simulation {
      *
      * @param pools at the sizes that they start with, the core pool first
      * @param leastMinutes how long the cluster lives even if its work ends sooner
-     * @param script sets the sizes each minute, in place of the policy
-     * @param watcher sees the model each minute
      */
-    public record Setup(List<Pool> pools, int leastMinutes, Optional<Scaler> script, Scaler watcher) {
+    public record Setup(List<Pool> pools, int leastMinutes, Watcher watcher) {
         public static Setup standard(Profile profile) {
             boolean emr = profile.cloud() == Cloud.EMR;
             return new Setup(
@@ -53,13 +51,12 @@ public final class Simulation {
                             Pool.of(emr ? "ig-CORE" : "primary", Role.CORE, Market.ON_DEMAND, 2, 2),
                             Pool.of(emr ? "ig-TASK" : "secondary", Role.TASK, Market.SPOT, 0, 0)),
                     0,
-                    Optional.empty(),
                     (minute, model) -> {});
         }
     }
 
-    /** Something that acts on the model once a minute. */
-    public interface Scaler {
+    /** Sees the model once a minute. */
+    public interface Watcher {
         void at(int minute, ClusterModel model);
     }
 
@@ -106,11 +103,7 @@ public final class Simulation {
                 throw new BadInput(
                         contender.name() + " has not finished " + trace.name() + " after 500 simulated days");
             }
-            setup.script()
-                    .ifPresentOrElse(
-                            script -> script.at(timeline.size(), model),
-                            () -> other.ifPresentOrElse(
-                                    scaler -> tally.note(scaler.look(clock.instant())), () -> reconciler.pass(tick)));
+            other.ifPresentOrElse(scaler -> tally.note(scaler.look(clock.instant())), () -> reconciler.pass(tick));
             setup.watcher().at(timeline.size(), model);
             timeline.add(new Result.Moment(
                     (float) model.demandInNodes(),
