@@ -77,6 +77,11 @@ public record Memory(
         return Optional.ofNullable(resizes.intent());
     }
 
+    /** The sizes that the resize in flight asks for, by pool. */
+    public Map<String, Integer> targetsInFlight() {
+        return inFlight().map(Intent::targets).orElse(Map.of());
+    }
+
     /** The Trino workers that should take no new work, by the cloud's ids. */
     public List<String> drainingWorkers() {
         return trinoDrain == null ? List.of() : trinoDrain.workers();

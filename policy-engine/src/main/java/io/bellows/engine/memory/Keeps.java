@@ -53,10 +53,15 @@ public record Keeps(Map<String, Keep> byNode) {
         return Optional.ofNullable(byNode.get(node.id()));
     }
 
-    public List<Keep> in(String poolId) {
-        return byNode.values().stream()
-                .filter(keep -> keep.pool().equals(poolId))
+    public List<String> nodesIn(String poolId) {
+        return byNode.entrySet().stream()
+                .filter(node -> node.getValue().pool().equals(poolId))
+                .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    public List<Keep> in(String poolId) {
+        return nodesIn(poolId).stream().map(byNode::get).toList();
     }
 
     public boolean anyInDoubt() {

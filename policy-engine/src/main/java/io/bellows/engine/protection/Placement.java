@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -275,14 +274,14 @@ public final class Placement {
 
     /** The nodes that jobs needed at the last look, and those on which Trino serves. */
     private List<String> knownWithoutYarn() {
-        Stream<String> kept = keeps.byNode().entrySet().stream()
-                .filter(node -> node.getValue().pool().equals(pool.id()))
-                .map(Map.Entry::getKey);
+
         Stream<String> serving = Stream.ofNullable(snapshot.trino())
                 .flatMap(trino -> trino.in(pool.id()))
                 .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)
                 .map(TrinoLoad.Worker::id);
-        return Stream.concat(kept, serving).distinct().toList();
+        return Stream.concat(keeps.nodesIn(pool.id()).stream(), serving)
+                .distinct()
+                .toList();
     }
 
     /** Whether a drain that ran out now could end work or lose data. Without YARN's list, it could. */

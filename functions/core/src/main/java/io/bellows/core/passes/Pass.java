@@ -17,7 +17,6 @@ import io.bellows.core.state.Watch;
 import io.bellows.core.store.Repository;
 import io.bellows.engine.Cluster;
 import io.bellows.engine.Decision;
-import io.bellows.engine.Intent;
 import io.bellows.engine.Outcome;
 import io.bellows.engine.Reason;
 import io.bellows.engine.readings.Shortage;
@@ -127,9 +126,8 @@ final class Pass {
     private List<Shortage> shortages(Instant now) {
         Cluster.Operation operation = cluster.cluster().operation();
         if (operation != null && operation.failure() != null) {
-            Map<String, Integer> targets =
-                    state.memory().inFlight().map(Intent::targets).orElse(Map.of());
-            return Shortages.ofRefusal(operation.failure(), targets, cluster.pools(), now);
+
+            return Shortages.ofRefusal(operation.failure(), state.memory().targetsInFlight(), cluster.pools(), now);
         }
         return request.shortage() == null ? List.of() : Shortages.of(request.shortage(), cluster.pools());
     }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.bellows.core.cloud.Clusters;
 import io.bellows.core.cloud.Description;
-import io.bellows.engine.Intent;
 import io.bellows.engine.Memory;
 import io.bellows.engine.Point;
 import io.bellows.policy.Policy;
@@ -175,8 +174,9 @@ public record State(
     }
 
     public Clusters.Interest interest(Policy policy) {
-        Map<String, Integer> targets = memory.inFlight().map(Intent::targets).orElse(Map.of());
-        return new Clusters.Interest(learnt.readsCluster(policy), call == null ? null : call.operation(), targets);
+
+        return new Clusters.Interest(
+                learnt.readsCluster(policy), call == null ? null : call.operation(), memory.targetsInFlight());
     }
 
     /** The cloud's words, if the last thing that happened is that it refused a resize. */
