@@ -53,6 +53,7 @@ public final class Google {
     public static final String ENDPOINT = "BELLOWS_GCP_ENDPOINT";
 
     static final int NOT_FOUND = 404;
+    static final int NO_STATUS = -1;
 
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
@@ -109,16 +110,23 @@ public final class Google {
         return storage.get();
     }
 
-    /** Every page of a list. One that is not found has none. */
+    /** Every page of a list. */
     public List<JsonNode> pages(String permission, String api, String path, Map<String, String> query) {
+        return pagesUnless(NO_STATUS, permission, api, path, query);
+    }
+
+    /** The same, where one HTTP status on the first page means that there is no such list. */
+    List<JsonNode> pagesUnless(
+            int expectedStatus, String permission, String api, String path, Map<String, String> query) {
         List<JsonNode> pages = new ArrayList<>();
         Map<String, String> next = new TreeMap<>(query);
         do {
-            Optional<JsonNode> page = unless(NOT_FOUND, permission, () -> json(api, path, next));
+            Optional<JsonNode> page =
+                    unless(pages.isEmpty() ? expectedStatus : NO_STATUS, permission, () -> json(api, path, next));
             page.ifPresent(pages::add);
             next.put(
                     "pageToken",
-                    page.map(one -> one.path("nextPageToken").asText()).orElse(""));
+                    page.map(one -> one.path("nextPageToken").asText("")).orElse(""));
         } while (!"".equals(next.get("pageToken")));
         return pages;
     }
@@ -207,7 +215,7 @@ public final class Google {
 
     /** Makes a call, and turns a failure into a {@link Fault} that names the permission. */
     public static <T> T call(String permission, Call<T> call) {
-        return unless(-1, permission, call).orElseThrow();
+        return unless(NO_STATUS, permission, call).orElseThrow();
     }
 
     /** The same, for a call to which one HTTP status is an ordinary answer. */

@@ -123,19 +123,36 @@ public record MonitoringMetrics(Google google) implements MetricSource {
             Instant now,
             Map<String, List<Point>> series) {
         Duration lookback = Collections.max(served.stream().map(Query::lookback).toList());
-        Optional<List<JsonNode>> whole = list(cluster.ref().project(), type, labels, now.minus(lookback), now, "FULL");
+        Optional<List<JsonNode>> whole =
+                listUnless(Google.NOT_FOUND, cluster.ref().project(), type, labels, now.minus(lookback), now, "FULL");
         if (whole.isEmpty()) {
             served.forEach(query -> series.put(query.metric().key(), List.of()));
         }
         Map<Instant, List<Sample>> byMinute = whole.orElse(List.of()).stream()
                 .flatMap(MonitoringMetrics::samples)
                 .collect(Collectors.groupingBy(sample -> sample.time().truncatedTo(ChronoUnit.MINUTES)));
-        return List.copyOf(new TreeMap<>(byMinute).values());
+        // Without one of its samples, a minute would read as less than it was.
+        return new TreeMap<>(byMinute)
+                .values().stream()
+                        .filter(minute -> minute.stream().allMatch(sample -> Double.isFinite(sample.value())))
+                        .toList();
     }
 
     /** The series of a type that have these labels. Nothing if Monitoring could not reach them all. Values are quoted, so none can change the filter. */
     public Optional<List<JsonNode>> list(
             String project, String type, Map<String, String> labels, Instant from, Instant to, String view) {
+        return listUnless(Google.NO_STATUS, project, type, labels, from, to, view);
+    }
+
+    /** A custom type that nobody has written yet is not found. */
+    private Optional<List<JsonNode>> listUnless(
+            int status,
+            String project,
+            String type,
+            Map<String, String> labels,
+            Instant from,
+            Instant to,
+            String view) {
         String filter = labels.entrySet().stream()
                 .map(pair -> " AND " + pair.getKey() + " = " + Json.write(pair.getValue()))
                 .collect(joining("", "metric.type = " + Json.write(type), ""));
@@ -148,8 +165,8 @@ public record MonitoringMetrics(Google google) implements MetricSource {
                 to.toString(),
                 "view",
                 view);
-        List<JsonNode> pages = google.pages(
-                "monitoring.timeSeries.list", "monitoring", "/v3/projects/" + project + "/timeSeries", query);
+        List<JsonNode> pages = google.pagesUnless(
+                status, "monitoring.timeSeries.list", "monitoring", "/v3/projects/" + project + "/timeSeries", query);
         return pages.stream()
                         .allMatch(page -> page.path("executionErrors").isEmpty()
                                 && page.path("unreachable").isEmpty())
@@ -159,15 +176,19 @@ public record MonitoringMetrics(Google google) implements MetricSource {
                 : Optional.empty();
     }
 
-    /** A value is a double, a whole number in quotes, or a truth. Any other kind has no sample. */
+    /** A value is a double, a whole number in quotes, or a truth. Any other kind is not a number. */
     private static Stream<Sample> samples(JsonNode series) {
         String status = series.at("/metric/labels/status").asText().toLowerCase(Locale.ROOT);
         return series.path("points")
                 .valueStream()
-                .flatMap(point -> Stream.of("doubleValue", "int64Value", "boolValue")
-                        .map(kind -> point.path("value").path(kind).asDouble(Double.NaN))
-                        .filter(Double::isFinite)
-                        .map(value -> new Sample(
-                                Instant.parse(point.at("/interval/endTime").asText()), status, value)));
+                .map(point -> new Sample(
+                        Instant.parse(point.at("/interval/endTime").asText()),
+                        status,
+                        Stream.of("doubleValue", "int64Value", "boolValue")
+                                .mapToDouble(
+                                        kind -> point.path("value").path(kind).asDouble(Double.NaN))
+                                .filter(Double::isFinite)
+                                .findFirst()
+                                .orElse(Double.NaN)));
     }
 }
