@@ -128,6 +128,20 @@ class ForecastTest {
                 .containsExactly(0, 10, 10, 40, 40, 0);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theOnlyJobOfTheDayHasItsFloorToItsEndAlsoAfterASkippedRun(boolean skipped) {
+        IntUnaryOperator pipeline = minute -> minute < AT || minute >= AT + 120 ? 0 : minute < AT + 90 ? 12 : 42;
+        for (int day = 0; day < 3; day++) {
+            floorsOfADay(pipeline);
+        }
+        floorsOfADay(skipped ? minute -> 0 : pipeline);
+        List<Integer> floors = floorsOfADay(pipeline);
+
+        assertThat(Stream.of(30, 75, 85, 100, 130).map(minute -> floors.get(AT + minute)))
+                .containsExactly(10, 10, 40, 40, 0);
+    }
+
     @Test
     void workThatKeepsNoTimeGetsNoFloorThoughItRunsInTheSameHoursEachDay() {
         for (int late : List.of(0, 40, 20, 60, 80)) {

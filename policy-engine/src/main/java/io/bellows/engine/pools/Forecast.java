@@ -68,6 +68,8 @@ public final class Forecast {
         }
         ForecastScore score = ForecastScore.of(habits, known);
         boolean worthATry = score.clean() && LongStream.rangeClosed(from, to).anyMatch(habits::isDue);
+        // A job that comes once a day or once a week has only its own start to speak for it.
+        boolean cameOnTime = score.clean() && score.onTime() > 0;
         return Stream.concat(
                         coming
                                 .filter(habit -> score.good()
@@ -75,7 +77,8 @@ public final class Forecast {
                                 .map(habit -> floor(habit, minute, BEGAN, thrift))
                                 .stream(),
                         running
-                                .filter(habit -> score.good())
+                                .filter(habit -> score.good()
+                                        || (cameOnTime && habit.minutes().size() > 1))
                                 .map(habit -> floor(habit, minute, "work runs now, and went on at this time ", thrift))
                                 .stream())
                 .max(Comparator.comparingInt(Floor::nodes));
