@@ -41,7 +41,7 @@ final class Limits {
             quality         /.*/(cost/0|speed/1)                         <= 1
             quality         /.*/(cost/1|speed/0)                         >= 1
             quality         /forecast/short/(emr.*|dataproc/0)           <= 0.8
-            quality         /forecast/(given|pipelines)/emr/.*           <= 0.8
+            quality         /forecast/(given/emr|pipelines/emr.*)/[01]   <= 0.8
             quality         /forecast/(given|pipelines)/.*/0             <= 0.82  misses 0.8
             quality         /forecast/(short|given|pipelines)/.*/1       <= 0.89  misses 0.8
             quality         /forecast/weekdays/.*                        <= 0.93  misses 0.8
