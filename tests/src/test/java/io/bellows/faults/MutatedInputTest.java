@@ -15,6 +15,7 @@ import io.bellows.model.ClusterModel;
 import io.bellows.model.Profile;
 import io.bellows.model.SparkApp;
 import io.bellows.policy.Policy;
+import io.bellows.policy.Text;
 import io.bellows.policy.read.PolicyReader;
 import io.bellows.policy.read.Reading;
 import io.bellows.simulator.traces.Trace;
@@ -200,7 +201,8 @@ class MutatedInputTest {
     void histories(String history) {
         mutate(
                 history,
-                text -> assertThat(read(text, in -> HistoryFile.read("h", text)).name())
+                text -> assertThat(read(text, in -> HistoryFile.read("h", Text.decode(in.readAllBytes())))
+                                .name())
                         .isEqualTo("h"));
     }
 
