@@ -83,12 +83,10 @@ public final class Operator {
             State stored = clusters.rationed() ? records.state(ref.name()) : State.BLANK;
             if (stored.seen() != null) {
                 return Optional.of(stored.seen().description())
-                        .filter(cluster -> cluster.policyName().isPresent())
+                        .filter(Operator::optedIn)
                         .map(seen -> status(seen, stored));
             }
-            return clusters.describe(ref)
-                    .filter(cluster -> cluster.policyName().isPresent())
-                    .map(this::status);
+            return clusters.describe(ref).filter(Operator::optedIn).map(this::status);
         } catch (Fault fault) {
             Optional<String> why = Optional.of(fault.getMessage());
             return Optional.of(new ClusterStatus(
@@ -96,10 +94,13 @@ public final class Operator {
         }
     }
 
+    private static boolean optedIn(Description cluster) {
+        return cluster.policyName().isPresent();
+    }
+
     private ClusterStatus status(Description cluster, State state) {
         Instant now = deployment.now();
         Optional<History.Entry> last = Optional.ofNullable(state.last());
-
         Optional<Instant> pauseEnd =
                 state.pauseAt(now).or(() -> records.pauseOfAll(now)).map(State.Pause::until);
         // The function's own mode shows in its decisions; the asker's setting may differ from it.
@@ -118,7 +119,7 @@ public final class Operator {
 
     /** Returns a warning if the pause may not have the effect that was meant. */
     public Optional<String> pause(ClusterRef ref, Instant until, String why) {
-        deployment.sharedRecords();
+        requireState();
         String id = find(ref).id();
         State before = records.state(id);
         State.Pause pause = new State.Pause(until, why);
@@ -134,16 +135,20 @@ public final class Operator {
 
     /** Ends a pause. False if the cluster stays paused by its tag, or by a pause of all clusters. */
     public boolean resume(ClusterRef ref) {
-        deployment.sharedRecords();
+        requireState();
         Description cluster = find(ref);
         records.pause(cluster.id(), null, deployment.now());
         records.notePause(cluster.id(), null, deployment.now());
         return !cluster.pausedByTag() && records.pauseOfAll(deployment.now()).isEmpty();
     }
 
+    private void requireState() {
+        deployment.sharedRecords();
+    }
+
     /** A cluster's history outlives it. */
     public History history(ClusterRef ref) {
-        deployment.sharedRecords();
+        requireState();
         History history = records.history(idOf(ref));
         if (history.entries().isEmpty()) {
             // An empty history is an answer only for a cluster that exists.
