@@ -130,12 +130,12 @@ public record MonitoringMetrics(Google google) implements MetricSource {
         }
         Map<Instant, List<Sample>> byMinute = whole.orElse(List.of()).stream()
                 .flatMap(MonitoringMetrics::samples)
-                .collect(Collectors.groupingBy(sample -> sample.time().truncatedTo(ChronoUnit.MINUTES)));
+                .collect(Collectors.groupingBy(
+                        sample -> sample.time().truncatedTo(ChronoUnit.MINUTES), TreeMap::new, Collectors.toList()));
         // Without one of its samples, a minute would read as less than it was.
-        return new TreeMap<>(byMinute)
-                .values().stream()
-                        .filter(minute -> minute.stream().allMatch(sample -> Double.isFinite(sample.value())))
-                        .toList();
+        return byMinute.values().stream()
+                .filter(minute -> minute.stream().allMatch(sample -> Double.isFinite(sample.value())))
+                .toList();
     }
 
     /** The series of a type that have these labels. Nothing if Monitoring could not reach them all. Values are quoted, so none can change the filter. */

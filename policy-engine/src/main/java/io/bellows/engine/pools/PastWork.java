@@ -65,7 +65,8 @@ record PastWork(PastNeeds needs, int steady) {
 
     /** False for a time of which nothing is known. */
     boolean idleBetween(long from, long to) {
-        return peak(from, to) != PastNeeds.UNKNOWN && peak(from, to) <= steady;
+        int peak = peak(from, to);
+        return peak != PastNeeds.UNKNOWN && peak <= steady;
     }
 
     /**
