@@ -47,7 +47,6 @@ final class Scheduler {
     private static final int LARGEST_TASK_MB = 1 << 24;
 
     final Set<Application> live = new LinkedHashSet<>();
-
     int killed;
 
     private final Agenda agenda;

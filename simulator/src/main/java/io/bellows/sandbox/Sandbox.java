@@ -22,7 +22,6 @@ import java.util.stream.Stream;
  * about.
  */
 public class Sandbox implements AutoCloseable {
-
     final Clock clock;
     private final HttpServer server;
     private final Map<String, Hosted> clusters = new LinkedHashMap<>();

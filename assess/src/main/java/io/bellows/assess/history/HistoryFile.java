@@ -24,7 +24,6 @@ import java.util.stream.Stream;
 
 /** A history that was exported with {@code aws cloudwatch get-metric-data} or Monitoring's {@code timeSeries.list}. */
 public final class HistoryFile {
-
     private HistoryFile() {}
 
     /** Several replies may follow one another, or stand in a list. Throws {@link BadInput}. */

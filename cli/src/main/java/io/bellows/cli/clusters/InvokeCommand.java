@@ -24,7 +24,6 @@ import picocli.CommandLine.Parameters;
         description = "Run one event through the real handler. With BELLOWS_MODE=live it may resize.",
         footer = {"  bellows invoke events/aws/alarm-direct.json", "  bellows invoke events/gcp/tick.json --log"})
 public final class InvokeCommand extends Subcommand {
-
     @Parameters(
             paramLabel = "EVENT_FILE",
             description = "A Lambda payload, a Pub/Sub message or a CloudEvent; - for standard input.")

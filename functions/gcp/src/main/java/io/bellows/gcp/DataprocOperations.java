@@ -10,7 +10,6 @@ import java.util.Optional;
 
 /** Follows and cancels Dataproc's long-running updates. */
 record DataprocOperations(Google google) {
-
     /** Nothing if Dataproc no longer knows it. */
     Optional<io.bellows.engine.Cluster.Operation> read(String name) {
         return Google.unless(

@@ -41,7 +41,6 @@ public final class PubSubFunction implements CloudEventsFunction, Platform {
 
     public PubSubFunction(Settings settings, Clock clock, Consumer<ObjectNode> log) {
         google = new Google(settings);
-
         clusters = new DataprocClusters(google, settings);
         deployment = Deployment.of(
                         settings,

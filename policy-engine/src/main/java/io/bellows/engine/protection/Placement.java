@@ -274,7 +274,6 @@ public final class Placement {
 
     /** The nodes that jobs needed at the last look, and those on which Trino serves. */
     private List<String> knownWithoutYarn() {
-
         Stream<String> serving = Stream.ofNullable(snapshot.trino())
                 .flatMap(trino -> trino.in(pool.id()))
                 .filter(worker -> worker.state() == TrinoLoad.State.ACTIVE)

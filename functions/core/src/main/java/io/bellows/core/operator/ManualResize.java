@@ -64,7 +64,6 @@ public final class ManualResize {
             throw new Fault(Fault.Cause.REJECTED, cluster.ref() + " takes no resize now: " + why);
         }
         this.deployment = deployment;
-
         this.pool = resizable(cluster, poolId);
         this.target = target;
         this.drainTimeout =

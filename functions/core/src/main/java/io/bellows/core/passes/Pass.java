@@ -126,7 +126,6 @@ final class Pass {
     private List<Shortage> shortages(Instant now) {
         Cluster.Operation operation = cluster.cluster().operation();
         if (operation != null && operation.failure() != null) {
-
             return Shortages.ofRefusal(operation.failure(), state.memory().targetsInFlight(), cluster.pools(), now);
         }
         return request.shortage() == null ? List.of() : Shortages.of(request.shortage(), cluster.pools());

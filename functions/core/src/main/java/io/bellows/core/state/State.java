@@ -174,7 +174,6 @@ public record State(
     }
 
     public Clusters.Interest interest(Policy policy) {
-
         return new Clusters.Interest(
                 learnt.readsCluster(policy), call == null ? null : call.operation(), memory.targetsInFlight());
     }
